@@ -1,0 +1,83 @@
+//! Dense linear systems: LU with partial pivoting, on OpenBLAS under the `openblas` feature and
+//! in pure Rust without it.
+
+use ndarray::Array2;
+#[cfg(feature = "openblas")]
+use openblas_src as _;
+
+use crate::memory::{OutOfMemory, ensure_fits};
+
+/// Why a dense system has no solution here.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DenseError {
+    /// The matrix is singular to working precision.
+    #[error("the linear system is singular")]
+    Singular,
+    /// The matrix is not square, or the right-hand side has another length.
+    #[error("a {0} by {1} matrix and {2} right-hand entries do not make a square system")]
+    Shape(usize, usize, usize),
+    /// The matrix does not fit in memory.
+    #[error(transparent)]
+    Memory(#[from] OutOfMemory),
+}
+
+/// The `n` by `n` identity.
+///
+/// # Errors
+/// If it and its factors would not fit in memory.
+pub fn identity(n: usize) -> Result<Array2<f64>, DenseError> {
+    ensure_fits("a dense solve", 32.0 * n as f64 * n as f64)?;
+    Ok(Array2::eye(n))
+}
+
+/// The `x` with `matrix · x = rhs`.
+///
+/// # Errors
+/// If the system is not square, or is singular.
+pub fn solve(matrix: &Array2<f64>, rhs: &[f64]) -> Result<Vec<f64>, DenseError> {
+    let (rows, columns) = matrix.dim();
+    if rows != columns || rows != rhs.len() {
+        return Err(DenseError::Shape(rows, columns, rhs.len()));
+    }
+    if rows == 0 {
+        return Ok(Vec::new());
+    }
+    lu_solve(matrix, rhs).filter(|x| x.iter().all(|x| x.is_finite())).ok_or(DenseError::Singular)
+}
+
+#[cfg(feature = "openblas")]
+fn lu_solve(matrix: &Array2<f64>, rhs: &[f64]) -> Option<Vec<f64>> {
+    use ndarray_linalg::Solve;
+    Some(matrix.solve(&ndarray::aview1(rhs)).ok()?.to_vec())
+}
+
+#[cfg(not(feature = "openblas"))]
+fn lu_solve(matrix: &Array2<f64>, rhs: &[f64]) -> Option<Vec<f64>> {
+    use faer::linalg::solvers::Solve;
+    let n = rhs.len();
+    let factors = faer::Mat::from_fn(n, n, |i, j| matrix[[i, j]]).partial_piv_lu();
+    Some(factors.solve(faer::ColRef::from_slice(rhs)).iter().copied().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::array;
+
+    use super::*;
+
+    #[test]
+    fn a_system_that_needs_pivoting_is_solved() {
+        assert_eq!(solve(&array![[0.0, 2.0], [4.0, 1.0]], &[6.0, 7.0]).unwrap(), [1.0, 3.0]);
+    }
+
+    #[test]
+    fn a_singular_system_is_an_error() {
+        assert_eq!(solve(&array![[1.0, 2.0], [2.0, 4.0]], &[1.0, 1.0]), Err(DenseError::Singular));
+    }
+
+    #[test]
+    fn a_matrix_larger_than_memory_is_refused() {
+        assert!(matches!(identity(1 << 30), Err(DenseError::Memory(_))));
+    }
+}

@@ -1,0 +1,39 @@
+//! Refusing work that cannot fit in memory, before any of it is allocated.
+
+use std::sync::LazyLock;
+
+use sysinfo::System;
+
+/// A request for more memory than the machine has.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{what} needs {:.3e} bytes of memory, and this machine has {available:.3e}", .needed)]
+pub struct OutOfMemory {
+    /// What asked for the memory.
+    pub what: String,
+    /// Bytes asked for.
+    pub needed: f64,
+    /// Bytes that the machine, or the process's control group, has in all.
+    pub available: f64,
+}
+
+static CAPACITY: LazyLock<f64> = LazyLock::new(|| {
+    let mut system = System::new();
+    system.refresh_memory();
+    let limit = system.cgroup_limits().map_or(u64::MAX, |group| group.total_memory);
+    match system.total_memory() {
+        0 => isize::MAX as f64, // The platform does not say.
+        total => total.min(limit) as f64,
+    }
+});
+
+/// Checks that `bytes` fit in this machine. A float, so that products of counts cannot wrap.
+///
+/// # Errors
+/// If they do not. The error names `what`.
+pub fn ensure_fits(what: &str, bytes: f64) -> Result<(), OutOfMemory> {
+    const ALWAYS_FITS: f64 = 1e7;
+    if bytes <= ALWAYS_FITS || bytes <= *CAPACITY {
+        return Ok(());
+    }
+    Err(OutOfMemory { what: what.to_owned(), needed: bytes, available: *CAPACITY })
+}

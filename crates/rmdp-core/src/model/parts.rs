@@ -1,0 +1,177 @@
+//! A model's compressed rows, and the one validation that every model goes through.
+
+use serde::{Deserialize, Serialize};
+
+use super::{CostSize, Geometry, Model, ModelError, Names, Objective, Place};
+
+/// A row's probabilities are rescaled if they sum to within this of 1, and refused otherwise.
+pub const SUM_TOLERANCE: f64 = 1e-5;
+
+/// Costs, which are negated rewards under [`Objective::Maximize`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Costs {
+    /// One for each state-action pair.
+    PerPair(Vec<f64>),
+    /// One for each transition.
+    PerTransition(Vec<f64>),
+}
+
+/// The compressed rows of a model, unchecked: state → pairs → transitions.
+///
+/// Generators fill these directly and call [`Model::try_from`], which copies nothing.
+/// [`ModelBuilder`](super::ModelBuilder) takes transitions in any order.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Parts {
+    /// The names of the states.
+    pub states: Names,
+    /// The names of all actions. Each state offers some of them.
+    pub actions: Names,
+    /// State `s` owns the pairs `pair_starts[s]..pair_starts[s + 1]`, and is terminal with none.
+    pub pair_starts: Vec<usize>,
+    /// The action of each pair, strictly ascending within a state.
+    pub pair_actions: Vec<u32>,
+    /// Pair `i` owns the transitions `row_starts[i]..row_starts[i + 1]`.
+    pub row_starts: Vec<usize>,
+    /// The next state of each transition, strictly ascending within a pair.
+    pub targets: Vec<u32>,
+    /// The nominal probability of each transition. It may be 0.
+    pub probabilities: Vec<f64>,
+    /// What each step costs.
+    pub costs: Costs,
+    /// The sign in which results are reported.
+    pub objective: Objective,
+    /// The state in which episodes start.
+    pub initial_state: Option<usize>,
+    /// Where the states lie.
+    pub geometry: Option<Geometry>,
+}
+
+impl Parts {
+    pub(super) fn place(&self, pair: usize) -> Place {
+        let state = self.pair_starts.partition_point(|&start| start <= pair) - 1;
+        Place::new(&self.states, state, &self.actions, self.pair_actions[pair] as usize)
+    }
+
+    fn check_layout(&self) -> Result<(), ModelError> {
+        check_names("state", &self.states)?;
+        check_names("action", &self.actions)?;
+        if self.targets.is_empty() {
+            return Err(ModelError::Empty);
+        }
+        let (states, pairs, transitions) = (self.states.len(), self.pair_actions.len(), self.targets.len());
+        check_groups(&self.pair_starts, states, &self.pair_actions, "action", self.actions.len())?;
+        check_groups(&self.row_starts, pairs, &self.targets, "state", states)?;
+        let costs_fit = match &self.costs {
+            Costs::PerPair(costs) => costs.len() == pairs,
+            Costs::PerTransition(costs) => costs.len() == transitions,
+        };
+        if !costs_fit || self.probabilities.len() != transitions {
+            return Err(ModelError::Layout("the costs or probabilities do not match the rows"));
+        }
+        if self.geometry.as_ref().is_some_and(|geometry| geometry.state_count() != states) {
+            return Err(ModelError::Layout("the coordinates do not match the states"));
+        }
+        self.initial_state.map_or(Ok(()), |state| check_index("state", state, states))
+    }
+
+    fn normalize_rows(&mut self) -> Result<(), ModelError> {
+        for pair in 0..self.pair_actions.len() {
+            let row = &mut self.probabilities[self.row_starts[pair]..self.row_starts[pair + 1]];
+            if let Some(&probability) = row.iter().find(|p| !(0.0..f64::INFINITY).contains(*p)) {
+                return Err(ModelError::Probability { place: self.place(pair), probability });
+            }
+            let sum: f64 = row.iter().sum();
+            let rounding = row.len() as f64 * f64::EPSILON;
+            if (sum - 1.0).abs() > SUM_TOLERANCE + rounding {
+                return Err(ModelError::Sum { place: self.place(pair), sum });
+            }
+            // Leaving a rescaled row alone lets a saved model load with the same bits.
+            if (sum - 1.0).abs() > rounding / 2.0 {
+                row.iter_mut().for_each(|p| *p /= sum);
+            }
+        }
+        Ok(())
+    }
+
+    /// Stores costs per pair unless some row's cost really depends on the successor.
+    fn compress_costs(&mut self) -> Result<(), ModelError> {
+        if let Costs::PerTransition(costs) = &self.costs {
+            let rows = self.row_starts.windows(2).map(|ends| &costs[ends[0]..ends[1]]);
+            if let Some(pair) = rows.clone().position(|row| row.iter().any(|c| !c.is_finite())) {
+                return Err(ModelError::Cost { place: self.place(pair) });
+            }
+            if rows.clone().all(|row| row.iter().all(|&c| c == row[0])) {
+                self.costs = Costs::PerPair(rows.map(|row| row[0]).collect());
+            }
+        }
+        match &self.costs {
+            Costs::PerPair(costs) if let Some(pair) = costs.iter().position(|c| !c.is_finite()) => {
+                Err(ModelError::Cost { place: self.place(pair) })
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+pub(super) fn check_names(kind: &'static str, names: &Names) -> Result<(), ModelError> {
+    if names.len() > u32::MAX as usize {
+        return Err(ModelError::TooMany { kind, count: names.len() });
+    }
+    names.first_repeated().map_or(Ok(()), |name| Err(ModelError::RepeatedName { kind, name: name.to_owned() }))
+}
+
+#[inline]
+pub(super) fn check_index(kind: &'static str, index: usize, count: usize) -> Result<(), ModelError> {
+    if index < count { Ok(()) } else { Err(ModelError::OutOfRange { kind, index, count }) }
+}
+
+/// Checks that `starts` cuts `indices` into `groups` strictly ascending runs below `count`.
+fn check_groups(
+    starts: &[usize],
+    groups: usize,
+    indices: &[u32],
+    kind: &'static str,
+    count: usize,
+) -> Result<(), ModelError> {
+    if starts.len() != groups + 1 || starts[0] != 0 || starts[groups] != indices.len() || !starts.is_sorted() {
+        return Err(ModelError::Layout("the row offsets do not match the rows"));
+    }
+    for ends in starts.windows(2) {
+        let group = &indices[ends[0]..ends[1]];
+        if !group.is_sorted_by(|a, b| a < b) {
+            return Err(ModelError::Layout("actions or next states are repeated or out of order"));
+        }
+        group.last().map_or(Ok(()), |&last| check_index(kind, last as usize, count))?;
+    }
+    Ok(())
+}
+
+impl TryFrom<Parts> for Model {
+    type Error = ModelError;
+
+    fn try_from(mut parts: Parts) -> Result<Self, ModelError> {
+        parts.check_layout()?;
+        parts.normalize_rows()?;
+        parts.compress_costs()?;
+        let rows = parts.row_starts.windows(2).map(|ends| ends[0]..ends[1]);
+        let longest_row = rows.clone().map(|row| row.len()).max().unwrap_or(0);
+        let summaries = match &parts.costs {
+            Costs::PerPair(_) => Vec::new(),
+            Costs::PerTransition(costs) => {
+                rows.map(|row| summarize(&parts.probabilities[row.clone()], &costs[row])).collect()
+            }
+        };
+        Ok(Self { parts, summaries, longest_row })
+    }
+}
+
+/// A row's expected cost, and the size of the costs behind it.
+fn summarize(probabilities: &[f64], costs: &[f64]) -> (f64, CostSize) {
+    let (mut expected, mut size) = (0.0, CostSize { mean: 0.0, largest: 0.0 });
+    for (p, cost) in probabilities.iter().zip(costs) {
+        expected += p * cost;
+        size.mean += p * cost.abs();
+        size.largest = size.largest.max(cost.abs());
+    }
+    (if costs.iter().all(|&cost| cost == costs[0]) { costs[0] } else { expected }, size)
+}

@@ -1,0 +1,18 @@
+//! What can be wrong with a set.
+
+use crate::model::Place;
+
+/// Why a set is malformed, or does not fit a model.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its fields")]
+pub enum SetError {
+    #[error("the {parameter} must be {expected}, not {value}")]
+    Parameter { parameter: &'static str, expected: &'static str, value: f64 },
+    #[error("the set has {given} {what}, and the model needs {needed}")]
+    Length { what: &'static str, given: usize, needed: usize },
+    #[error("{place}: [{lower}, {upper}] is not an interval of probabilities")]
+    Bounds { place: Place, lower: f64, upper: f64 },
+    #[error("{place}: no distribution fits the intervals, whose {side} bounds sum to {}", (.sum * 1e12).round() / 1e12)]
+    Empty { place: Place, side: &'static str, sum: f64 },
+}

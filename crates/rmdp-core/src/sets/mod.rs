@@ -1,0 +1,89 @@
+//! Uncertainty sets and their support functions.
+//!
+//! For a row with nominal probabilities `p` and outcomes `z`, a set's *support function* is
+//! `σ(z) = max q·z` over the distributions `q` in the set. A helpful nature is `−σ(−z)`, which
+//! planners obtain by negating the outcomes, so a set only ever maximises.
+
+mod chi_square;
+mod contamination;
+mod cvar;
+mod error;
+mod fill;
+mod interval;
+mod kl;
+mod l_infinity;
+mod nominal;
+mod radius;
+mod ranking;
+mod row;
+mod total_variation;
+
+pub use chi_square::ChiSquare;
+pub use contamination::Contamination;
+pub use cvar::Cvar;
+pub use error::SetError;
+pub use interval::Interval;
+pub use kl::KullbackLeibler;
+pub use l_infinity::LInfinity;
+pub use nominal::Nominal;
+pub use radius::Radius;
+pub use row::{Distribution, Prepared, Row, Scratch, Sweep, Worst};
+pub use total_variation::TotalVariation;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Model;
+
+/// The distributions that nature may choose from, for each state-action pair on its own.
+///
+/// Only [`support`](Self::support) is required. A set written against this trait works with every
+/// rectangular planner.
+pub trait UncertaintySet: Send + Sync {
+    /// The largest expected outcome over the set around `row`.
+    ///
+    /// If `distribution` is given, it must be set to a member that attains the value. Planners
+    /// allow for rounding of `(n + 8) ε max |z|` in a row of `n` successors; any further
+    /// inexactness belongs in [`Worst::error`].
+    fn support(&self, row: &Row<'_>, scratch: &mut Scratch, distribution: Option<&mut Distribution>) -> Worst;
+
+    /// Checks once that the set fits `model`.
+    ///
+    /// # Errors
+    /// If, say, it has radii or bounds for another number of pairs.
+    fn check(&self, _model: &Model) -> Result<(), SetError> {
+        Ok(())
+    }
+
+    /// Work shared by all the rows of a sweep, such as finding the worst state. Rows get it back
+    /// from [`Row::prepared`]. `repriced` is the most successors, in any one row, whose outcome
+    /// differs from their entry in `values` because the cost depends on the successor.
+    fn prepare(&self, _values: &[f64], _repriced: usize) -> Prepared {
+        Box::new(())
+    }
+
+    /// How the set lies around the nominal row, which tells planners what they may skip.
+    fn extent(&self) -> Extent {
+        Extent::Unknown
+    }
+}
+
+/// How a set lies around the nominal row `p`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// The set is `{p}`, so `σ(z) = p·z`.
+    Nominal,
+    /// The set contains `p`, so `σ(z) ≥ p·z`.
+    AroundNominal,
+    /// The set may exclude `p`.
+    Unknown,
+}
+
+/// Where contamination, total variation and Wasserstein sets may move mass.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Support {
+    /// To any state.
+    #[default]
+    Full,
+    /// To the row's listed successors, those of probability 0 included.
+    Listed,
+}
