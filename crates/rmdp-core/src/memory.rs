@@ -16,14 +16,12 @@ pub struct OutOfMemory {
     pub available: f64,
 }
 
+/// The machine's memory, or the address space on a platform that does not say.
 static CAPACITY: LazyLock<f64> = LazyLock::new(|| {
-    let mut system = System::new();
+    let Ok(mut system) = System::new() else { return isize::MAX as f64 };
     system.refresh_memory();
     let limit = system.cgroup_limits().map_or(u64::MAX, |group| group.total_memory);
-    match system.total_memory() {
-        0 => isize::MAX as f64, // The platform does not say.
-        total => total.min(limit) as f64,
-    }
+    system.total_memory().min(limit) as f64
 });
 
 /// Checks that `bytes` fit in this machine. A float, so that products of counts cannot wrap.

@@ -11,6 +11,8 @@ pub enum SetError {
     Parameter { parameter: &'static str, expected: &'static str, value: f64 },
     #[error("the set has {given} {what}, and the model needs {needed}")]
     Length { what: &'static str, given: usize, needed: usize },
+    #[error("the set was made for a model with other rows")]
+    OtherModel,
     #[error("{place}: [{lower}, {upper}] is not an interval of probabilities")]
     Bounds { place: Place, lower: f64, upper: f64 },
     #[error("{place}: no distribution fits the intervals, whose {side} bounds sum to {}", (.sum * 1e12).round() / 1e12)]

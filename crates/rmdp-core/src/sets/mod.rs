@@ -8,20 +8,24 @@ mod chi_square;
 mod contamination;
 mod cvar;
 mod error;
+mod family;
 mod fill;
 mod interval;
 mod kl;
 mod l_infinity;
 mod nominal;
+mod quantile;
 mod radius;
 mod ranking;
 mod row;
 mod total_variation;
+mod wasserstein;
 
 pub use chi_square::ChiSquare;
 pub use contamination::Contamination;
 pub use cvar::Cvar;
 pub use error::SetError;
+pub use family::Family;
 pub use interval::Interval;
 pub use kl::KullbackLeibler;
 pub use l_infinity::LInfinity;
@@ -29,6 +33,7 @@ pub use nominal::Nominal;
 pub use radius::Radius;
 pub use row::{Distribution, Prepared, Row, Scratch, Sweep, Worst};
 pub use total_variation::TotalVariation;
+pub use wasserstein::Wasserstein;
 
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::SetError;
+use super::{Extent, SetError};
 use crate::Model;
 
 /// The size of a set.
@@ -45,6 +45,11 @@ impl Radius {
 
     pub(super) fn non_negative(self) -> Result<Self, SetError> {
         self.require("radius", "finite and at least 0", |radius| (0.0..f64::INFINITY).contains(&radius))
+    }
+
+    /// The extent of a ball of this radius around the nominal row.
+    pub(super) fn extent(&self) -> Extent {
+        if *self == Self::Uniform(0.0) { Extent::Nominal } else { Extent::AroundNominal }
     }
 
     pub(super) fn check(&self, model: &Model) -> Result<(), SetError> {

@@ -108,6 +108,9 @@ pub struct Scratch {
     /// What the set left here when it last saw this pair, or NaN. It may speed a search up, and
     /// must not change the answer beyond [`Worst::error`].
     pub warm_start: f64,
+    /// An error that the caller can afford. Above 0, a set that iterates may stop once
+    /// [`Worst::error`] is this small, and give a distribution that is only near the worst.
+    pub accuracy: f64,
     /// Free for any use.
     pub numbers: Vec<f64>,
     /// Free for any use.
@@ -116,6 +119,6 @@ pub struct Scratch {
 
 impl Default for Scratch {
     fn default() -> Self {
-        Self { warm_start: f64::NAN, numbers: Vec::new(), indices: Vec::new() }
+        Self { warm_start: f64::NAN, accuracy: 0.0, numbers: Vec::new(), indices: Vec::new() }
     }
 }

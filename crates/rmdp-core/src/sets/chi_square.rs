@@ -1,0 +1,96 @@
+//! Chi-square balls.
+
+use super::{Distribution, Extent, Nominal, Radius, Row, Scratch, SetError, UncertaintySet, Worst};
+use crate::{Model, kernel};
+
+/// The distributions with `Σ (q − p)² / p ≤ R`.
+///
+/// `σ(z) = min over t of t + √((1 + R) p·(z − t)₊²)`, which is `mean + √(R · variance)` as long
+/// as no probability reaches 0.
+#[derive(Clone, Debug)]
+pub struct ChiSquare {
+    radius: Radius,
+
+}
+
+impl ChiSquare {
+    /// The set of this radius.
+    ///
+    /// # Errors
+    /// If a radius is negative or not finite.
+    pub fn new(radius: impl Into<Radius>) -> Result<Self, SetError> {
+        Ok(Self { radius: radius.into().non_negative()? })
+    }
+}
+
+impl UncertaintySet for ChiSquare {
+    fn support(&self, row: &Row<'_>, scratch: &mut Scratch, distribution: Option<&mut Distribution>) -> Worst {
+        let radius = self.radius.of(row.pair);
+        let summary = kernel::summary(row.nominal, row.outcomes);
+        let span = summary.top - summary.bottom;
+        if radius == 0.0 || span < f64::MIN_POSITIVE {
+            return Nominal.support(row, scratch, distribution);
+        }
+        // Outcomes whose probability would go negative are dropped, until none would. The cut
+        // only rises, and never passes the optimal t.
+        let mut face = Face::new(row, radius, summary.bottom, summary.mean, span);
+        while let cut = face.zero_at(span).min(summary.top)
+            && cut > face.cut
+        {
+            let rough = Face::new(row, radius, cut, summary.top, span);
+            if rough.kept == face.kept || rough.slack < 0.0 {
+                break;
+            }
+            face = Face::new(row, radius, cut, rough.centre + rough.offset * span, span);
+        }
+        if let Some(distribution) = distribution {
+            let slope = if face.deviation > 0.0 { face.slack.sqrt() / face.deviation } else { 0.0 };
+            let (scale, normal) = (span.recip(), face.kept.recip());
+            distribution.assign(row.nominal.iter().zip(row.outcomes).map(|(&p, &z)| {
+                let ratio = 1.0 + ((z - face.centre) * scale - face.offset) * slope;
+                if p > 0.0 && z >= face.cut { p * normal * ratio.max(0.0) } else { 0.0 }
+            }));
+        }
+        Worst::exact(face.centre + (face.offset + face.deviation * face.slack.sqrt()) * span)
+    }
+
+    fn check(&self, model: &Model) -> Result<(), SetError> {
+        self.radius.check(model)
+    }
+
+    fn extent(&self) -> Extent {
+        self.radius.extent()
+    }
+}
+
+/// The problem confined to the outcomes at or above `cut`, with probabilities free to go negative.
+/// Its maximum is `mean + deviation · √slack`, under `p` conditioned on those outcomes.
+struct Face {
+    cut: f64,
+    /// Their nominal mass `P`.
+    kept: f64,
+    /// `(1 + R) P − 1`: the radius that is left after dropping the others.
+    slack: f64,
+    /// A point near their mean, about which the variance is taken so that it does not cancel.
+    centre: f64,
+    /// Their mean less `centre`, in spans.
+    offset: f64,
+    /// Their standard deviation, in spans.
+    deviation: f64,
+}
+
+impl Face {
+    #[inline]
+    fn new(row: &Row<'_>, radius: f64, cut: f64, centre: f64, span: f64) -> Self {
+        let moments = kernel::moments(row.nominal, row.outcomes, cut, centre, span.recip());
+        let offset = moments.first / moments.kept;
+        let deviation = (moments.second / moments.kept - offset * offset).max(0.0).sqrt();
+        Self { cut, kept: moments.kept, slack: radius * moments.kept - moments.dropped, centre, offset, deviation }
+    }
+
+    /// The outcome whose probability would be 0.
+    #[inline]
+    fn zero_at(&self, span: f64) -> f64 {
+        if self.slack > 0.0 { self.centre + (self.offset - self.deviation / self.slack.sqrt()) * span } else { self.cut }
+    }
+}

@@ -1,0 +1,42 @@
+//! Conditional value at risk.
+
+use super::quantile::Quantile;
+use super::{Distribution, Extent, Radius, Row, Scratch, SetError, UncertaintySet, Worst};
+use crate::Model;
+
+/// The distributions with `q ≤ p / A`, for a level `A` in `(0, 1]`.
+///
+/// `σ(z) = min over t of t + p·(z − t)₊ / A` is the mean of the worst share `A` of the outcomes.
+#[derive(Clone, Debug)]
+pub struct Cvar {
+    level: Radius,
+}
+
+impl Cvar {
+    /// The set of this level. Level 1 is the nominal row.
+    ///
+    /// # Errors
+    /// If a level lies outside `(0, 1]`.
+    pub fn new(level: impl Into<Radius>) -> Result<Self, SetError> {
+        Ok(Self { level: level.into().require("level", "above 0 and at most 1", |a| a > 0.0 && a <= 1.0)? })
+    }
+}
+
+impl UncertaintySet for Cvar {
+    fn support(&self, row: &Row<'_>, scratch: &mut Scratch, distribution: Option<&mut Distribution>) -> Worst {
+        let level = self.level.of(row.pair);
+        let tail = Quantile::upper(row.nominal, row.outcomes, level, scratch);
+        if let Some(distribution) = distribution {
+            distribution.assign(row.nominal.iter().zip(row.outcomes).map(|(p, &z)| p * tail.share(z) / level));
+        }
+        Worst::exact(tail.threshold + tail.excess / level)
+    }
+
+    fn check(&self, model: &Model) -> Result<(), SetError> {
+        self.level.check(model)
+    }
+
+    fn extent(&self) -> Extent {
+        Extent::AroundNominal
+    }
+}

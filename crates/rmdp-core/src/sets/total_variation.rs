@@ -1,0 +1,57 @@
+//! Total-variation balls.
+
+use super::quantile::Quantile;
+use super::ranking::{self, Destination};
+use super::{Distribution, Extent, Prepared, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst};
+use crate::{Model, kernel};
+
+/// The distributions with `½ ‖q − p‖₁ ≤ R`. A radius of 1 or more admits them all.
+///
+/// Nature moves mass `R` from the lowest outcomes to the highest:
+/// `σ(z) = p·max(z, t) + R (max z − t)`, where `t` is the `R`-quantile of `z` under `p`.
+#[derive(Clone, Debug)]
+pub struct TotalVariation {
+    radius: Radius,
+    support: Support,
+}
+
+impl TotalVariation {
+    /// The set of this radius, with full support.
+    ///
+    /// # Errors
+    /// If a radius is negative or not finite.
+    pub fn new(radius: impl Into<Radius>) -> Result<Self, SetError> {
+        Ok(Self { radius: radius.into().non_negative()?, support: Support::Full })
+    }
+
+    /// Sets where nature may move mass.
+    #[must_use]
+    pub fn with_support(self, support: Support) -> Self {
+        Self { support, ..self }
+    }
+}
+
+impl UncertaintySet for TotalVariation {
+    fn support(&self, row: &Row<'_>, scratch: &mut Scratch, distribution: Option<&mut Distribution>) -> Worst {
+        let radius = self.radius.of(row.pair).min(1.0);
+        let destination = Destination::find(row, kernel::summary(row.nominal, row.outcomes).listed_top);
+        let kept = Quantile::upper(row.nominal, row.outcomes, 1.0 - radius, scratch);
+        if let Some(distribution) = distribution {
+            distribution.assign(row.nominal.iter().zip(row.outcomes).map(|(p, &z)| p * kept.share(z)));
+            destination.receive(radius, row, distribution);
+        }
+        Worst::exact((1.0 - radius) * kept.threshold + kept.excess + radius * destination.outcome)
+    }
+
+    fn check(&self, model: &Model) -> Result<(), SetError> {
+        self.radius.check(model)
+    }
+
+    fn prepare(&self, values: &[f64], repriced: usize) -> Prepared {
+        ranking::prepare(self.support, values, repriced)
+    }
+
+    fn extent(&self) -> Extent {
+        self.radius.extent()
+    }
+}
