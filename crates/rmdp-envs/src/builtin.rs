@@ -1,0 +1,170 @@
+//! Named models as short texts, such as `frozenlake:8x8,slip=0.2`.
+
+use std::str::FromStr;
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use rmdp_core::Model;
+
+use crate::settings::{Settings, dimensions};
+use crate::{EnvError, FrozenLake, Garnet, Inventory, MachineReplacement, RecyclingRobot, SlipperyGrid};
+
+/// Any of the named models, as read from `NAME` or `NAME:SHAPE,KEY=VALUE,…`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Builtin {
+    /// `garnet:STATESxACTIONSxSUCCESSORS`.
+    Garnet(Garnet),
+    /// `frozenlake`, with the shape `4x4`, `8x8` or rows between slashes, and the key `slip`.
+    FrozenLake(FrozenLake),
+    /// `inventory`, with its fields as keys, spelt with hyphens.
+    Inventory(Inventory),
+    /// `machine-replacement`, with its fields as keys, spelt with hyphens.
+    MachineReplacement(MachineReplacement),
+    /// `recycling-robot`, with its fields as keys, spelt with hyphens.
+    RecyclingRobot(RecyclingRobot),
+    /// `grid:ROWSxCOLUMNS`, with `goal=ROWxCOLUMN` and the key `slip`.
+    SlipperyGrid(SlipperyGrid),
+}
+
+type Reader = fn(&mut Settings<'_>) -> Result<Builtin, EnvError>;
+
+const READERS: [(&str, Reader); 6] = [
+    ("frozenlake", frozen_lake),
+    ("garnet", garnet),
+    ("grid", slippery_grid),
+    ("inventory", inventory),
+    ("machine-replacement", machine_replacement),
+    ("recycling-robot", recycling_robot),
+];
+
+impl Builtin {
+    /// Texts that name a model, each with a line of description, for a help page.
+    pub const EXAMPLES: &[(&str, &str)] = &[
+        ("frozenlake", "Gymnasium's slippery 4x4 lake"),
+        ("frozenlake:8x8", "Gymnasium's slippery 8x8 lake"),
+        ("frozenlake:SFF/FHG,slip=0.2", "a lake with your own map and slip rate"),
+        ("garnet:1000x8x16", "a random model: states x actions x successors"),
+        ("grid:200x200,goal=100x100", "a slippery walk to a goal, costing 1 a step"),
+        ("inventory", "a shop that orders stock against random demand"),
+        ("inventory:capacity=40,price=8", "the same with other settings"),
+        ("machine-replacement", "keep or replace a machine that wears out"),
+        ("recycling-robot", "search, wait or recharge on one battery"),
+    ];
+
+    /// Whether `text`, up to any colon, is the name of a built-in model.
+    pub fn is_name(text: &str) -> bool {
+        reader(split(text).0).is_some()
+    }
+
+    /// Whether the model depends on the seed.
+    pub fn is_random(&self) -> bool {
+        matches!(self, Self::Garnet(_))
+    }
+
+    /// The transition table. A random model is drawn from ChaCha8 with this `seed`.
+    ///
+    /// # Errors
+    /// If a parameter is out of range, or the table would not fit in memory.
+    pub fn model(&self, seed: u64) -> Result<Model, EnvError> {
+        match self {
+            Self::Garnet(garnet) => garnet.model(&mut ChaCha8Rng::seed_from_u64(seed)),
+            Self::FrozenLake(lake) => lake.model(),
+            Self::Inventory(inventory) => inventory.model(),
+            Self::MachineReplacement(machine) => machine.model(),
+            Self::RecyclingRobot(robot) => robot.model(),
+            Self::SlipperyGrid(grid) => grid.model(),
+        }
+    }
+}
+
+impl FromStr for Builtin {
+    type Err = EnvError;
+
+    fn from_str(text: &str) -> Result<Self, EnvError> {
+        let (name, settings) = split(text);
+        let read = reader(name).ok_or_else(|| EnvError::UnknownModel {
+            name: name.to_owned(),
+            known: READERS.map(|(name, _)| name).into(),
+        })?;
+        let mut settings = Settings::new(settings);
+        let builtin = read(&mut settings)?;
+        settings.finish()?;
+        Ok(builtin)
+    }
+}
+
+fn split(text: &str) -> (&str, &str) {
+    text.split_once(':').unwrap_or((text, ""))
+}
+
+fn reader(name: &str) -> Option<Reader> {
+    READERS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|&(_, reader)| reader)
+}
+
+fn frozen_lake(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {
+    let mut lake = match settings.shape("one map") {
+        None | Some("4x4" | "4X4") => FrozenLake::four_by_four(),
+        Some("8x8" | "8X8") => FrozenLake::eight_by_eight(),
+        Some(size) if size.starts_with(|letter: char| letter.is_ascii_digit()) => {
+            return Err(EnvError::parameter("the map", "4x4, 8x8 or rows such as SFF/FHG", size));
+        }
+        Some(map) => FrozenLake::from_map(map.split_terminator('/'))?,
+    };
+    if let Some(slip) = settings.number("slip")? {
+        lake = lake.with_slip(slip)?;
+    }
+    Ok(Builtin::FrozenLake(lake))
+}
+
+fn garnet(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {
+    let size = settings.shape("one size").unwrap_or_default();
+    let [states, actions, successors] =
+        dimensions("the size", "STATESxACTIONSxSUCCESSORS, as in garnet:1000x8x16", size)?;
+    Garnet::new(states, actions, successors).map(Builtin::Garnet)
+}
+
+fn slippery_grid(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {
+    let size = settings.shape("one size").unwrap_or_default();
+    let [rows, columns] = dimensions("the size", "ROWSxCOLUMNS, as in grid:20x30", size)?;
+    let mut grid = SlipperyGrid::new(rows, columns)?;
+    if let Some(goal) = settings.text("goal")? {
+        let [row, column] = dimensions("goal", "ROWxCOLUMN, as in goal=0x5", goal)?;
+        grid = grid.with_goal(row, column)?;
+    }
+    if let Some(slip) = settings.number("slip")? {
+        grid = grid.with_slip(slip)?;
+    }
+    Ok(Builtin::SlipperyGrid(grid))
+}
+
+fn inventory(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {
+    let default = Inventory::default();
+    Ok(Builtin::Inventory(Inventory {
+        capacity: settings.count("capacity")?.unwrap_or(default.capacity),
+        max_order: settings.count("max-order")?.unwrap_or(default.max_order),
+        max_demand: settings.count("max-demand")?.unwrap_or(default.max_demand),
+        order_cost: settings.number("order-cost")?.unwrap_or(default.order_cost),
+        holding_cost: settings.number("holding-cost")?.unwrap_or(default.holding_cost),
+        shortage_cost: settings.number("shortage-cost")?.unwrap_or(default.shortage_cost),
+        price: settings.number("price")?.unwrap_or(default.price),
+    }))
+}
+
+fn machine_replacement(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {
+    let default = MachineReplacement::default();
+    Ok(Builtin::MachineReplacement(MachineReplacement {
+        levels: settings.count("levels")?.unwrap_or(default.levels),
+        wear: settings.number("wear")?.unwrap_or(default.wear),
+        running_cost: settings.number("running-cost")?.unwrap_or(default.running_cost),
+        breakdown_cost: settings.number("breakdown-cost")?.unwrap_or(default.breakdown_cost),
+        replacement_cost: settings.number("replacement-cost")?.unwrap_or(default.replacement_cost),
+    }))
+}
+
+fn recycling_robot(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {
+    let default = RecyclingRobot::default();
+    Ok(Builtin::RecyclingRobot(RecyclingRobot {
+        stay_high: settings.number("stay-high")?.unwrap_or(default.stay_high),
+        stay_low: settings.number("stay-low")?.unwrap_or(default.stay_low),
+    }))
+}

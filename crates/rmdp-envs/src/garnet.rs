@@ -1,0 +1,93 @@
+//! Random sparse models.
+
+use rand::{Rng, RngExt};
+use rand_distr::Exp1;
+use rmdp_core::memory::ensure_fits;
+use rmdp_core::model::{Costs, Parts};
+use rmdp_core::{Model, Objective};
+
+use crate::EnvError;
+use crate::limits::{MAX_COUNT, check_count};
+
+/// A family of random models in which every pair has the same number of successors.
+///
+/// Independently for each pair, the successors are a uniformly random subset of the states, their
+/// probabilities are uniform on the simplex (a flat Dirichlet), and the cost is uniform on
+/// `[0, 1)`. Every state offers every action.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Garnet {
+    states: usize,
+    actions: usize,
+    successors: usize,
+}
+
+impl Garnet {
+    /// The family with these numbers of states, actions, and successors of each pair.
+    ///
+    /// # Errors
+    /// If a number is 0 or past 2³² − 1, or there are more successors than states.
+    pub fn new(states: usize, actions: usize, successors: usize) -> Result<Self, EnvError> {
+        check_count("the number of states", states, 1..=MAX_COUNT)?;
+        check_count("the number of actions", actions, 1..=MAX_COUNT)?;
+        check_count("the number of successors", successors, 1..=states)?;
+        Ok(Self { states, actions, successors })
+    }
+
+    /// Draws a model, in `O(k log k)` time for each row of `k` successors.
+    ///
+    /// # Errors
+    /// If it would not fit in memory.
+    pub fn model(&self, rng: &mut (impl Rng + ?Sized)) -> Result<Model, EnvError> {
+        let Self { states, actions, successors } = *self;
+        let pair_bytes = 20.0 + 12.0 * successors as f64;
+        ensure_fits("this Garnet model", states as f64 * (9.0 + actions as f64 * pair_bytes))?;
+
+        let pairs = states * actions;
+        let mut targets = vec![0; pairs * successors];
+        let mut probabilities = vec![0.0; pairs * successors];
+        let mut costs = Vec::with_capacity(pairs);
+        let mut taken = vec![false; states];
+        let rows = targets.chunks_exact_mut(successors).zip(probabilities.chunks_exact_mut(successors));
+        for (targets, probabilities) in rows {
+            draw_subset(targets, &mut taken, rng);
+            draw_flat_dirichlet(probabilities, rng);
+            costs.push(rng.random());
+        }
+        let parts = Parts {
+            states: states.into(),
+            actions: actions.into(),
+            pair_starts: (0..=states).map(|state| state * actions).collect(),
+            pair_actions: (0..pairs).map(|pair| (pair % actions) as u32).collect(),
+            row_starts: (0..=pairs).map(|pair| pair * successors).collect(),
+            targets,
+            probabilities,
+            costs: Costs::PerPair(costs),
+            objective: Objective::Minimize,
+            initial_state: None,
+            geometry: None,
+        };
+        Ok(parts.try_into()?)
+    }
+}
+
+/// Fills `subset` with distinct ascending indices of `taken`, which is all false before and after.
+///
+/// Floyd's algorithm: one draw for each element, however dense the subset. It is written out
+/// because `rand`'s sampler allocates on every call.
+fn draw_subset(subset: &mut [u32], taken: &mut [bool], rng: &mut (impl Rng + ?Sized)) {
+    let newest = (taken.len() - subset.len()) as u32..taken.len() as u32;
+    for (element, newest) in subset.iter_mut().zip(newest) {
+        let drawn = rng.random_range(0..=newest);
+        *element = if taken[drawn as usize] { newest } else { drawn };
+        taken[*element as usize] = true;
+    }
+    subset.iter().for_each(|&element| taken[element as usize] = false);
+    subset.sort_unstable();
+}
+
+/// Independent exponentials, divided by their sum, are uniform on the simplex.
+fn draw_flat_dirichlet(probabilities: &mut [f64], rng: &mut (impl Rng + ?Sized)) {
+    probabilities.fill_with(|| rng.sample(Exp1));
+    let sum: f64 = probabilities.iter().sum();
+    probabilities.iter_mut().for_each(|p| *p /= sum);
+}
