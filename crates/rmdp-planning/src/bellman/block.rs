@@ -1,0 +1,171 @@
+//! The Bellman operator on a range of states: the unit of work for a thread.
+
+use std::ops::Range;
+
+use rmdp_core::Model;
+use rmdp_core::sets::Distribution;
+
+use super::pair::{Estimate, Evaluator, Workspace, nominal_is_floor};
+use super::{Play, Residual};
+use crate::Problem;
+use crate::chain::Rows;
+
+/// A range of states, with what their last sweep left behind.
+pub(super) struct Block {
+    states: Range<usize>,
+    first_pair: usize,
+    /// For each state, which of its pairs was best.
+    choices: Vec<u32>,
+    /// For each pair, a lower bound on its value, less the operator's drift. A pair whose floor
+    /// is above the best value so far is skipped without reading its row.
+    floors: Vec<f64>,
+    /// For each pair, the set's warm start. Single precision is plenty for a guess.
+    warm_starts: Vec<f32>,
+    work: Workspace,
+    /// Nature's reply to the best action so far, and to the one being tried.
+    replies: [Distribution; 2],
+}
+
+impl Block {
+    pub fn new(problem: &Problem<'_>, states: Range<usize>) -> Self {
+        let model = problem.model;
+        let pairs = model.pairs(states.start).start..model.pairs(states.end - 1).end;
+        // The operator starts from V = 0, where a pair is worth its cost.
+        let pays_expected = nominal_is_floor(problem) || model.transition_costs(0).is_none();
+        let floor = |pair| if pays_expected { model.expected_cost(pair) } else { -model.cost_size(pair).largest };
+        let cheapest = |state| {
+            let costs = (0..).zip(model.pairs(state).map(|pair| model.expected_cost(pair)));
+            costs.reduce(|best, next| if next.1 < best.1 { next } else { best }).map_or(0, |(choice, _)| choice)
+        };
+        Self {
+            first_pair: pairs.start,
+            choices: states.clone().map(cheapest).collect(),
+            floors: pairs.clone().map(floor).collect(),
+            warm_starts: vec![f32::NAN; pairs.len()],
+            work: Workspace::default(),
+            replies: Default::default(),
+            states,
+        }
+    }
+
+    /// The best action of each state.
+    pub fn actions<'a>(&'a self, model: &'a Model) -> impl Iterator<Item = Option<usize>> + 'a {
+        let pairs = self.states.clone().zip(&self.choices).map(|(state, &choice)| model.pairs(state).nth(choice as usize));
+        pairs.map(|pair| Some(model.action(pair?)))
+    }
+
+    /// Writes this block's entries of `TV` to `next`, and its rows of the frozen chain to `rows`.
+    #[allow(clippy::too_many_arguments, reason = "one caller, which splits them across threads")]
+    pub fn sweep(
+        &mut self,
+        evaluator: &Evaluator<'_>,
+        play: Play<'_>,
+        drift: f64,
+        discount: f64,
+        values: &[f64],
+        next: &mut [f64],
+        mut rows: Option<&mut Rows>,
+    ) -> Residual {
+        let (model, freeze) = (evaluator.model, rows.is_some());
+        let mut residual = Residual::EMPTY;
+        if let Some(rows) = &mut rows {
+            rows.clear();
+        }
+        for (state, next) in self.states.clone().zip(next) {
+            let mut total = Estimate { value: 0.0, error: 0.0 };
+            let mut take = |pair, weight: f64, estimate: Estimate, reply: &Distribution| {
+                total.value += weight * estimate.value;
+                total.error += weight * estimate.error;
+                let size = model.cost_size(pair);
+                residual.cost = residual.cost.max(size.mean);
+                residual.listed_cost = residual.listed_cost.max(size.largest);
+                match &mut rows {
+                    Some(rows) if evaluator.is_nominal => rows.add(weight, model.targets(pair), model.probabilities(pair), &[]),
+                    Some(rows) => rows.add(weight, model.targets(pair), &reply.listed, &reply.unlisted),
+                    None => {}
+                }
+            };
+            let pairs = model.pairs(state);
+            match play {
+                _ if pairs.is_empty() => total.value = discount * values[state],
+                Play::Rule(rule) => {
+                    for (action, weight) in rule.actions(state) {
+                        let pair = model.pair(state, action).expect("the problem checked its policy");
+                        let mut estimate = self.evaluate(evaluator, pair, freeze.then_some(0));
+                        estimate.error += pairs.len() as f64 * f64::EPSILON * estimate.value.abs();
+                        take(pair, weight, estimate, &self.replies[0]);
+                    }
+                }
+                Play::Greedy | Play::Incumbent => {
+                    let slot = state - self.states.start;
+                    let incumbent = pairs.start + self.choices[slot] as usize;
+                    let rivals = if matches!(play, Play::Greedy) { pairs.clone() } else { 0..0 };
+                    let (pair, estimate) = self.minimize(evaluator, incumbent, rivals, drift, freeze);
+                    self.choices[slot] = (pair - pairs.start) as u32;
+                    take(pair, 1.0, estimate, &self.replies[0]);
+                    residual.switched |= pair != incumbent;
+                }
+            }
+            if let Some(rows) = &mut rows {
+                rows.finish(state);
+            }
+            *next = total.value;
+            residual.span = residual.span.including(total.value - values[state]);
+            residual.noise = if total.error > residual.noise { total.error } else { residual.noise };
+            residual.finite &= (total.value + total.error).is_finite();
+        }
+        residual
+    }
+
+    /// The best of `incumbent` and `rivals`. Nature's reply to it is left in `replies[0]`.
+    ///
+    /// A rival takes over only if it is surely better, so rounding cannot make a policy flicker.
+    #[inline(always)]
+    fn minimize(
+        &mut self,
+        evaluator: &Evaluator<'_>,
+        incumbent: usize,
+        rivals: Range<usize>,
+        drift: f64,
+        freeze: bool,
+    ) -> (usize, Estimate) {
+        let (mut winner, mut best) = (incumbent, self.evaluate(evaluator, incumbent, freeze.then_some(0)));
+        // No pair seen so far is truly worth less than this.
+        let mut least = best.lower();
+        self.floors[incumbent - self.first_pair] = least - drift;
+        for pair in rivals {
+            let slot = pair - self.first_pair;
+            if self.floors[slot] + drift >= least || pair == incumbent {
+                continue;
+            }
+            if evaluator.nominal_is_floor && !evaluator.is_nominal {
+                let floor = evaluator.nominal(pair).lower();
+                if floor >= least {
+                    self.floors[slot] = floor - drift;
+                    continue;
+                }
+            }
+            let rival = self.evaluate(evaluator, pair, freeze.then_some(1));
+            self.floors[slot] = rival.lower() - drift;
+            least = least.min(rival.lower());
+            if rival.value + rival.error < best.value {
+                (winner, best) = (pair, rival);
+                self.replies.swap(0, 1);
+            }
+        }
+        (winner, Estimate { value: best.value, error: best.error.max(best.value - least) })
+    }
+
+    /// The value of `pair`. Nature's reply goes to `replies[reply]`.
+    #[inline(always)]
+    fn evaluate(&mut self, evaluator: &Evaluator<'_>, pair: usize, reply: Option<usize>) -> Estimate {
+        if evaluator.is_nominal {
+            return evaluator.nominal(pair);
+        }
+        let warm_start = &mut self.warm_starts[pair - self.first_pair];
+        self.work.scratch.warm_start = f64::from(*warm_start);
+        let estimate = evaluator.robust(pair, &mut self.work, reply.map(|index| &mut self.replies[index]));
+        *warm_start = self.work.scratch.warm_start as f32;
+        estimate
+    }
+}

@@ -1,0 +1,101 @@
+//! The value of one state-action pair, with nature's reply.
+
+use rmdp_core::sets::{Distribution, Extent, Scratch, Sweep};
+use rmdp_core::{Model, UncertaintySet, kernel};
+
+use crate::{Nature, Problem};
+
+/// A computed value and a bound on its error.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Estimate {
+    pub value: f64,
+    pub error: f64,
+}
+
+impl Estimate {
+    #[inline]
+    pub fn lower(self) -> f64 {
+        self.value - self.error
+    }
+}
+
+/// Buffers that one thread reuses from row to row.
+#[derive(Default)]
+pub(crate) struct Workspace {
+    pub scratch: Scratch,
+    outcomes: Vec<f64>,
+}
+
+/// Everything that stays fixed during one sweep.
+pub(crate) struct Evaluator<'a> {
+    pub model: &'a Model,
+    /// Whether nature has no choice.
+    pub is_nominal: bool,
+    /// Whether a pair's nominal value is a lower bound on its robust one.
+    pub nominal_is_floor: bool,
+    set: &'a dyn UncertaintySet,
+    sweep: &'a Sweep<'a>,
+    continuation: &'a [f64],
+    sign: f64,
+    /// The largest absolute value of a state.
+    pub size: f64,
+    accuracy: f64,
+}
+
+/// Whether `p·z` is at most the robust value: nature maximises over a set that contains `p`.
+pub(super) fn nominal_is_floor(problem: &Problem<'_>) -> bool {
+    match problem.set.extent() {
+        Extent::Nominal => true,
+        Extent::AroundNominal => problem.nature == Nature::Adverse,
+        Extent::Unknown => false,
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(problem: &Problem<'a>, sweep: &'a Sweep<'a>, continuation: &'a [f64], size: f64, accuracy: f64) -> Self {
+        Self {
+            model: problem.model,
+            is_nominal: problem.set.extent() == Extent::Nominal,
+            nominal_is_floor: nominal_is_floor(problem),
+            set: problem.set,
+            sweep,
+            continuation,
+            sign: problem.nature.sign(),
+            size,
+            accuracy,
+        }
+    }
+
+    /// `p·(c + γV)`.
+    #[inline(always)]
+    pub fn nominal(&self, pair: usize) -> Estimate {
+        let (model, targets) = (self.model, self.model.targets(pair));
+        let mean = kernel::gather_dot(targets, model.probabilities(pair), self.continuation);
+        let error = self.rounding(targets.len(), model.cost_size(pair).mean);
+        Estimate { value: model.expected_cost(pair) + self.sign * mean, error }
+    }
+
+    /// `σ(c + γV)`. `reply` receives nature's distribution.
+    #[inline]
+    pub fn robust(&self, pair: usize, work: &mut Workspace, reply: Option<&mut Distribution>) -> Estimate {
+        let (model, targets) = (self.model, self.model.targets(pair));
+        let expected = model.expected_cost(pair);
+        kernel::gather(targets, self.continuation, &mut work.outcomes);
+        let mut cost = model.cost_size(pair).largest;
+        if let Some(costs) = model.transition_costs(pair) {
+            work.outcomes.iter_mut().zip(costs).for_each(|(z, cost)| *z += self.sign * (cost - expected));
+            cost *= 2.0;
+        }
+        work.scratch.accuracy = self.accuracy;
+        let row = self.sweep.row(pair, targets, model.probabilities(pair), &work.outcomes);
+        let worst = self.set.support(&row, &mut work.scratch, reply);
+        Estimate { value: expected + self.sign * worst.value, error: worst.error + self.rounding(targets.len(), cost) }
+    }
+
+    /// A sum of `n` terms loses at most `n ε / 2` of their size, and the row's probabilities may
+    /// miss 1 by as much again. The rest allows for the few operations around the sum.
+    #[inline(always)]
+    fn rounding(&self, len: usize, cost: f64) -> f64 {
+        (len + 8) as f64 * f64::EPSILON * (cost + self.size)
+    }
+}

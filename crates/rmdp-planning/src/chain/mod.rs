@@ -1,0 +1,98 @@
+//! The Markov chain that is left when both players' choices are frozen, and its linear systems.
+//!
+//! Nothing here needs to be exact: a solution only proposes values, which the next Bellman sweep
+//! certifies. Each method is tried while it pays, and hands over to a costlier one:
+//!
+//! | Method | Suits |
+//! |---|---|
+//! | Jacobi, ignoring the constant mode | chains that mix fast |
+//! | Gauss–Seidel along the flow | chains that drift to a goal |
+//! | State elimination | small or thin chains, however slow |
+//! | BiCGSTAB on Gauss–Seidel | the rest |
+
+mod elimination;
+mod krylov;
+mod order;
+mod rows;
+mod system;
+
+use rayon::prelude::*;
+use rmdp_core::kernel::gather_dot;
+
+pub(crate) use self::rows::Rows;
+use self::system::System;
+use crate::vector::Span;
+
+/// Jacobi gives up when three passes leave more than this share of the residual.
+const SLOW_MIXING: f64 = 0.6;
+
+/// A transition matrix `P`, in the Bellman operator's blocks of rows.
+pub(crate) struct Chain {
+    states: usize,
+    block_states: usize,
+    blocks: Vec<Rows>,
+    /// What earlier solves found out, for the next one to go by.
+    mixes_slowly: bool,
+    elimination_fills_in: bool,
+}
+
+impl Chain {
+    pub fn new(states: usize, block_states: usize) -> Self {
+        let blocks = vec![Rows::new(); states.div_ceil(block_states)];
+        Self { states, block_states, blocks, mixes_slowly: false, elimination_fills_in: false }
+    }
+
+    pub fn blocks_mut(&mut self) -> &mut [Rows] {
+        &mut self.blocks
+    }
+
+    /// The positive entries of the row of `state`.
+    #[inline]
+    pub fn row(&self, state: usize) -> impl Iterator<Item = (usize, f64)> + Clone + '_ {
+        let (targets, weights) = self.blocks[state / self.block_states].row(state % self.block_states);
+        targets.iter().zip(weights).filter(|(_, q)| **q > 0.0).map(|(&target, &q)| (target as usize, q))
+    }
+
+    /// Adds to `values` the `x` with `x = d + γPx`, up to a constant, aiming for a residual whose
+    /// half-width is `target`. Uses up `d`.
+    pub fn correct(&mut self, discount: f64, d: &mut Vec<f64>, values: &mut [f64], target: f64) {
+        if self.mixes_slowly || !self.jacobi(discount, d, values, target) {
+            self.mixes_slowly = true;
+            let system = System::new(self, discount);
+            let x = system.solve(d, target, &mut self.elimination_fills_in);
+            values.iter_mut().zip(x).for_each(|(value, x)| *value += x);
+        }
+    }
+
+    /// Sums the series `d + γPd + (γP)²d + …` into `values`, and says whether it got to `target`.
+    /// If not, `d` is the first term left out.
+    fn jacobi(&self, discount: f64, d: &mut Vec<f64>, values: &mut [f64], target: f64) -> bool {
+        let mut next = vec![0.0; self.states];
+        let mut checkpoint = Span::of(d.iter().copied()).half_width();
+        for pass in 1.. {
+            let chunks = values.par_chunks_mut(self.block_states).zip(d.par_chunks(self.block_states));
+            let blocks = self.blocks.par_iter().zip(next.par_chunks_mut(self.block_states)).zip(chunks);
+            let spans = blocks.map(|((rows, next), (values, own))| {
+                values.iter_mut().zip(own).for_each(|(value, d)| *value += d);
+                Span::of(rows.iter().zip(next).map(|((targets, weights), next)| {
+                    *next = discount * gather_dot(targets, weights, d);
+                    *next
+                }))
+            });
+            let width = spans.reduce(|| Span::EMPTY, Span::join).half_width();
+            std::mem::swap(d, &mut next);
+            // The last term is free, and leaves a residual one pass smaller still.
+            if width <= target {
+                values.iter_mut().zip(d.iter()).for_each(|(value, d)| *value += d);
+                return true;
+            }
+            if pass % 3 == 0 {
+                if width > SLOW_MIXING * checkpoint {
+                    break;
+                }
+                checkpoint = width;
+            }
+        }
+        false
+    }
+}

@@ -1,0 +1,98 @@
+//! The linear system of a slowly mixing chain.
+
+use rmdp_core::kernel::gather_dot;
+
+use super::{Chain, Rows, elimination, krylov, order};
+use crate::vector::magnitude;
+
+/// Gauss–Seidel passes between checks that they still pay.
+const PASSES: usize = 40;
+/// A system with no more entries than this is eliminated at once.
+const SMALL: usize = 1000;
+
+/// `x = d + γPx`, with states in the order of the flow and each self-loop solved for:
+/// `xᵢ = dᵢ / outflowᵢ + Σ aᵢⱼ xⱼ`.
+pub(super) struct System {
+    order: Vec<u32>,
+    /// `1 − γPᵢᵢ`, summed from its parts so that it does not cancel.
+    outflows: Vec<f64>,
+    /// `aᵢⱼ`.
+    pub rows: Rows,
+    /// `1 − Σ aᵢⱼ`, likewise.
+    pub leaks: Vec<f64>,
+}
+
+impl System {
+    pub fn new(chain: &Chain, discount: f64) -> Self {
+        let order = order::along_the_flow(chain);
+        let mut positions = vec![0; order.len()];
+        (0..).zip(&order).for_each(|(position, &state)| positions[state as usize] = position);
+        let (mut rows, mut outflows, mut leaks) = (Rows::new(), Vec::new(), Vec::new());
+        for &state in &order {
+            let others = chain.row(state as usize).filter(|&(target, _)| target != state as usize);
+            let outflow = (1.0 - discount) + discount * others.clone().map(|(_, q)| q).sum::<f64>();
+            others.for_each(|(target, q)| rows.push(positions[target], discount * q / outflow));
+            rows.close();
+            outflows.push(outflow);
+            leaks.push((1.0 - discount) / outflow);
+        }
+        Self { order, outflows, rows, leaks }
+    }
+
+    /// An `x` whose residual is near `target`, or the best that a bounded effort finds.
+    pub fn solve(&self, d: &[f64], target: f64, elimination_fills_in: &mut bool) -> Vec<f64> {
+        // Scaled to size 1, so that squares neither overflow nor vanish.
+        let scale = magnitude(d).max(f64::MIN_POSITIVE);
+        let entries = self.order.iter().zip(&self.outflows);
+        let rhs: Vec<f64> = entries.map(|(&state, outflow)| d[state as usize] / scale / outflow).collect();
+        let x = self.solve_scaled(&rhs, target / scale, elimination_fills_in);
+        let mut unscaled = vec![0.0; x.len()];
+        self.order.iter().zip(x).for_each(|(&state, x)| unscaled[state as usize] = x * scale);
+        unscaled
+    }
+
+    fn solve_scaled(&self, rhs: &[f64], target: f64, elimination_fills_in: &mut bool) -> Vec<f64> {
+        let mut x = vec![0.0; rhs.len()];
+        if self.rows.entry_count() > SMALL && self.gauss_seidel(rhs, &mut x, target) {
+            return x;
+        }
+        if !*elimination_fills_in {
+            match elimination::solve(self, rhs) {
+                Some(exact) => return exact,
+                None => *elimination_fills_in = true,
+            }
+        }
+        krylov::improve(self, rhs, &mut x, target);
+        x
+    }
+
+    /// Iterates for as long as that keeps halving the change, and says if it got to `target`.
+    fn gauss_seidel(&self, rhs: &[f64], x: &mut [f64], target: f64) -> bool {
+        self.pass(rhs, x);
+        let mut checkpoint = self.pass(rhs, x);
+        for pass in 1.. {
+            let change = self.pass(rhs, x);
+            if change <= target {
+                return true;
+            }
+            if pass % PASSES == 0 {
+                if change >= 0.25 * checkpoint {
+                    break;
+                }
+                checkpoint = change;
+            }
+        }
+        false
+    }
+
+    /// One Gauss–Seidel pass in place. Returns the largest change, which bounds the residual.
+    pub fn pass(&self, rhs: &[f64], x: &mut [f64]) -> f64 {
+        let mut largest = 0.0;
+        for (i, ((targets, weights), rhs)) in self.rows.iter().zip(rhs).enumerate() {
+            let new = rhs + gather_dot(targets, weights, x);
+            let change = (new - std::mem::replace(&mut x[i], new)).abs();
+            largest = if change > largest { change } else { largest };
+        }
+        largest
+    }
+}

@@ -1,0 +1,73 @@
+//! A finite horizon, by backward induction: `V₀ = 0` and `Vₖ₊₁ = TVₖ`.
+
+use rmdp_core::memory::ensure_fits;
+use rmdp_core::{DecisionRule, Policy, Progress, Stop};
+
+use crate::bellman::{Bellman, Play, report};
+use crate::vector::{magnitude, remove_offset};
+use crate::{PlanError, Problem, Solution, Solver};
+
+pub(crate) fn solve(
+    problem: &Problem<'_>,
+    horizon: usize,
+    discount: f64,
+    solver: &mut Solver<'_>,
+) -> Result<Solution, PlanError> {
+    let (model, states) = (problem.model, problem.model.state_count());
+    let bytes_per_step = 4.0 * states as f64 + 64.0;
+    ensure_fits("a policy for every step of this horizon", horizon as f64 * bytes_per_step)?;
+    let mut bellman = Bellman::new(problem, discount);
+    let (mut values, mut next, mut estimate) = (vec![0.0; states], vec![0.0; states], vec![0.0; states]);
+    // The values so far are `values + offset`, give or take `error`.
+    let (mut offset, mut error) = (0.0, 0.0);
+    let (mut bound, mut stop, mut iteration) = (Some(0.0), Stop::Converged, 0);
+    let mut rules: Vec<DecisionRule> = Vec::new();
+
+    for step in (0..horizon).rev() {
+        iteration += 1;
+        let residual = bellman.apply(&values, &mut next, Play::of(problem, step), None)?;
+        if problem.policy.is_none() {
+            rules.push(rules.last().filter(|_| !residual.switched).cloned().unwrap_or_else(|| bellman.rule()));
+        }
+        // Each step still to go adds between min d and max d, discounted once more.
+        let tail = geometric_sum(discount, step);
+        let to_go = tail * (residual.span.middle() - (1.0 - discount) * offset);
+        std::mem::swap(&mut values, &mut next);
+        offset = discount * offset + remove_offset(&mut values);
+        error = discount * error + residual.noise + 2.0 * f64::EPSILON * offset.abs();
+        report(model, &values, offset + to_go, &mut estimate);
+        let size = magnitude(&estimate);
+        if !(size + error).is_finite() {
+            return Err(PlanError::Overflow);
+        }
+        let same_rule_ahead = step == 0 || !matches!(problem.policy, Some(Policy::TimeDependent(_)));
+        let ahead = tail * (residual.radius() + 4.0 * f64::EPSILON * offset.abs());
+        bound = same_rule_ahead.then_some(error + ahead + 8.0 * f64::EPSILON * size);
+
+        let fraction = iteration as f64 / horizon as f64;
+        let early = solver.poll(&Progress { iteration, fraction, values: &estimate, error_bound: bound }, u64::MAX);
+        if step == 0 && bound > Some(solver.tolerance_for(size.max(residual.listed_cost))) {
+            stop = Stop::Precision;
+        } else if let Some(early) = early.filter(|_| step > 0) {
+            stop = early;
+            break;
+        }
+        bellman.accuracy = 1e-3 * solver.tolerance_for(residual.cost) / horizon as f64;
+    }
+    let policy = problem.policy.cloned().unwrap_or_else(|| {
+        if let Some(last) = rules.last().cloned() {
+            rules.resize(horizon, last);
+        }
+        rules.reverse();
+        Policy::TimeDependent(rules)
+    });
+    Ok(Solution { policy, values: estimate, error_bound: bound, stop, iterations: iteration })
+}
+
+/// `γ + γ² + … + γⁿ`.
+fn geometric_sum(discount: f64, n: usize) -> f64 {
+    if discount == 1.0 || n == 0 {
+        return n as f64;
+    }
+    -discount * (n as f64 * discount.ln()).exp_m1() / (1.0 - discount)
+}

@@ -1,0 +1,29 @@
+//! What a solver returns.
+
+use rmdp_core::{Policy, Stop};
+use serde::{Deserialize, Serialize};
+
+/// A policy, its values, and what is known about them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
+#[non_exhaustive]
+pub struct Solution {
+    /// The policy found, or the one evaluated.
+    pub policy: Policy,
+    /// Each state's worst-case value, as a cost or a reward like the model's payoffs.
+    pub values: Vec<f64>,
+    /// No entry of `values` is further than this from the optimum, or from the worst-case value of
+    /// `policy`. It holds whatever `stop` says, and is `None` where nothing is certified.
+    pub error_bound: Option<f64>,
+    /// Why the solver stopped.
+    pub stop: Stop,
+    /// The number of Bellman sweeps.
+    pub iterations: u64,
+}
+
+impl Solution {
+    /// Whether the solver met its tolerance.
+    pub fn converged(&self) -> bool {
+        self.stop == Stop::Converged
+    }
+}

@@ -1,0 +1,92 @@
+//! How to solve: the method, when to stop, and who is watching.
+
+use std::ops::ControlFlow;
+
+use rmdp_core::{Observer, Progress, Stop};
+use serde::{Deserialize, Serialize};
+
+use crate::{Criterion, PlanError, Problem, Solution, discounted, finite_horizon};
+
+/// The default tolerance, as a share of the size of the answer.
+const RELATIVE_TOLERANCE: f64 = 1e-8;
+
+/// How a solver proposes values. One Bellman sweep certifies them, whatever the method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Method {
+    /// Freeze both players' choices, and solve the Markov chain that they leave. If that stops
+    /// shrinking the error bound, let nature finish its reply before each change of policy, which
+    /// cannot cycle. The default for a discount.
+    PolicyIteration,
+    /// `V ← TV`. The only method for a finite horizon.
+    ValueIteration,
+}
+
+/// Solves [`Problem`]s.
+#[derive(Default)]
+#[must_use]
+pub struct Solver<'a> {
+    pub(crate) method: Option<Method>,
+    tolerance: Option<f64>,
+    max_iterations: Option<u64>,
+    observer: Option<Observer<'a>>,
+}
+
+impl<'a> Solver<'a> {
+    /// A solver with the fastest safe method for each criterion.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Names the method.
+    pub fn method(self, method: Method) -> Self {
+        Self { method: Some(method), ..self }
+    }
+
+    /// Stops once the error bound is this small. The default is 10⁻⁸ of the largest absolute
+    /// value, or cost of a chosen action, so rescaling the costs changes nothing.
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance: Some(tolerance), ..self }
+    }
+
+    /// Stops after this many sweeps. The default is the horizon, or else 10⁷.
+    pub fn max_iterations(self, max_iterations: u64) -> Self {
+        Self { max_iterations: Some(max_iterations), ..self }
+    }
+
+    /// Calls `observer` after every sweep. `Break` ends the run with its best result so far.
+    pub fn observer(self, observer: impl FnMut(&Progress<'_>) -> ControlFlow<()> + Send + 'a) -> Self {
+        Self { observer: Some(Box::new(observer)), ..self }
+    }
+
+    /// Solves `problem`.
+    ///
+    /// # Errors
+    /// If a setting is out of range or does not apply to the criterion, the values overflow, or
+    /// the policy for a long horizon would not fit in memory.
+    pub fn solve(&mut self, problem: &Problem<'_>) -> Result<Solution, PlanError> {
+        let tolerance = self.tolerance.unwrap_or(1.0);
+        PlanError::require(tolerance > 0.0 && tolerance.is_finite(), "tolerance", "positive and finite", tolerance)?;
+        PlanError::require(self.max_iterations != Some(0), "iteration limit", "at least 1", 0.0)?;
+        match (&problem.criterion, self.method) {
+            (&Criterion::Discounted { discount }, _) => discounted::solve(problem, discount, self),
+            (&Criterion::FiniteHorizon { horizon, discount }, None | Some(Method::ValueIteration)) => {
+                finite_horizon::solve(problem, horizon, discount, self)
+            }
+            _ => Err(PlanError::Unsupported("a finite horizon is solved by value iteration only")),
+        }
+    }
+
+    /// The tolerance for an answer of this size.
+    pub(crate) fn tolerance_for(&self, size: f64) -> f64 {
+        self.tolerance.unwrap_or(RELATIVE_TOLERANCE * size)
+    }
+
+    /// Reports progress, and gives the reason to stop early if there is one.
+    pub(crate) fn poll(&mut self, progress: &Progress<'_>, default_limit: u64) -> Option<Stop> {
+        if self.observer.as_mut().is_some_and(|observer| observer(progress).is_break()) {
+            return Some(Stop::Interrupted);
+        }
+        (progress.iteration >= self.max_iterations.unwrap_or(default_limit)).then_some(Stop::IterationLimit)
+    }
+}
