@@ -27,7 +27,7 @@ pub enum DenseError {
 /// # Errors
 /// If it and its factors would not fit in memory.
 pub fn identity(n: usize) -> Result<Array2<f64>, DenseError> {
-    ensure_fits("a dense solve", 32.0 * n as f64 * n as f64)?;
+    ensure_fits("a dense solve", 24.0 * n as f64 * n as f64)?;
     Ok(Array2::eye(n))
 }
 
@@ -52,12 +52,27 @@ fn lu_solve(matrix: &Array2<f64>, rhs: &[f64]) -> Option<Vec<f64>> {
     Some(matrix.solve(&ndarray::aview1(rhs)).ok()?.to_vec())
 }
 
+/// Plain Gaussian elimination. A pure-Rust linear algebra crate would be faster on thousands of
+/// states, but faer more than doubles every user's build time, and `openblas` is there for speed.
 #[cfg(not(feature = "openblas"))]
 fn lu_solve(matrix: &Array2<f64>, rhs: &[f64]) -> Option<Vec<f64>> {
-    use faer::linalg::solvers::Solve;
     let n = rhs.len();
-    let factors = faer::Mat::from_fn(n, n, |i, j| matrix[[i, j]]).partial_piv_lu();
-    Some(factors.solve(faer::ColRef::from_slice(rhs)).iter().copied().collect())
+    let augment = |(row, &last): (ndarray::ArrayView1<'_, f64>, _)| row.iter().copied().chain([last]).collect();
+    let mut rows: Vec<Vec<f64>> = matrix.rows().into_iter().zip(rhs).map(augment).collect();
+    for k in 0..n {
+        let largest = (k..n).max_by(|&a, &b| rows[a][k].abs().total_cmp(&rows[b][k].abs()))?;
+        rows.swap(k, largest);
+        let (pivot, below) = rows[k..].split_first_mut()?;
+        for row in below.iter_mut().filter(|row| row[k] != 0.0) {
+            let factor = row[k] / pivot[k];
+            row[k..].iter_mut().zip(&pivot[k..]).for_each(|(entry, pivot)| *entry -= factor * pivot);
+        }
+    }
+    let mut x = vec![0.0; n];
+    for (k, row) in rows.iter().enumerate().rev() {
+        x[k] = (row[n] - crate::kernel::dot(&row[k + 1..n], &x[k + 1..])) / row[k];
+    }
+    Some(x)
 }
 
 #[cfg(test)]
