@@ -15,7 +15,12 @@ pub struct SecondDraw {
 }
 
 impl UncertaintySet for SecondDraw {
-    fn support(&self, row: &Row<'_>, scratch: &mut Scratch, distribution: Option<&mut Distribution>) -> Worst {
+    fn support(
+        &self,
+        row: &Row<'_>,
+        scratch: &mut Scratch,
+        distribution: Option<&mut Distribution>,
+    ) -> Worst {
         let Scratch { indices: rising, numbers: q, .. } = scratch;
         rising.clear();
         rising.extend(0..row.outcomes.len());
@@ -47,7 +52,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     for (malice, expected) in [(0.0, 1.0 / 0.55), (0.2, 1.0 / 0.505), (1.0, 2.2)] {
         let set = SecondDraw { malice };
-        let solution = Solver::new().solve(&Problem::new(&model, &set, Criterion::Discounted { discount: 0.9 })?)?;
+        let solution =
+            Solver::new().solve(&Problem::new(&model, &set, Criterion::Discounted { discount: 0.9 })?)?;
         let action = model.actions().get(solution.policy.action(0).ok_or("no action")?);
         println!("malice {malice}: take the {action}, at a worst-case cost of {:.4}", solution.values[0]);
         assert!((solution.values[0] - expected).abs() < 1e-7);

@@ -20,7 +20,11 @@ const DEFAULT_ITERATIONS: u64 = 10_000_000;
 /// Sweeps that change neither the policy nor the bound, before rounding is taken to be the cause.
 const STALLED_SWEEPS: u32 = 100;
 
-pub(crate) fn solve(problem: &Problem<'_>, discount: f64, solver: &mut Solver<'_>) -> Result<Solution, PlanError> {
+pub(crate) fn solve(
+    problem: &Problem<'_>,
+    discount: f64,
+    solver: &mut Solver<'_>,
+) -> Result<Solution, PlanError> {
     let model = problem.model;
     let tail = discount / (1.0 - discount);
     let mut bellman = Bellman::new(problem, discount);

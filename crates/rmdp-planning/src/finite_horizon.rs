@@ -27,7 +27,8 @@ pub(crate) fn solve(
         iteration += 1;
         let residual = bellman.apply(&values, &mut next, Play::of(problem, step), None)?;
         if problem.policy.is_none() {
-            rules.push(rules.last().filter(|_| !residual.switched).cloned().unwrap_or_else(|| bellman.rule()));
+            rules
+                .push(rules.last().filter(|_| !residual.switched).cloned().unwrap_or_else(|| bellman.rule()));
         }
         // Each step still to go adds between min d and max d, discounted once more.
         let tail = geometric_sum(discount, step);
@@ -45,7 +46,8 @@ pub(crate) fn solve(
         bound = same_rule_ahead.then_some(error + ahead + 8.0 * f64::EPSILON * size);
 
         let fraction = iteration as f64 / horizon as f64;
-        let early = solver.poll(&Progress { iteration, fraction, values: &estimate, error_bound: bound }, u64::MAX);
+        let early =
+            solver.poll(&Progress { iteration, fraction, values: &estimate, error_bound: bound }, u64::MAX);
         if step == 0 && bound > Some(solver.tolerance_for(size.max(residual.listed_cost))) {
             stop = Stop::Precision;
         } else if let Some(early) = early.filter(|_| step > 0) {

@@ -35,7 +35,14 @@ impl Improvement {
 
     /// Moves `values` on from a sweep that gave `next`, which is used up. A residual of half-width
     /// `goal` would end the run.
-    pub fn step(&mut self, residual: &Residual, goal: f64, discount: f64, values: &mut [f64], next: &mut Vec<f64>) {
+    pub fn step(
+        &mut self,
+        residual: &Residual,
+        goal: f64,
+        discount: f64,
+        values: &mut [f64],
+        next: &mut Vec<f64>,
+    ) {
         let width = residual.span.half_width();
         let goal = goal.max(residual.noise);
         self.holding = match self.holding {

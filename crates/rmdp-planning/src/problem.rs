@@ -30,9 +30,12 @@ impl Criterion {
     /// If the discount is out of range.
     pub fn check(&self) -> Result<(), PlanError> {
         match *self {
-            Self::Discounted { discount } => {
-                PlanError::require((0.0..1.0).contains(&discount), "discount", "at least 0 and below 1", discount)
-            }
+            Self::Discounted { discount } => PlanError::require(
+                (0.0..1.0).contains(&discount),
+                "discount",
+                "at least 0 and below 1",
+                discount,
+            ),
             Self::FiniteHorizon { discount, .. } => {
                 PlanError::require((0.0..=1.0).contains(&discount), "discount", "between 0 and 1", discount)
             }
@@ -75,7 +78,11 @@ impl<'a> Problem<'a> {
     ///
     /// # Errors
     /// If the criterion is out of range, or the set does not fit the model.
-    pub fn new(model: &'a Model, set: &'a dyn UncertaintySet, criterion: Criterion) -> Result<Self, PlanError> {
+    pub fn new(
+        model: &'a Model,
+        set: &'a dyn UncertaintySet,
+        criterion: Criterion,
+    ) -> Result<Self, PlanError> {
         criterion.check()?;
         set.check(model)?;
         Ok(Self { model, set, criterion, nature: Nature::Adverse, policy: None })
@@ -95,7 +102,9 @@ impl<'a> Problem<'a> {
         if let Policy::TimeDependent(rules) = policy {
             match self.criterion {
                 Criterion::FiniteHorizon { horizon, .. } if horizon == rules.len() => {}
-                Criterion::FiniteHorizon { horizon, .. } => return Err(PlanError::Steps { policy: rules.len(), horizon }),
+                Criterion::FiniteHorizon { horizon, .. } => {
+                    return Err(PlanError::Steps { policy: rules.len(), horizon });
+                }
                 _ => return Err(PlanError::Unsupported("a policy that depends on the step needs a horizon")),
             }
         }

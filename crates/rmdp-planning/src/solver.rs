@@ -66,7 +66,12 @@ impl<'a> Solver<'a> {
     /// the policy for a long horizon would not fit in memory.
     pub fn solve(&mut self, problem: &Problem<'_>) -> Result<Solution, PlanError> {
         let tolerance = self.tolerance.unwrap_or(1.0);
-        PlanError::require(tolerance > 0.0 && tolerance.is_finite(), "tolerance", "positive and finite", tolerance)?;
+        PlanError::require(
+            tolerance > 0.0 && tolerance.is_finite(),
+            "tolerance",
+            "positive and finite",
+            tolerance,
+        )?;
         PlanError::require(self.max_iterations != Some(0), "iteration limit", "at least 1", 0.0)?;
         match (&problem.criterion, self.method) {
             (&Criterion::Discounted { discount }, _) => discounted::solve(problem, discount, self),

@@ -17,14 +17,17 @@ use crate::{Criterion, PlanError, Problem, Solution};
 /// another model.
 pub fn worst_case_model(problem: &Problem<'_>, solution: &Solution) -> Result<Model, PlanError> {
     let Criterion::Discounted { discount } = problem.criterion else {
-        return Err(PlanError::Unsupported("with a horizon nature's choice varies by step, so no one model is the worst"));
+        return Err(PlanError::Unsupported(
+            "with a horizon nature's choice varies by step, so no one model is the worst",
+        ));
     };
     let (model, objective) = (problem.model, problem.model.objective());
     if solution.values.len() != model.state_count() {
         return Err(PlanError::Unsupported("the solution belongs to a model with other states"));
     }
     let scale = problem.nature.sign() * discount;
-    let mut continuation: Vec<f64> = solution.values.iter().map(|&value| scale * objective.signed(value)).collect();
+    let mut continuation: Vec<f64> =
+        solution.values.iter().map(|&value| scale * objective.signed(value)).collect();
     remove_offset(&mut continuation);
     let sweep = prepare(problem, &continuation);
     let evaluator = Evaluator::new(problem, &sweep, &continuation, 0.0, 0.0);
@@ -36,7 +39,8 @@ pub fn worst_case_model(problem: &Problem<'_>, solution: &Solution) -> Result<Mo
             work.scratch.warm_start = f64::NAN;
             evaluator.robust(pair, &mut work, Some(&mut reply));
             let listed = model.row(pair).zip(&reply.listed).map(|((target, _, cost), &q)| (target, q, cost));
-            let added = reply.unlisted.iter().map(|&(target, q)| (target as usize, q, model.expected_cost(pair)));
+            let added =
+                reply.unlisted.iter().map(|&(target, q)| (target as usize, q, model.expected_cost(pair)));
             for (target, q, cost) in listed.chain(added) {
                 builder.transition(state, model.action(pair), target, q, objective.signed(cost))?;
             }

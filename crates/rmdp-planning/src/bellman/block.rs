@@ -32,10 +32,13 @@ impl Block {
         let pairs = model.pairs(states.start).start..model.pairs(states.end - 1).end;
         // The operator starts from V = 0, where a pair is worth its cost.
         let pays_expected = nominal_is_floor(problem) || model.transition_costs(0).is_none();
-        let floor = |pair| if pays_expected { model.expected_cost(pair) } else { -model.cost_size(pair).largest };
+        let floor =
+            |pair| if pays_expected { model.expected_cost(pair) } else { -model.cost_size(pair).largest };
         let cheapest = |state| {
             let costs = (0..).zip(model.pairs(state).map(|pair| model.expected_cost(pair)));
-            costs.reduce(|best, next| if next.1 < best.1 { next } else { best }).map_or(0, |(choice, _)| choice)
+            costs
+                .reduce(|best, next| if next.1 < best.1 { next } else { best })
+                .map_or(0, |(choice, _)| choice)
         };
         Self {
             first_pair: pairs.start,
@@ -50,7 +53,11 @@ impl Block {
 
     /// The best action of each state.
     pub fn actions<'a>(&'a self, model: &'a Model) -> impl Iterator<Item = Option<usize>> + 'a {
-        let pairs = self.states.clone().zip(&self.choices).map(|(state, &choice)| model.pairs(state).nth(choice as usize));
+        let pairs = self
+            .states
+            .clone()
+            .zip(&self.choices)
+            .map(|(state, &choice)| model.pairs(state).nth(choice as usize));
         pairs.map(|pair| Some(model.action(pair?)))
     }
 
@@ -80,7 +87,9 @@ impl Block {
                 residual.cost = residual.cost.max(size.mean);
                 residual.listed_cost = residual.listed_cost.max(size.largest);
                 match &mut rows {
-                    Some(rows) if evaluator.is_nominal => rows.add(weight, model.targets(pair), model.probabilities(pair), &[]),
+                    Some(rows) if evaluator.is_nominal => {
+                        rows.add(weight, model.targets(pair), model.probabilities(pair), &[])
+                    }
                     Some(rows) => rows.add(weight, model.targets(pair), &reply.listed, &reply.unlisted),
                     None => {}
                 }

@@ -54,7 +54,8 @@ pub(crate) struct Residual {
 }
 
 impl Residual {
-    const EMPTY: Self = Self { span: Span::EMPTY, noise: 0.0, cost: 0.0, listed_cost: 0.0, switched: false, finite: true };
+    const EMPTY: Self =
+        Self { span: Span::EMPTY, noise: 0.0, cost: 0.0, listed_cost: 0.0, switched: false, finite: true };
 
     fn join(self, other: Self) -> Self {
         Self {
@@ -93,8 +94,17 @@ impl<'a> Bellman<'a> {
         // The blocks depend on the model alone, so results do not depend on the threads.
         let block_states = states.div_ceil(model.transition_count().div_ceil(BLOCK_TRANSITIONS));
         let starts = (0..states).into_par_iter().step_by(block_states);
-        let blocks = starts.map(|start| Block::new(problem, start..states.min(start + block_states))).collect();
-        Self { problem, discount, continuation: vec![0.0; states], drift: 0.0, block_states, blocks, accuracy: 0.0 }
+        let blocks =
+            starts.map(|start| Block::new(problem, start..states.min(start + block_states))).collect();
+        Self {
+            problem,
+            discount,
+            continuation: vec![0.0; states],
+            drift: 0.0,
+            block_states,
+            blocks,
+            accuracy: 0.0,
+        }
     }
 
     /// An empty chain for [`apply`](Self::apply) to fill.
@@ -156,7 +166,8 @@ pub(crate) fn prepare<'v>(problem: &Problem<'_>, continuation: &'v [f64]) -> Swe
 
 /// Writes `costs + offset` to `out` in the model's own sign, with exactly 0 for terminal states.
 pub(crate) fn report(model: &Model, costs: &[f64], offset: f64, out: &mut Vec<f64>) {
-    let value = |(state, cost)| if model.is_terminal(state) { 0.0 } else { model.objective().signed(cost + offset) };
+    let value =
+        |(state, cost)| if model.is_terminal(state) { 0.0 } else { model.objective().signed(cost + offset) };
     out.clear();
     out.extend(costs.iter().copied().enumerate().map(value));
 }

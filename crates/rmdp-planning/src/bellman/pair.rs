@@ -52,7 +52,13 @@ pub(super) fn nominal_is_floor(problem: &Problem<'_>) -> bool {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(problem: &Problem<'a>, sweep: &'a Sweep<'a>, continuation: &'a [f64], size: f64, accuracy: f64) -> Self {
+    pub fn new(
+        problem: &Problem<'a>,
+        sweep: &'a Sweep<'a>,
+        continuation: &'a [f64],
+        size: f64,
+        accuracy: f64,
+    ) -> Self {
         Self {
             model: problem.model,
             is_nominal: problem.set.extent() == Extent::Nominal,
@@ -89,7 +95,10 @@ impl<'a> Evaluator<'a> {
         work.scratch.accuracy = self.accuracy;
         let row = self.sweep.row(pair, targets, model.probabilities(pair), &work.outcomes);
         let worst = self.set.support(&row, &mut work.scratch, reply);
-        Estimate { value: expected + self.sign * worst.value, error: worst.error + self.rounding(targets.len(), cost) }
+        Estimate {
+            value: expected + self.sign * worst.value,
+            error: worst.error + self.rounding(targets.len(), cost),
+        }
     }
 
     /// A sum of `n` terms loses at most `n ε / 2` of their size, and the row's probabilities may

@@ -17,13 +17,17 @@ pub(super) fn solve(system: &System, rhs: &[f64]) -> Option<Vec<f64>> {
     const ABSENT: usize = usize::MAX;
     let n = rhs.len();
     let (mut rhs, mut leaks) = (rhs.to_vec(), system.leaks.clone());
-    let mut rows: Vec<Vec<(u32, f64)>> =
-        system.rows.iter().map(|(targets, weights)| targets.iter().copied().zip(weights.iter().copied()).collect()).collect();
+    let mut rows: Vec<Vec<(u32, f64)>> = system
+        .rows
+        .iter()
+        .map(|(targets, weights)| targets.iter().copied().zip(weights.iter().copied()).collect())
+        .collect();
     let mut sources = vec![Vec::new(); n];
     for (state, row) in rows.iter().enumerate() {
         row.iter().for_each(|&(target, _)| sources[target as usize].push(state));
     }
-    let mut queue: BinaryHeap<_> = (0..n).map(|state| Reverse((sources[state].len() * rows[state].len(), state))).collect();
+    let mut queue: BinaryHeap<_> =
+        (0..n).map(|state| Reverse((sources[state].len() * rows[state].len(), state))).collect();
     let mut budget = WORK.0 + WORK.1 * system.rows.entry_count();
     let (mut eliminated, mut sequence, mut slots) = (vec![false; n], Vec::with_capacity(n), vec![ABSENT; n]);
 
@@ -46,7 +50,8 @@ pub(super) fn solve(system: &System, rhs: &[f64]) -> Option<Vec<f64>> {
         for source in std::mem::take(&mut sources[pivot]) {
             let heir = &mut rows[source];
             budget = budget.checked_sub(heir.len() + row.len())?;
-            let share: f64 = heir.extract_if(.., |entry| entry.0 as usize == pivot).map(|(_, weight)| weight).sum();
+            let share: f64 =
+                heir.extract_if(.., |entry| entry.0 as usize == pivot).map(|(_, weight)| weight).sum();
             rhs[source] += share * rhs[pivot];
             leaks[source] += share * leaks[pivot];
             heir.iter().enumerate().for_each(|(slot, &(target, _))| slots[target as usize] = slot);

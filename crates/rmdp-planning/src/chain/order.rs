@@ -10,7 +10,9 @@ pub(super) fn along_the_flow(chain: &Chain) -> Vec<u32> {
     const UNSEEN: u32 = u32::MAX;
     let likeliest = |state| {
         let others = chain.row(state).filter(|&(target, _)| target != state);
-        others.reduce(|best, next| if next.1 > best.1 { next } else { best }).map_or(state, |(target, _)| target)
+        others
+            .reduce(|best, next| if next.1 > best.1 { next } else { best })
+            .map_or(state, |(target, _)| target)
     };
     let mut depths = vec![UNSEEN; chain.states];
     let mut path = Vec::new();

@@ -1,0 +1,5 @@
+//! The planners against plain solvers, closed forms and their own promises.
+
+mod discounted;
+mod finite_horizon;
+mod support;
