@@ -1,0 +1,17 @@
+//! `cargo xtask test`: everything that needs no system library.
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::docs;
+use crate::programs::{PRODUCT, Programs};
+
+pub fn run(shell: &Shell) -> Result<()> {
+    cmd!(shell, "cargo test --package xtask").run()?;
+    cmd!(shell, "cargo test {PRODUCT...}").run()?;
+    let programs = Programs::build(shell)?;
+    for example in &programs.examples {
+        shell.cmd(example).run()?;
+    }
+    docs::run(shell, &programs.rmdp)
+}
