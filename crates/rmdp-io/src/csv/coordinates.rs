@@ -1,0 +1,44 @@
+//! A point for each state: `state,x[,y,…]`.
+
+use std::io::Read;
+
+use rmdp_core::Model;
+use rmdp_core::memory::ensure_fits;
+use rmdp_core::model::{Geometry, Metric};
+
+use super::{STATE, known_state};
+use crate::error::{Fault, quoted};
+use crate::labels::lookup;
+use crate::table::Table;
+
+pub(crate) fn read_coordinates(source: &mut dyn Read, model: &Model) -> Result<Geometry, Fault> {
+    let (mut table, [state_column]) = Table::open(source, [STATE])?;
+    let header = table.header();
+    // The row numbers that R and pandas add are no axis.
+    let is_index = |key: &str| key.is_empty() || key == "index" || key.starts_with("unnamed");
+    let axes: Vec<_> =
+        (0..header.width()).filter(|&c| c != state_column && !is_index(header.key(c))).collect();
+    if axes.is_empty() {
+        return Err(header.missing("'x'"));
+    }
+    let bytes = 8.0 * axes.len() as f64 * model.state_count() as f64;
+    ensure_fits("a point for each state", bytes).map_err(Fault::whole)?;
+
+    let name = |state| quoted(&model.states().get(state));
+    let states = lookup(model.states());
+    let mut coordinates = vec![0.0; axes.len() * model.state_count()];
+    let mut lines = vec![None; model.state_count()];
+    while table.advance()? {
+        let state = known_state(&table, state_column, &states)?;
+        if let Some(line) = lines[state].replace(table.line()) {
+            return Err(table.fault(format!("state {} already has a point, on line {line}", name(state))));
+        }
+        for (coordinate, &axis) in coordinates[state * axes.len()..].iter_mut().zip(&axes) {
+            *coordinate = table.number(axis)?;
+        }
+    }
+    if let Some(state) = lines.iter().position(Option::is_none) {
+        return Err(Fault::whole(format!("state {} has no point", name(state))));
+    }
+    Geometry::new(axes.len(), coordinates, Metric::Euclidean).map_err(Fault::whole)
+}

@@ -1,0 +1,120 @@
+//! Policies: `state,action`, with `probability` if randomised and `step` if time-dependent.
+
+use std::io::{self, Read};
+
+use rmdp_core::{DecisionRule, Model, Policy, PolicyError};
+
+use super::{ACTION, PROBABILITY, STATE, known_state};
+use crate::error::{Fault, quoted};
+use crate::labels::lookup;
+use crate::table::{Column, Table, Writer};
+
+const STEP: Column = &["step"];
+
+struct Choice {
+    line: u64,
+    step: u64,
+    state: usize,
+    action: usize,
+    probability: Option<f64>,
+}
+
+pub(crate) fn read_policy(source: &mut dyn Read, model: &Model) -> Result<Policy, Fault> {
+    let (mut table, [state_column, action_column]) = Table::open(source, [STATE, ACTION])?;
+    let (probability_column, step_column) = (table.header().find(PROBABILITY)?, table.header().find(STEP)?);
+    let (states, actions) = (lookup(model.states()), lookup(model.actions()));
+    let mut choices = Vec::new();
+    while table.advance()? {
+        let state = known_state(&table, state_column, &states)?;
+        if model.is_terminal(state) && table.is_blank(action_column) {
+            continue;
+        }
+        let label = table.text(action_column)?;
+        let action =
+            actions(label).filter(|&action| model.pair(state, action).is_some()).ok_or_else(|| {
+                table.fault(format!(
+                    "state {} has no action {}",
+                    quoted(&model.states().get(state)),
+                    quoted(label)
+                ))
+            })?;
+        let probability = probability_column.map(|column| table.number(column)).transpose()?;
+        if let Some(probability) = probability.filter(|&probability| probability < 0.0) {
+            return Err(table.fault(format!("the probability {probability} is negative")));
+        }
+        let step = step_column.map_or(Ok(0.0), |column| table.number(column))?;
+        if step < 0.0 || step.fract() != 0.0 {
+            return Err(table.fault(format!("the step {step} is not one of 0, 1, 2, …")));
+        }
+        choices.push(Choice { line: table.line(), step: step as u64, state, action, probability });
+    }
+    choices.sort_by_key(|choice| (choice.step, choice.state));
+    if step_column.is_none() {
+        return Ok(Policy::Stationary(rule(&choices, model, "")?));
+    }
+    let rules = choices.chunk_by(|a, b| a.step == b.step).zip(0..).map(|(choices, step)| match &choices[0] {
+        first if first.step == step => rule(choices, model, &format!(" at step {step}")),
+        first => {
+            Err(Fault::at(first.line, format!("step {step} has no rows; steps count from 0 without gaps")))
+        }
+    });
+    Ok(Policy::TimeDependent(rules.collect::<Result<_, _>>()?))
+}
+
+/// The rule of one step's `choices`, which are sorted by state. `when` names the step in messages.
+fn rule(choices: &[Choice], model: &Model, when: &str) -> Result<DecisionRule, Fault> {
+    let name = |state| quoted(&model.states().get(state));
+    let mut by_state: Vec<&[Choice]> = vec![&[]; model.state_count()];
+    for group in choices.chunk_by(|a, b| a.state == b.state) {
+        let first = &group[0];
+        if let Some(other) =
+            group.iter().find(|other| other.probability.is_none() && other.action != first.action)
+        {
+            let cause = format!(
+                "state {} has another action{when} on line {}; a randomised policy needs a 'probability' column",
+                name(first.state),
+                first.line
+            );
+            return Err(Fault::at(other.line, cause));
+        }
+        by_state[first.state] = if first.probability.is_some() { group } else { &group[..1] };
+    }
+    let rows =
+        by_state.iter().map(|group| group.iter().map(|c| (c.action, c.probability.unwrap_or(1.0))).collect());
+    let rule = DecisionRule::randomized(rows).map_err(|error| match error {
+        PolicyError::Distribution { state, sum } => {
+            let sum = (sum * 1e12).round() / 1e12;
+            let cause = format!("state {}{when}: the probabilities sum to {sum}, not 1", name(state));
+            Fault::at(by_state[state][0].line, cause)
+        }
+        error => Fault::whole(error),
+    })?;
+    rule.check(model).map_err(|error| Fault::whole(format!("{error}{when}")))?;
+    if rule.is_deterministic() {
+        return Ok(DecisionRule::deterministic((0..model.state_count()).map(|state| rule.action(state))));
+    }
+    Ok(rule)
+}
+
+pub(crate) fn write_policy(mut out: Writer<'_>, model: &Model, policy: &Policy) -> io::Result<()> {
+    let randomized = !policy.rules().iter().all(DecisionRule::is_deterministic);
+    let timed = matches!(policy, Policy::TimeDependent(_));
+    let titles = [Some(STATE), Some(ACTION), randomized.then_some(PROBABILITY), timed.then_some(STEP)];
+    out.header(titles.into_iter().flatten().map(|column| column[0]))?;
+    for (step, rule) in policy.rules().iter().enumerate() {
+        for state in 0..model.state_count() {
+            for (action, probability) in rule.actions(state) {
+                out.name(model.states(), state)?;
+                out.name(model.actions(), action)?;
+                if randomized {
+                    out.number(probability)?;
+                }
+                if timed {
+                    out.number(step as f64)?;
+                }
+                out.end_row()?;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,139 @@
+//! Model, policy and coordinate files for robust Markov decision processes.
+//!
+//! Readers take tables as spreadsheets, R and pandas save them, and name the line of whatever they
+//! refuse. Writers replace a file whole or not at all. Everywhere, the path `-` is standard input
+//! or output, gzip is read as it comes, and a name that ends in `.gz` is written as gzip.
+//!
+//! ```
+//! use rmdp_io::{ReadOptions, read_model, write_model};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let (saved, copy) = (folder.path().join("machine.csv"), folder.path().join("copy.csv.gz"));
+//! std::fs::write(&saved, "State;Action;Next state;Probability;Cost\n\
+//!                         good;run;good;0,9;0\n\
+//!                         good;run;worn;1/10;2\n")?;
+//!
+//! let model = read_model(&saved, &ReadOptions::default())?.model;
+//! assert_eq!(model.probabilities(0), [0.9, 0.1]);
+//!
+//! write_model(&copy, &model, None, None)?;
+//! assert_eq!(read_model(&copy, &ReadOptions::default())?.model, model);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod assembly;
+mod csv;
+mod error;
+mod file;
+mod format;
+mod labels;
+mod table;
+
+use std::path::Path;
+
+use rmdp_core::model::Geometry;
+use rmdp_core::sets::{Family, Interval};
+use rmdp_core::{Model, Objective, Policy};
+
+pub use error::Error;
+pub use file::write_atomically;
+pub use format::{Format, UnknownFormat};
+
+/// What a model file holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ModelFile {
+    /// The nominal model.
+    pub model: Model,
+    /// The uncertainty set, if the file has one.
+    pub set: Option<CarriedSet>,
+}
+
+/// An uncertainty set stored beside a model's transitions.
+#[derive(Clone, Debug, PartialEq)]
+pub enum CarriedSet {
+    /// Bounds on each transition's probability.
+    Interval(Interval),
+    /// A ball around each row.
+    Radii {
+        /// The kind of ball.
+        family: Family,
+        /// One radius for each state-action pair.
+        radii: Vec<f64>,
+    },
+}
+
+/// How to read a model file.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ReadOptions {
+    /// The format. By default the extension decides, and an unknown one is read as CSV.
+    pub format: Option<Format>,
+    /// The direction, where the file has none. One that contradicts the file is an error.
+    pub objective: Option<Objective>,
+    /// Rescales every row to sum to 1, so that counts or weights may stand for probabilities.
+    pub normalize: bool,
+}
+
+/// Reads a model and the set that it carries.
+///
+/// # Errors
+/// If the file cannot be read, or does not describe a model.
+pub fn read_model(path: &Path, options: &ReadOptions) -> Result<ModelFile, Error> {
+    let read = match options.format.or_else(|| Format::of(path)).unwrap_or(Format::Csv) {
+        Format::Csv => csv::read_model,
+    };
+    file::read(path, |source| read(source, options))
+}
+
+/// Writes a model and its set, in `format` or else in the one that the extension names.
+///
+/// # Errors
+/// If the extension names no format, the set is for another model, or the file cannot be written.
+pub fn write_model(
+    path: &Path,
+    model: &Model,
+    set: Option<&CarriedSet>,
+    format: Option<Format>,
+) -> Result<(), Error> {
+    let refuse = |cause: String| error::Fault::whole(cause).writing(path);
+    let format = format.or_else(|| Format::of(path));
+    let format =
+        format.ok_or_else(|| refuse(format!("cannot tell the format from the name: {UnknownFormat}")))?;
+    let fits = match set {
+        None => true,
+        Some(CarriedSet::Interval(interval)) => rmdp_core::UncertaintySet::check(interval, model).is_ok(),
+        Some(CarriedSet::Radii { radii, .. }) => radii.len() == model.pair_count(),
+    };
+    if !fits {
+        return Err(refuse("the set was made for another model".into()));
+    }
+    write_atomically(path, |out| match format {
+        Format::Csv => csv::write_model(table::Writer::new(out, path), model, set),
+    })
+}
+
+/// Reads a policy for `model`: `state,action`, and optionally `probability` and `step`.
+///
+/// # Errors
+/// If the file cannot be read, or does not give each state a distribution over its own actions.
+pub fn read_policy(path: &Path, model: &Model) -> Result<Policy, Error> {
+    file::read(path, |source| csv::read_policy(source, model))
+}
+
+/// Writes a policy in the form that [`read_policy`] reads.
+///
+/// # Errors
+/// If the policy does not fit `model`, or the file cannot be written.
+pub fn write_policy(path: &Path, model: &Model, policy: &Policy) -> Result<(), Error> {
+    for rule in policy.rules() {
+        rule.check(model).map_err(|cause| error::Fault::whole(cause).writing(path))?;
+    }
+    write_atomically(path, |out| csv::write_policy(table::Writer::new(out, path), model, policy))
+}
+
+/// Reads a point for each state of `model`: `state`, and one column for each Euclidean axis.
+///
+/// # Errors
+/// If the file cannot be read, or does not give each state exactly one point.
+pub fn read_coordinates(path: &Path, model: &Model) -> Result<Geometry, Error> {
+    file::read(path, |source| csv::read_coordinates(source, model))
+}

@@ -1,0 +1,78 @@
+//! Lines of text, ended by LF, CRLF or CR, read a block at a time.
+
+use std::io::Read;
+
+use memchr::{memchr2, memrchr2};
+
+use crate::error::Fault;
+
+const BLOCK: u64 = 1 << 16;
+
+/// The most bytes in a line, so that a file of another kind is refused before it fills memory.
+const LONGEST_LINE: usize = 1 << 20;
+
+pub(super) struct Lines<'a> {
+    source: &'a mut dyn Read,
+    /// Whole lines, of which those from `at` on are unread.
+    block: String,
+    at: usize,
+    /// The bytes that follow `block`.
+    rest: Vec<u8>,
+    number: u64,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(source: &'a mut dyn Read) -> Self {
+        Self { source, block: String::new(), at: 0, rest: Vec::new(), number: 0 }
+    }
+
+    /// The number of the last line read, counted from 1.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// The next line, with its ending.
+    #[inline]
+    pub fn next(&mut self) -> Result<Option<&str>, Fault> {
+        if self.at == self.block.len() {
+            self.refill()?;
+        }
+        let unread = &self.block[self.at..];
+        let length = match memchr2(b'\n', b'\r', unread.as_bytes()) {
+            Some(end) if unread.as_bytes()[end..].starts_with(b"\r\n") => end + 2,
+            Some(end) => end + 1,
+            None if unread.is_empty() => return Ok(None),
+            None => unread.len(),
+        };
+        self.at += length;
+        self.number += 1;
+        Ok(Some(&unread[..length]))
+    }
+
+    fn refill(&mut self) -> Result<(), Fault> {
+        let end = loop {
+            if (&mut *self.source).take(BLOCK).read_to_end(&mut self.rest)? == 0 {
+                break self.rest.len();
+            }
+            // A final CR waits, since it may be the first half of CRLF.
+            if let Some(last) = memrchr2(b'\n', b'\r', self.rest.strip_suffix(b"\r").unwrap_or(&self.rest)) {
+                break last + 1;
+            }
+            if self.rest.len() > LONGEST_LINE {
+                return Err(Fault::at(
+                    self.number + 1,
+                    format!("the line is longer than {LONGEST_LINE} bytes"),
+                ));
+            }
+        };
+        let text = str::from_utf8(&self.rest[..end]).map_err(|error| {
+            let before = String::from_utf8_lossy(&self.rest[..error.valid_up_to()]).replace("\r\n", "\n");
+            let line = self.number + 1 + before.matches(['\n', '\r']).count() as u64;
+            Fault::at(line, "this is not UTF-8 text; save the file as \"CSV UTF-8\"")
+        })?;
+        text.clone_into(&mut self.block);
+        self.at = 0;
+        self.rest.drain(..end);
+        Ok(())
+    }
+}

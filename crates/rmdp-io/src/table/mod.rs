@@ -1,0 +1,115 @@
+//! Tables as people save them, read one row at a time.
+//!
+//! This module knows about separators, titles, quotes and numbers, and nothing about models.
+
+mod header;
+mod lines;
+mod number;
+mod record;
+mod writer;
+
+use std::fmt::Display;
+use std::io::Read;
+
+pub(crate) use header::{Column, Header};
+pub(crate) use writer::Writer;
+
+use crate::error::{Fault, quoted};
+use lines::Lines;
+use number::Numbers;
+use record::Record;
+
+/// A cursor over the rows below a table's header.
+pub(crate) struct Table<'a> {
+    lines: Lines<'a>,
+    header: Header,
+    record: Record,
+    line: u64,
+    numbers: Numbers,
+}
+
+impl<'a> Table<'a> {
+    /// Finds the first line that has all the `required` columns, and the separator that it uses.
+    pub fn open<const N: usize>(
+        source: &'a mut dyn Read,
+        required: [Column; N],
+    ) -> Result<(Self, [usize; N]), Fault> {
+        let mut lines = Lines::new(source);
+        let header = Header::search(&mut lines, &required)?;
+        let mut columns = [0; N];
+        for (index, column) in columns.iter_mut().zip(required) {
+            *index = header.require(column)?;
+        }
+        let (line, numbers) = (header.line(), Numbers::new(header.separator()));
+        Ok((Self { lines, header, record: Record::default(), line, numbers }, columns))
+    }
+
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// Moves to the next row that is neither blank nor a comment. False at the end of the table.
+    pub fn advance(&mut self) -> Result<bool, Fault> {
+        loop {
+            self.line = self.lines.number() + 1;
+            let Some(line) = self.lines.next()? else { return self.numbers.check_marks().map(|()| false) };
+            let mut closed = self.record.start(line, self.header.separator());
+            while !closed {
+                let Some(line) = self.lines.next()? else {
+                    return Err(self.fault("a quote is never closed"));
+                };
+                closed = self.record.resume(line, self.header.separator());
+            }
+            match self.record.width() {
+                0 => {}
+                1 if self.record.is_comment() => {}
+                width if width <= self.header.width() => return Ok(true),
+                width => {
+                    return Err(self.fault(format!(
+                        "the row has {width} cells and the header {}; a cell that contains {:?} needs quotes",
+                        self.header.width(),
+                        char::from(self.header.separator()),
+                    )));
+                }
+            }
+        }
+    }
+
+    /// The line on which the row starts.
+    pub fn line(&self) -> u64 {
+        self.line
+    }
+
+    /// A fault in this row.
+    pub fn fault(&self, cause: impl Display) -> Fault {
+        Fault::at(self.line, cause)
+    }
+
+    pub fn is_blank(&self, column: usize) -> bool {
+        self.record.cell(column).is_empty()
+    }
+
+    /// The text in `column`, which must not be blank.
+    #[inline]
+    pub fn text(&self, column: usize) -> Result<&str, Fault> {
+        match self.record.cell(column) {
+            "" => Err(self.cell_fault(column, "is empty")),
+            text => Ok(text),
+        }
+    }
+
+    /// The finite number in `column`.
+    #[inline]
+    pub fn number(&mut self, column: usize) -> Result<f64, Fault> {
+        let text = self.record.cell(column);
+        self.numbers.parse(text, self.line).ok_or_else(|| match text {
+            "" => self.cell_fault(column, "is empty"),
+            _ => self.cell_fault(column, &format!("holds {}, which is not a finite number", quoted(text))),
+        })
+    }
+
+    #[cold]
+    fn cell_fault(&self, column: usize, complaint: &str) -> Fault {
+        self.fault(format!("the {} column {complaint}", quoted(self.header.title(column))))
+    }
+}

@@ -1,0 +1,92 @@
+//! Numbers as people write them: `0.25`, `0,25`, `1/4`, `25%`.
+
+use crate::error::{Fault, quoted};
+
+/// What a file has shown of one decimal mark.
+#[derive(Default)]
+struct Mark {
+    /// It stood where only a decimal mark can, as in `0,25`.
+    decimal: bool,
+    /// The first number, and its line, in which it might separate thousands, as in `1,250`.
+    doubtful: Option<(u64, String)>,
+}
+
+impl Mark {
+    #[inline]
+    fn observe(&mut self, text: &str, mark: u8, line: u64) {
+        let digits = text.as_bytes().strip_prefix(b"-").unwrap_or(text.as_bytes());
+        let doubtful = matches!(digits, [b'1'..=b'9', middle @ .., at, _, _, _] if *at == mark && middle.len() <= 2)
+            && digits.iter().all(|&byte| byte == mark || byte.is_ascii_digit());
+        if doubtful {
+            self.doubtful.get_or_insert_with(|| (line, text.to_owned()));
+        } else if !self.decimal {
+            self.decimal = digits.contains(&mark);
+        }
+    }
+}
+
+/// Parses the numbers of one file, and checks that it leaves no doubt about its decimal mark.
+pub(super) struct Numbers {
+    semicolons: bool,
+    point: Mark,
+    comma: Mark,
+}
+
+impl Numbers {
+    pub fn new(separator: u8) -> Self {
+        Self { semicolons: separator == b';', point: Mark::default(), comma: Mark::default() }
+    }
+
+    /// The finite number that `text` spells.
+    #[inline]
+    pub fn parse(&mut self, text: &str, line: u64) -> Option<f64> {
+        self.with_point(text, line).or_else(|| self.unusual(text, line)).filter(|number| number.is_finite())
+    }
+
+    #[inline]
+    fn with_point(&mut self, text: &str, line: u64) -> Option<f64> {
+        let number = fast_float2::parse(text).ok()?;
+        self.point.observe(text, b'.', line);
+        Some(number)
+    }
+
+    fn unusual(&mut self, text: &str, line: u64) -> Option<f64> {
+        let text = text.replace('−', "-");
+        if let Some((numerator, denominator)) = text.split_once('/') {
+            Some(self.decimal(numerator, line)? / self.decimal(denominator, line)?)
+        } else if let Some(percent) = text.strip_suffix('%') {
+            // Moving the point in the text gives the bits of the plain number; dividing may not.
+            format!("{}e-2", self.decimal(percent, line)?).parse().ok()
+        } else {
+            self.decimal(&text, line)
+        }
+    }
+
+    fn decimal(&mut self, text: &str, line: u64) -> Option<f64> {
+        let text = text.trim();
+        let number = self.with_point(text, line).or_else(|| {
+            self.comma.observe(text, b',', line);
+            fast_float2::parse(text.replace(',', ".")).ok()
+        });
+        number.filter(|number| number.is_finite())
+    }
+
+    /// Refuses a file in which a mark that was read as decimal may separate thousands.
+    pub fn check_marks(&self) -> Result<(), Fault> {
+        let Self { semicolons, point, comma } = self;
+        let comma_is_decimal = !point.decimal && (comma.decimal || *semicolons);
+        let point_is_decimal = !comma.decimal && comma.doubtful.is_none();
+        let doubt = comma.doubtful.as_ref().filter(|_| !comma_is_decimal);
+        match doubt.or(point.doubtful.as_ref().filter(|_| !point_is_decimal)) {
+            None => Ok(()),
+            Some((line, text)) => Err(Fault::at(
+                *line,
+                format!(
+                    "{} may have a decimal mark or a thousands separator; \
+                     write every number with a decimal point and no separators",
+                    quoted(text)
+                ),
+            )),
+        }
+    }
+}
