@@ -1,0 +1,41 @@
+//! `rmdp convert`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+use rmdp_io::Format;
+
+use super::arguments::ModelArguments;
+use super::{Status, output};
+use crate::request::{Error, ModelOptions};
+
+const EXAMPLES: &str = "\
+Examples:
+  rmdp convert frozenlake:8x8 lake.csv
+  rmdp convert garnet:1000x8x16 --seed 1 garnet.csv.gz
+  rmdp convert counts.csv --normalize -";
+
+/// Write a model, and any set that it carries, to another file
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Convert {
+    #[command(flatten)]
+    model: ModelArguments,
+    /// The file to write, or - for standard output
+    #[arg(value_hint = ValueHint::FilePath)]
+    out: PathBuf,
+    /// The format to write [default: by the extension]
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<Format>,
+}
+
+impl Convert {
+    pub fn run(self) -> Result<Status, Error> {
+        let source = ModelOptions::from(self.model);
+        let file = (!output::is_stream(&self.out)).then_some(self.out.as_path());
+        output::check_paths(&[("MODEL", source.file())], &[("OUT", file)])?;
+        let loaded = source.load()?;
+        rmdp_io::write_model(&self.out, &loaded.model, loaded.set.as_ref(), self.to)?;
+        Ok(Status::Done)
+    }
+}

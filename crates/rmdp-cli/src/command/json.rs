@@ -1,0 +1,71 @@
+//! A solution as one JSON object.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use rmdp_core::{Model, Stop};
+use rmdp_planning::Solution;
+use serde::{Serialize, Serializer};
+
+/// Wall-clock time. All work after the validated model exists counts as solving.
+#[derive(Clone, Copy, Serialize)]
+pub struct Seconds {
+    pub load: f64,
+    pub solve: f64,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    states: Vec<Cow<'a, str>>,
+    value: Vec<Number>,
+    policy: Vec<Choice<'a>>,
+    error_bound: Option<Number>,
+    converged: bool,
+    iterations: u64,
+    seconds: Seconds,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    initial_value: Option<Number>,
+}
+
+/// A number, or `"inf"` or `"-inf"`, which JSON lacks.
+struct Number(f64);
+
+impl Serialize for Number {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.0.is_finite() { serializer.serialize_f64(self.0) } else { serializer.collect_str(&self.0) }
+    }
+}
+
+/// What the policy does in one state at the first step.
+struct Choice<'a> {
+    model: &'a Model,
+    solution: &'a Solution,
+    state: usize,
+}
+
+impl Serialize for Choice<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let actions = self.solution.policy.rule(0).into_iter().flat_map(|rule| rule.actions(self.state));
+        let mut named = actions.map(|(action, probability)| (self.model.actions().get(action), probability));
+        if named.clone().count() > 1 {
+            serializer.collect_map(named)
+        } else {
+            named.next().map(|(name, _)| name).serialize(serializer)
+        }
+    }
+}
+
+pub fn write(out: &mut dyn Write, model: &Model, solution: &Solution, seconds: Seconds) -> io::Result<()> {
+    let report = Report {
+        states: model.states().iter().collect(),
+        value: solution.values.iter().copied().map(Number).collect(),
+        policy: (0..model.state_count()).map(|state| Choice { model, solution, state }).collect(),
+        error_bound: solution.error_bound.map(Number),
+        converged: solution.stop == Stop::Converged,
+        iterations: solution.iterations,
+        seconds,
+        initial_value: model.initial_state().map(|state| Number(solution.values[state])),
+    };
+    serde_json::to_writer(&mut *out, &report)?;
+    writeln!(out)
+}

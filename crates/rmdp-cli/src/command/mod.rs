@@ -1,0 +1,66 @@
+//! The command line: one module for each subcommand, and what they share.
+
+mod arguments;
+mod completions;
+mod convert;
+mod evaluate;
+mod help;
+mod json;
+mod output;
+mod plan;
+mod solve;
+mod summary;
+mod watch;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::request::Error;
+use crate::text::printable;
+
+/// Policies that hold up when a Markov decision process's probabilities are only estimates
+#[derive(Parser)]
+#[command(name = "rmdp", version, after_help = help::OVERVIEW, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Solve(solve::Solve),
+    Evaluate(evaluate::Evaluate),
+    Convert(convert::Convert),
+    Completions(completions::Completions),
+}
+
+/// How the command ends, as its exit status.
+#[derive(Clone, Copy)]
+enum Status {
+    Done = 0,
+    BadInput = 1,
+    BadUsage = 2,
+    StoppedEarly = 3,
+}
+
+/// Runs the command that the process's arguments give.
+pub fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Solve(solve) => solve.run(),
+        Command::Evaluate(evaluate) => evaluate.run(),
+        Command::Convert(convert) => convert.run(),
+        Command::Completions(completions) => completions.run(),
+    };
+    ExitCode::from(result.unwrap_or_else(report) as u8)
+}
+
+fn report(error: Error) -> Status {
+    if matches!(&error, Error::File(error) if error.is_broken_pipe()) {
+        return Status::Done;
+    }
+    // If standard error is closed too, the status is all that is left to say.
+    let _ = writeln!(io::stderr(), "error: {}", printable(&error.to_string()));
+    if error.is_usage() { Status::BadUsage } else { Status::BadInput }
+}

@@ -1,0 +1,59 @@
+//! Where results go: standard output, and files that are checked before any work starts.
+
+use std::io::{self, BufWriter, Write};
+use std::path::{self, Path, PathBuf};
+
+use crate::request::{Error, require};
+
+/// An argument's name, and its path if it was given.
+pub type Named<'a> = (&'a str, Option<&'a Path>);
+
+/// Writes to standard output. A reader that has gone away is no error.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::system("write to standard output", error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Whether `path` stands for standard input or output.
+pub fn is_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// Checks that each output has a folder to go in, and replaces neither an input nor another output.
+pub fn check_paths(inputs: &[Named<'_>], outputs: &[Named<'_>]) -> Result<(), Error> {
+    let streams = given(inputs).filter(|(_, path)| is_stream(path)).count();
+    require(streams <= 1, "only one file can come from standard input")?;
+    // An input that cannot be resolved is left for its reader to report.
+    let resolve = |path| if is_stream(path) { Path::new("/dev/stdin") } else { path }.canonicalize().ok();
+    let mut taken: Vec<_> = given(inputs).filter_map(|(name, path)| Some((name, resolve(path)?))).collect();
+    for (name, path) in given(outputs) {
+        require(!is_stream(path), format!("{name} needs a file: standard output carries the result"))?;
+        let shown = path.display();
+        let target = destination(path).map_err(|error| Error::system(format!("write {shown}"), error))?;
+        if let Some((other, _)) = taken.iter().find(|(_, path)| *path == target) {
+            return Err(Error::usage(format!("{name} would overwrite {shown}, which is also {other}")));
+        }
+        taken.push((name, target));
+    }
+    Ok(())
+}
+
+fn given<'a>(paths: &[Named<'a>]) -> impl Iterator<Item = (&'a str, &'a Path)> {
+    paths.iter().filter_map(|&(name, path)| Some((name, path?)))
+}
+
+/// The file that writing to `path` would replace or create, with links resolved.
+fn destination(path: &Path) -> io::Result<PathBuf> {
+    let path = path::absolute(path)?;
+    match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) if !path.is_dir() => {
+            path.canonicalize().or_else(|_| Ok(folder.canonicalize()?.join(name)))
+        }
+        _ => Err(io::ErrorKind::IsADirectory.into()),
+    }
+}

@@ -1,0 +1,107 @@
+//! A solution as a few lines and a table.
+
+use std::io::{self, Write};
+
+use rmdp_core::sets::Extent;
+use rmdp_core::{Model, Objective, Policy, Stop};
+use rmdp_planning::{Criterion, Nature, Solution};
+
+use super::json::Seconds;
+use crate::request::Task;
+use crate::table::{Align, Table};
+use crate::text::{self, counted, printable};
+
+const TABLE_ROWS: usize = 25;
+const NAMED_TERMINALS: usize = 12;
+const DIGITS: usize = 7;
+
+/// What the values are, such as `Worst-case cost, discount 0.9, kl:0.1`.
+pub fn headline(task: &Task) -> String {
+    let case = match task.nature {
+        _ if task.set.extent() == Extent::Nominal => "Expected",
+        Nature::Adverse => "Worst-case",
+        Nature::Helpful => "Best-case",
+    };
+    let payoff = match task.model.objective() {
+        Objective::Minimize => "cost",
+        Objective::Maximize => "reward",
+    };
+    let criterion = match task.criterion {
+        Criterion::Discounted { discount } => format!("discount {discount}"),
+        Criterion::FiniteHorizon { horizon, discount: 1.0 } => format!("horizon {horizon}"),
+        Criterion::FiniteHorizon { horizon, discount } => format!("horizon {horizon}, discount {discount}"),
+        other => format!("{other:?}"),
+    };
+    format!("{case} {payoff}, {criterion}, {}", task.set_description)
+}
+
+pub fn write(out: &mut dyn Write, task: &Task, solution: &Solution, seconds: Seconds) -> io::Result<()> {
+    let model = &task.model;
+    let mut line = |label: &str, content: String| writeln!(out, "{label:9} {}", printable(&content));
+    let sizes = [
+        (model.state_count(), "state"),
+        (model.actions().len(), "action"),
+        (model.transition_count(), "transition"),
+    ];
+    line("model", sizes.map(|(count, noun)| counted(count, noun)).join(", "))?;
+    if let Some(names) = terminal_names(model) {
+        line("terminal", names)?;
+    }
+    line("value", headline(task))?;
+    let iterations = counted(solution.iterations as usize, "iteration");
+    let stop = match solution.stop {
+        Stop::Converged => solution.stop.to_string(),
+        stop => format!("NOT CONVERGED: {stop}"),
+    };
+    line("status", format!("{stop} after {iterations}, {:.3} s", seconds.solve))?;
+    let bound = solution.error_bound.map(|bound| format!("at most {}", text::bound(bound)));
+    line("error", bound.unwrap_or_else(|| "not certified".into()))?;
+    if let Some(state) = model.initial_state() {
+        let value = text::number(solution.values[state], solution.values[state], DIGITS);
+        line("initial", format!("{value} in state {}", model.states().get(state)))?;
+    }
+
+    write!(out, "\n{}", table(model, solution))?;
+    if model.state_count() > TABLE_ROWS {
+        writeln!(out, "… and {} more; --json prints them all", model.state_count() - TABLE_ROWS)?;
+    }
+    Ok(())
+}
+
+/// The states without actions, so that a misspelt next state shows.
+fn terminal_names(model: &Model) -> Option<String> {
+    let mut terminals = (0..model.state_count()).filter(|&state| model.is_terminal(state));
+    let names: Vec<_> =
+        terminals.by_ref().take(NAMED_TERMINALS).map(|state| model.states().get(state)).collect();
+    match terminals.count() {
+        _ if names.is_empty() => None,
+        0 => Some(names.join(", ")),
+        more => Some(format!("{} and {more} more", names.join(", "))),
+    }
+}
+
+fn table(model: &Model, solution: &Solution) -> Table {
+    let heading = if matches!(solution.policy, Policy::TimeDependent(_)) { "first action" } else { "action" };
+    let mut table = Table::new([("state", Align::Left), ("value", Align::Right), (heading, Align::Left)]);
+    let shown = &solution.values[..model.state_count().min(TABLE_ROWS)];
+    let scale = shown.iter().map(|value| value.abs()).filter(|size| size.is_finite()).fold(0.0, f64::max);
+    for (state, &value) in shown.iter().enumerate() {
+        let name = model.states().get(state).into_owned();
+        table.row([name, text::number(value, scale, DIGITS), choice(model, &solution.policy, state)]);
+    }
+    table
+}
+
+fn choice(model: &Model, policy: &Policy, state: usize) -> String {
+    let actions: Vec<_> = policy.rule(0).into_iter().flat_map(|rule| rule.actions(state)).collect();
+    let name = |action| model.actions().get(action);
+    match actions[..] {
+        [] => "-".into(),
+        [(action, _)] => name(action).into_owned(),
+        _ => actions
+            .iter()
+            .map(|&(action, p)| format!("{} ({p:.3})", name(action)))
+            .collect::<Vec<_>>()
+            .join(", "),
+    }
+}

@@ -1,0 +1,187 @@
+//! The options that say what nature may do.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use rmdp_core::model::{Geometry, Metric};
+use rmdp_core::sets::{
+    ChiSquare, Contamination, Cvar, Family, KullbackLeibler, LInfinity, Nominal, Radius, Support,
+    TotalVariation, Wasserstein,
+};
+use rmdp_core::{Model, UncertaintySet};
+use rmdp_io::CarriedSet;
+
+use super::{Error, require};
+
+/// A set as users name it: `NAME:RADIUS`, `nominal` or `interval`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SetChoice {
+    /// No uncertainty, whatever set the file carries.
+    Nominal,
+    /// The bounds that the file carries.
+    Interval,
+    /// The same radius around every nominal row.
+    Ball(Family, f64),
+}
+
+impl FromStr for SetChoice {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let (name, radius) = text.split_once(':').map_or((text, None), |(name, radius)| (name, Some(radius)));
+        let name = name.trim().to_ascii_lowercase();
+        let (family, scale) = match name.as_str() {
+            "nominal" | "interval" => {
+                require(radius.is_none(), format!("the set '{name}' takes no radius"))?;
+                return Ok(if name == "nominal" { Self::Nominal } else { Self::Interval });
+            }
+            "l1" => (Family::TotalVariation, 0.5),
+            _ if let Some(family) = Family::ALL.into_iter().find(|family| family.name() == name) => {
+                (family, 1.0)
+            }
+            _ => {
+                let known = Family::ALL.map(Family::name).join(", ");
+                return Err(Error::usage(format!(
+                    "no set is named '{name}': choose from {known}, l1, interval, nominal"
+                )));
+            }
+        };
+        let radius = radius.and_then(|radius| radius.trim().parse::<f64>().ok());
+        let radius = radius
+            .ok_or_else(|| Error::usage(format!("the set '{name}' needs a number, as in {name}:0.1")))?;
+        Ok(Self::Ball(family, scale * radius))
+    }
+}
+
+/// The support named `full` or `listed`.
+///
+/// # Errors
+/// For any other name.
+pub fn parse_support(name: &str) -> Result<Support, Error> {
+    match name {
+        "full" => Ok(Support::Full),
+        "listed" => Ok(Support::Listed),
+        _ => Err(Error::usage(format!("the support is 'full' or 'listed', not '{name}'"))),
+    }
+}
+
+/// What nature may do.
+#[derive(Clone, Debug, Default)]
+pub struct SetOptions {
+    /// The set. The default is the one that the file carries, or else the nominal one.
+    pub choice: Option<SetChoice>,
+    /// Where nature may move mass.
+    pub support: Option<Support>,
+    /// The order of a Wasserstein set.
+    pub order: Option<f64>,
+    /// A file that places the states, for a Wasserstein set.
+    pub coordinates: Option<PathBuf>,
+    /// Whether every transition pays its row's expected nominal cost.
+    pub expected_costs: bool,
+    /// Whether nature helps.
+    pub optimistic: bool,
+}
+
+impl SetOptions {
+    /// Checks the options against the set that they name. With none named, that waits for the file.
+    pub(super) fn check(&self) -> Result<(), Error> {
+        match self.choice {
+            None => Ok(()),
+            Some(SetChoice::Nominal) => self.check_nominal(),
+            Some(SetChoice::Interval) => self.check_applies(None),
+            Some(SetChoice::Ball(family, radius)) => {
+                self.check_applies(Some(family))?;
+                // Each set knows its own ranges, and one point is geometry enough to ask it.
+                let point = || Geometry::new(1, vec![0.0], Metric::Euclidean).map_err(Error::usage);
+                let set = self.ball(family, radius.into(), point);
+                set.map(drop).map_err(|error| Error::usage(format!("--set {}: {error}", family.name())))
+            }
+        }
+    }
+
+    /// The set around `model`, and a description of it.
+    pub(super) fn build(
+        &self,
+        model: &Model,
+        carried: Option<CarriedSet>,
+    ) -> Result<(Box<dyn UncertaintySet>, String), Error> {
+        let (family, radius, size) = match (self.choice, carried) {
+            (Some(SetChoice::Nominal), _) | (None, None) => {
+                self.check_nominal()?;
+                return Ok((Box::new(Nominal), "nominal".into()));
+            }
+            (Some(SetChoice::Interval) | None, Some(CarriedSet::Interval(interval))) => {
+                self.check_applies(None)?;
+                return Ok((Box::new(interval), "interval".into()));
+            }
+            (Some(SetChoice::Interval), _) => {
+                return Err(Error::usage("--set interval needs a model with 'lower' and 'upper' columns"));
+            }
+            (Some(SetChoice::Ball(family, radius)), _) => (family, radius.into(), format!(":{radius:?}")),
+            (None, Some(CarriedSet::Radii { family, radii })) => {
+                self.check_applies(Some(family))?;
+                (family, radii.into(), " with the file's radii".into())
+            }
+        };
+        let order = self.order.map_or(String::new(), |order| format!(", order {order}"));
+        let support = match self.support.unwrap_or_default() {
+            _ if !can_leave_listed(family) => "",
+            Support::Full => ", full support",
+            Support::Listed => ", listed support",
+        };
+        let set = self.ball(family, radius, || self.geometry(model))?;
+        Ok((set, format!("{}{size}{order}{support}", family.name())))
+    }
+
+    fn ball(
+        &self,
+        family: Family,
+        radius: Radius,
+        geometry: impl FnOnce() -> Result<Geometry, Error>,
+    ) -> Result<Box<dyn UncertaintySet>, Error> {
+        let support = self.support.unwrap_or_default();
+        Ok(match family {
+            Family::Contamination => Box::new(Contamination::new(radius)?.with_support(support)),
+            Family::TotalVariation => Box::new(TotalVariation::new(radius)?.with_support(support)),
+            Family::ChiSquare => Box::new(ChiSquare::new(radius)?),
+            Family::KullbackLeibler => Box::new(KullbackLeibler::new(radius)?),
+            Family::LInfinity => Box::new(LInfinity::new(radius)?),
+            Family::Cvar => Box::new(Cvar::new(radius)?),
+            Family::Wasserstein => {
+                let set = Wasserstein::new(radius, geometry()?)?.with_support(support);
+                Box::new(set.with_order(self.order.unwrap_or(1.0)).map_err(Error::usage)?)
+            }
+        })
+    }
+
+    fn geometry(&self, model: &Model) -> Result<Geometry, Error> {
+        match &self.coordinates {
+            Some(path) => Ok(rmdp_io::read_coordinates(path, model)?),
+            None => model.geometry().ok_or_else(|| {
+                Error::usage(
+                    "a wasserstein set needs distances between named states: give --coordinates FILE",
+                )
+            }),
+        }
+    }
+
+    fn check_nominal(&self) -> Result<(), Error> {
+        require(!self.optimistic, "--optimistic needs an uncertainty set: give --set NAME:RADIUS")?;
+        require(self.support.is_none(), "--support needs an uncertainty set: give --set NAME:RADIUS")?;
+        self.check_applies(None)
+    }
+
+    fn check_applies(&self, family: Option<Family>) -> Result<(), Error> {
+        let transports = family == Some(Family::Wasserstein);
+        require(self.order.is_none() || transports, "--order applies only to a wasserstein set")?;
+        require(self.coordinates.is_none() || transports, "--coordinates applies only to a wasserstein set")?;
+        require(
+            self.support != Some(Support::Full) || family.is_some_and(can_leave_listed),
+            "--support full applies only to contamination, tv and wasserstein sets",
+        )
+    }
+}
+
+fn can_leave_listed(family: Family) -> bool {
+    matches!(family, Family::Contamination | Family::TotalVariation | Family::Wasserstein)
+}

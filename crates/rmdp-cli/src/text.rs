@@ -1,0 +1,72 @@
+//! Names and numbers as people read them.
+
+/// `text` with every character that would act on a terminal, or break an SVG, spelt as an escape.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.chars() {
+        let reorders_or_breaks = matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if letter.is_control() || reorders_or_breaks || matches!(letter, '\u{fffe}' | '\u{ffff}') {
+            shown.extend(letter.escape_default());
+        } else {
+            shown.push(letter);
+        }
+    }
+    shown
+}
+
+/// [`printable`] text of at most `limit` characters, ending in an ellipsis if it was cut.
+pub fn shortened(text: &str, limit: usize) -> String {
+    let text = printable(text);
+    if text.chars().count() <= limit {
+        return text;
+    }
+    text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// `value` with the decimals that give `scale` that many significant `digits`, so that a column
+/// with one scale lines up. A value that would lose all its digits takes an exponent.
+pub fn number(value: f64, scale: f64, digits: usize) -> String {
+    let after_first = digits.saturating_sub(1);
+    let magnitude = if scale == 0.0 { 0.0 } else { scale.abs().log10().floor() };
+    let decimals = (after_first as f64 - magnitude).max(0.0);
+    let fits = (-4.0..12.0).contains(&magnitude);
+    match value {
+        0.0 if !fits => "0".into(),
+        _ if fits && (value == 0.0 || value.abs() >= 10f64.powf(-decimals)) => {
+            format!("{:.*}", decimals as usize, value + 0.0)
+        }
+        _ => format!("{value:.after_first$e}"),
+    }
+}
+
+/// An error bound to two digits, rounded up so that it still holds.
+pub fn bound(bound: f64) -> String {
+    if bound == 0.0 {
+        return "0".into();
+    }
+    let nearest = format!("{bound:.1e}");
+    if nearest.parse().is_ok_and(|shown: f64| shown >= bound) {
+        return nearest;
+    }
+    format!("{:.1e}", bound + 10f64.powf(bound.log10().floor() - 1.0))
+}
+
+/// `1 state`, `2 states`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_printed_bound_is_never_below_the_true_one() {
+        assert_eq!([1.21e-7, 1.2e-7, 9.94, 0.0].map(bound), ["1.3e-7", "1.2e-7", "1.0e1", "0"]);
+    }
+
+    #[test]
+    fn a_small_value_beside_a_large_one_keeps_its_digits() {
+        assert_eq!([250.0, -0.0, 3e-9].map(|value| number(value, 250.0, 4)), ["250.0", "0.0", "3.000e-9"]);
+    }
+}
