@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use rmdp_core::Objective;
-use rmdp_core::sets::Family;
+use rmdp_core::sets::{Contamination, Cvar, Family, TotalVariation};
 
 use super::{ACTION, NEXT_STATE, PROBABILITY, STATE};
 use crate::assembly::{Assembly, Transition};
@@ -115,10 +115,13 @@ impl RadiusColumn {
 
     fn read(self, table: &mut Table<'_>) -> Result<f64, Fault> {
         let given = table.number(self.column)?;
-        if given < 0.0 {
-            return Err(table.fault(format!("the radius {given} is negative")));
-        }
-        Ok(self.scale * given)
+        let refusal = match self.family {
+            Family::Contamination => Contamination::new(given).err(),
+            Family::Cvar => Cvar::new(given).err(),
+            // The other balls all take any radius from 0 up.
+            _ => TotalVariation::new(given).err(),
+        };
+        refusal.map_or(Ok(self.scale * given), |error| Err(table.fault(error)))
     }
 }
 
