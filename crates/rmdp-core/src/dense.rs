@@ -57,7 +57,8 @@ fn lu_solve(matrix: &Array2<f64>, rhs: &[f64]) -> Option<Vec<f64>> {
 #[cfg(not(feature = "openblas"))]
 fn lu_solve(matrix: &Array2<f64>, rhs: &[f64]) -> Option<Vec<f64>> {
     let n = rhs.len();
-    let augment = |(row, &last): (ndarray::ArrayView1<'_, f64>, _)| row.iter().copied().chain([last]).collect();
+    let augment =
+        |(row, &last): (ndarray::ArrayView1<'_, f64>, _)| row.iter().copied().chain([last]).collect();
     let mut rows: Vec<Vec<f64>> = matrix.rows().into_iter().zip(rhs).map(augment).collect();
     for k in 0..n {
         let largest = (k..n).max_by(|&a, &b| rows[a][k].abs().total_cmp(&rows[b][k].abs()))?;

@@ -42,7 +42,9 @@ impl DecisionRule {
     pub fn deterministic(actions: impl IntoIterator<Item = Option<usize>>) -> Self {
         // No model has the action 2³² − 2 and more, so `check` still refuses a clamped index.
         let encode = |action: usize| action.min(NO_ACTION as usize - 1) as u32;
-        Self(Choices::Deterministic(actions.into_iter().map(|action| action.map_or(NO_ACTION, encode)).collect()))
+        Self(Choices::Deterministic(
+            actions.into_iter().map(|action| action.map_or(NO_ACTION, encode)).collect(),
+        ))
     }
 
     /// For each state its `(action, probability)` entries, and none for a terminal one.
@@ -109,7 +111,9 @@ impl DecisionRule {
 
     /// The likeliest action in `state`, the first of any that tie.
     pub fn action(&self, state: usize) -> Option<usize> {
-        self.actions(state).reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|(action, _)| action)
+        self.actions(state)
+            .reduce(|best, next| if next.1 > best.1 { next } else { best })
+            .map(|(action, _)| action)
     }
 
     /// Checks that the rule acts in every state of `model` that is not terminal, and uses only
@@ -126,9 +130,12 @@ impl DecisionRule {
             if self.actions(state).next().is_none() && !model.is_terminal(state) {
                 return Err(PolicyError::Missing { state: name() });
             }
-            if let Some((action, _)) = self.actions(state).find(|&(action, _)| model.pair(state, action).is_none()) {
+            if let Some((action, _)) =
+                self.actions(state).find(|&(action, _)| model.pair(state, action).is_none())
+            {
                 let known = action < model.actions().len();
-                let action = if known { model.actions().get(action).into_owned() } else { action.to_string() };
+                let action =
+                    if known { model.actions().get(action).into_owned() } else { action.to_string() };
                 return Err(PolicyError::Unavailable { state: name(), action });
             }
         }

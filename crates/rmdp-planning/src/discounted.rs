@@ -18,7 +18,7 @@ use crate::{Method, PlanError, Problem, Solution, Solver};
 
 const DEFAULT_ITERATIONS: u64 = 10_000_000;
 /// Sweeps that change neither the policy nor the bound, before rounding is taken to be the cause.
-const STALLED_SWEEPS: u32 = 100;
+const STALLED_SWEEPS: usize = 100;
 
 pub(crate) fn solve(
     problem: &Problem<'_>,
@@ -66,9 +66,12 @@ pub(crate) fn solve(
         if bound <= tolerance {
             break Stop::Converged;
         }
-        if stalled >= STALLED_SWEEPS || (in_the_noise && bellman.accuracy == 0.0 && stalled >= 2) {
-            // Rounding scales with every listed cost, even one that nature gives no weight.
-            let met = bound <= solver.tolerance_for(size.max(residual.listed_cost));
+        // Far from rounding, nature may be improving one state a sweep.
+        let far = residual.span.half_width() > 1e4 * residual.noise && improvement.is_some();
+        let patience = STALLED_SWEEPS + if far { 2 * values.len() } else { 0 };
+        let exhausted = in_the_noise && bellman.accuracy == 0.0 && stalled >= 2;
+        if !matches!(play, Play::Incumbent) && (exhausted || stalled >= patience) {
+            let met = bound <= solver.tolerance_for(residual.size_of(size));
             break if met { Stop::Converged } else { Stop::Precision };
         }
         if let Some(stop) = early {

@@ -48,7 +48,7 @@ pub(crate) fn solve(
         let fraction = iteration as f64 / horizon as f64;
         let early =
             solver.poll(&Progress { iteration, fraction, values: &estimate, error_bound: bound }, u64::MAX);
-        if step == 0 && bound > Some(solver.tolerance_for(size.max(residual.listed_cost))) {
+        if step == 0 && bound > Some(solver.tolerance_for(residual.size_of(size - error))) {
             stop = Stop::Precision;
         } else if let Some(early) = early.filter(|_| step > 0) {
             stop = early;

@@ -19,7 +19,14 @@ pub(crate) struct Tilt {
 
 /// Tilts a row. The first entries of `tilted` receive `w`; it needs eight to spare.
 #[inline]
-pub(crate) fn tilt(weights: &[f64], outcomes: &[f64], top: f64, scale: f64, beta: f64, tilted: &mut [f64]) -> Tilt {
+pub(crate) fn tilt(
+    weights: &[f64],
+    outcomes: &[f64],
+    top: f64,
+    scale: f64,
+    beta: f64,
+    tilted: &mut [f64],
+) -> Tilt {
     Arch::new().dispatch(TiltKernel { weights, outcomes, top, scale, beta, tilted })
 }
 
@@ -44,7 +51,8 @@ impl WithSimd for TiltKernel<'_> {
         let mut tilted = S::as_mut_simd_f64s(self.tilted).0.iter_mut();
         for_each_vector!(simd, self.weights, self.outcomes, |p, z| {
             // Only outcomes of no weight lie outside [−1, 0] by more than rounding.
-            let x = simd.max_f64s(simd.min_f64s(simd.mul_f64s(simd.sub_f64s(z, top), scale), zero), minus_one);
+            let x =
+                simd.max_f64s(simd.min_f64s(simd.mul_f64s(simd.sub_f64s(z, top), scale), zero), minus_one);
             let (exp, exp_less_one) = exp_negative(simd, simd.mul_f64s(beta, x));
             let w = simd.mul_f64s(p, exp);
             let weighted = simd.mul_f64s(w, x);
@@ -87,7 +95,8 @@ fn exp_negative<S: Simd>(simd: S, x: S::f64s) -> (S::f64s, S::f64s) {
     // At this floor k is −1023, whose exponent field is that of 0.
     let x = simd.max_f64s(x, simd.splat_f64s(-709.0));
     let rounder = simd.splat_f64s(ROUNDER);
-    let k = simd.sub_f64s(simd.mul_add_e_f64s(x, simd.splat_f64s(std::f64::consts::LOG2_E), rounder), rounder);
+    let k =
+        simd.sub_f64s(simd.mul_add_e_f64s(x, simd.splat_f64s(std::f64::consts::LOG2_E), rounder), rounder);
     let r = simd.mul_add_e_f64s(k, simd.splat_f64s(-LN_2_HIGH), x);
     let r = simd.mul_add_e_f64s(k, simd.splat_f64s(-LN_2_LOW), r);
 
@@ -102,7 +111,10 @@ fn exp_negative<S: Simd>(simd: S, x: S::f64s) -> (S::f64s, S::f64s) {
 
     let power = power_of_two(simd, k);
     let power_less_one = simd.sub_f64s(power, simd.splat_f64s(1.0));
-    (simd.mul_add_e_f64s(power, series_less_one, power), simd.mul_add_e_f64s(power, series_less_one, power_less_one))
+    (
+        simd.mul_add_e_f64s(power, series_less_one, power),
+        simd.mul_add_e_f64s(power, series_less_one, power_less_one),
+    )
 }
 
 /// `2ᵏ` for integers `k` from −1022 to 0, and 0 for −1023.

@@ -19,6 +19,7 @@ pub fn gather_dot(targets: &[u32], weights: &[f64], values: &[f64]) -> f64 {
             sums[lane] += weights[lane] * values[targets[lane] as usize];
         }
     }
-    let last = last_targets.iter().zip(last_weights).map(|(&target, weight)| weight * values[target as usize]);
+    let last =
+        last_targets.iter().zip(last_weights).map(|(&target, weight)| weight * values[target as usize]);
     last.fold((sums[0] + sums[2]) + (sums[1] + sums[3]), |sum, term| sum + term)
 }

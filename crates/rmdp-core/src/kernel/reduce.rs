@@ -110,7 +110,8 @@ impl WithSimd for SplitKernel<'_> {
     fn with_simd<S: Simd>(self, simd: S) -> Split {
         let (zero, low, high) = limits(simd);
         let t = simd.splat_f64s(self.threshold);
-        let (mut above, mut equal, mut excess, mut next_lower, mut next_higher) = (zero, zero, zero, low, high);
+        let (mut above, mut equal, mut excess, mut next_lower, mut next_higher) =
+            (zero, zero, zero, low, high);
         for_each_vector!(simd, self.weights, self.outcomes, |p, z| {
             let (higher, lower) = (simd.greater_than_f64s(z, t), simd.less_than_f64s(z, t));
             let kept = simd.select_f64s(higher, p, zero);

@@ -161,7 +161,8 @@ fn merge(repeats: &[Entry]) -> (f64, f64) {
     if repeats.iter().all(|entry| entry.cost == first) {
         return (total, first);
     }
-    let weight = |entry: &Entry| if total > 0.0 { entry.probability / total } else { 1.0 / repeats.len() as f64 };
+    let weight =
+        |entry: &Entry| if total > 0.0 { entry.probability / total } else { 1.0 / repeats.len() as f64 };
     (total, repeats.iter().map(|entry| weight(entry) * entry.cost).sum())
 }
 

@@ -117,7 +117,9 @@ pub(super) fn check_names(kind: &'static str, names: &Names) -> Result<(), Model
     if names.len() > u32::MAX as usize {
         return Err(ModelError::TooMany { kind, count: names.len() });
     }
-    names.first_repeated().map_or(Ok(()), |name| Err(ModelError::RepeatedName { kind, name: name.to_owned() }))
+    names
+        .first_repeated()
+        .map_or(Ok(()), |name| Err(ModelError::RepeatedName { kind, name: name.to_owned() }))
 }
 
 #[inline]
@@ -133,7 +135,8 @@ fn check_groups(
     kind: &'static str,
     count: usize,
 ) -> Result<(), ModelError> {
-    if starts.len() != groups + 1 || starts[0] != 0 || starts[groups] != indices.len() || !starts.is_sorted() {
+    if starts.len() != groups + 1 || starts[0] != 0 || starts[groups] != indices.len() || !starts.is_sorted()
+    {
         return Err(ModelError::Layout("the row offsets do not match the rows"));
     }
     for ends in starts.windows(2) {

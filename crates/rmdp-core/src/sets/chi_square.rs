@@ -10,7 +10,6 @@ use crate::{Model, kernel};
 #[derive(Clone, Debug)]
 pub struct ChiSquare {
     radius: Radius,
-
 }
 
 impl ChiSquare {
@@ -24,34 +23,47 @@ impl ChiSquare {
 }
 
 impl UncertaintySet for ChiSquare {
-    fn support(&self, row: &Row<'_>, scratch: &mut Scratch, distribution: Option<&mut Distribution>) -> Worst {
+    fn support(
+        &self,
+        row: &Row<'_>,
+        scratch: &mut Scratch,
+        distribution: Option<&mut Distribution>,
+    ) -> Worst {
         let radius = self.radius.of(row.pair);
         let summary = kernel::summary(row.nominal, row.outcomes);
         let span = summary.top - summary.bottom;
         if radius == 0.0 || span < f64::MIN_POSITIVE {
             return Nominal.support(row, scratch, distribution);
         }
+        // Work with x = (z − top) / span in [−1, 0], where near ties at the top keep their digits.
+        let (x, scale) = (&mut scratch.numbers, span.recip());
+        x.clear();
+        x.extend(row.outcomes.iter().map(|z| ((z - summary.top) * scale).clamp(-1.0, 0.0)));
+        let mean = ((summary.mean - summary.top) * scale).clamp(-1.0, 0.0);
+
         // Outcomes whose probability would go negative are dropped, until none would. The cut
         // only rises, and never passes the optimal t.
-        let mut face = Face::new(row, radius, summary.bottom, summary.mean, span);
-        while let cut = face.zero_at(span).min(summary.top)
+        let mut face = Face::new(row.nominal, x, radius, -1.0, mean);
+        while let cut = face.zero_at().min(0.0)
             && cut > face.cut
         {
-            let rough = Face::new(row, radius, cut, summary.top, span);
-            if rough.kept == face.kept || rough.slack < 0.0 {
+            let rough = Face::new(row.nominal, x, radius, cut, 0.0);
+            if rough.slack < 0.0 {
                 break;
             }
-            face = Face::new(row, radius, cut, rough.centre + rough.offset * span, span);
+            face = Face::new(row.nominal, x, radius, cut, rough.offset);
         }
         if let Some(distribution) = distribution {
             let slope = if face.deviation > 0.0 { face.slack.sqrt() / face.deviation } else { 0.0 };
-            let (scale, normal) = (span.recip(), face.kept.recip());
-            distribution.assign(row.nominal.iter().zip(row.outcomes).map(|(&p, &z)| {
-                let ratio = 1.0 + ((z - face.centre) * scale - face.offset) * slope;
-                if p > 0.0 && z >= face.cut { p * normal * ratio.max(0.0) } else { 0.0 }
+            let normal = face.kept.recip();
+            distribution.assign(row.nominal.iter().zip(x.iter()).map(|(&p, &x)| {
+                let ratio = 1.0 + (x - face.centre - face.offset) * slope;
+                if x >= face.cut { p * normal * ratio.max(0.0) } else { 0.0 }
             }));
         }
-        Worst::exact(face.centre + (face.offset + face.deviation * face.slack.sqrt()) * span)
+        Worst::exact(
+            summary.top + (face.centre + face.offset + face.deviation * face.slack.sqrt()).min(0.0) * span,
+        )
     }
 
     fn check(&self, model: &Model) -> Result<(), SetError> {
@@ -59,7 +71,7 @@ impl UncertaintySet for ChiSquare {
     }
 
     fn extent(&self) -> Extent {
-        self.radius.extent()
+        self.radius.extent(Extent::Reweighting)
     }
 }
 
@@ -73,24 +85,35 @@ struct Face {
     slack: f64,
     /// A point near their mean, about which the variance is taken so that it does not cancel.
     centre: f64,
-    /// Their mean less `centre`, in spans.
+    /// Their mean less `centre`.
     offset: f64,
-    /// Their standard deviation, in spans.
+    /// Their standard deviation.
     deviation: f64,
 }
 
 impl Face {
     #[inline]
-    fn new(row: &Row<'_>, radius: f64, cut: f64, centre: f64, span: f64) -> Self {
-        let moments = kernel::moments(row.nominal, row.outcomes, cut, centre, span.recip());
+    fn new(nominal: &[f64], x: &[f64], radius: f64, cut: f64, centre: f64) -> Self {
+        let moments = kernel::moments(nominal, x, cut, centre, 1.0);
         let offset = moments.first / moments.kept;
         let deviation = (moments.second / moments.kept - offset * offset).max(0.0).sqrt();
-        Self { cut, kept: moments.kept, slack: radius * moments.kept - moments.dropped, centre, offset, deviation }
+        Self {
+            cut,
+            kept: moments.kept,
+            slack: radius * moments.kept - moments.dropped,
+            centre,
+            offset,
+            deviation,
+        }
     }
 
     /// The outcome whose probability would be 0.
     #[inline]
-    fn zero_at(&self, span: f64) -> f64 {
-        if self.slack > 0.0 { self.centre + (self.offset - self.deviation / self.slack.sqrt()) * span } else { self.cut }
+    fn zero_at(&self) -> f64 {
+        if self.slack > 0.0 {
+            self.centre + self.offset - self.deviation / self.slack.sqrt()
+        } else {
+            self.cut
+        }
     }
 }

@@ -19,7 +19,10 @@ impl Contamination {
     /// # Errors
     /// If a radius lies outside `[0, 1]`.
     pub fn new(radius: impl Into<Radius>) -> Result<Self, SetError> {
-        Ok(Self { radius: radius.into().require("radius", "between 0 and 1", |r| (0.0..=1.0).contains(&r))?, support: Support::Full })
+        Ok(Self {
+            radius: radius.into().require("radius", "between 0 and 1", |r| (0.0..=1.0).contains(&r))?,
+            support: Support::Full,
+        })
     }
 
     /// Sets where nature may move mass.
@@ -50,6 +53,6 @@ impl UncertaintySet for Contamination {
     }
 
     fn extent(&self) -> Extent {
-        self.radius.extent()
+        self.radius.extent(Extent::AroundNominal)
     }
 }

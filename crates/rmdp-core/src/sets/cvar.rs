@@ -23,11 +23,17 @@ impl Cvar {
 }
 
 impl UncertaintySet for Cvar {
-    fn support(&self, row: &Row<'_>, scratch: &mut Scratch, distribution: Option<&mut Distribution>) -> Worst {
+    fn support(
+        &self,
+        row: &Row<'_>,
+        scratch: &mut Scratch,
+        distribution: Option<&mut Distribution>,
+    ) -> Worst {
         let level = self.level.of(row.pair);
         let tail = Quantile::upper(row.nominal, row.outcomes, level, scratch);
         if let Some(distribution) = distribution {
-            distribution.assign(row.nominal.iter().zip(row.outcomes).map(|(p, &z)| p * tail.share(z) / level));
+            distribution
+                .assign(row.nominal.iter().zip(row.outcomes).map(|(p, &z)| p * tail.share(z) / level));
         }
         Worst::exact(tail.threshold + tail.excess / level)
     }
@@ -37,6 +43,6 @@ impl UncertaintySet for Cvar {
     }
 
     fn extent(&self) -> Extent {
-        Extent::AroundNominal
+        Extent::Reweighting
     }
 }

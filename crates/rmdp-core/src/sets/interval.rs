@@ -31,7 +31,9 @@ impl Interval {
         for pair in 0..model.pair_count() {
             let (lower, upper) = (&mut lower[model.transitions(pair)], &mut upper[model.transitions(pair)]);
             let mut bounds = lower.iter().zip(upper.iter());
-            if let Some((&lower, &upper)) = bounds.find(|&(&low, &high)| !(0.0 <= low && low <= high && high <= 1.0)) {
+            if let Some((&lower, &upper)) =
+                bounds.find(|&(&low, &high)| !(0.0 <= low && low <= high && high <= 1.0))
+            {
                 return Err(SetError::Bounds { place: model.place(pair), lower, upper });
             }
             let (least, most): (f64, f64) = (lower.iter().sum(), upper.iter().sum());
@@ -48,7 +50,8 @@ impl Interval {
             other.copy_from_slice(binding);
         }
         let mut entries = model.parts().probabilities.iter().zip(lower.iter().zip(&upper));
-        let around = entries.all(|(&p, (&low, &high))| (p.clamp(low, high) - p).abs() <= 2.0 * f64::EPSILON * p);
+        let around =
+            entries.all(|(&p, (&low, &high))| (p.clamp(low, high) - p).abs() <= 2.0 * f64::EPSILON * p);
         let extent = if around { Extent::AroundNominal } else { Extent::Unknown };
         Ok(Self { lower, upper, row_starts: model.parts().row_starts.clone(), extent })
     }
@@ -65,7 +68,12 @@ impl Interval {
 }
 
 impl UncertaintySet for Interval {
-    fn support(&self, row: &Row<'_>, scratch: &mut Scratch, distribution: Option<&mut Distribution>) -> Worst {
+    fn support(
+        &self,
+        row: &Row<'_>,
+        scratch: &mut Scratch,
+        distribution: Option<&mut Distribution>,
+    ) -> Worst {
         let range = self.row_starts[row.pair]..self.row_starts[row.pair + 1];
         let bounds = self.lower[range.clone()].iter().copied().zip(self.upper[range].iter().copied());
         fill(bounds, row.outcomes, scratch, distribution)

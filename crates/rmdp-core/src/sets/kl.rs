@@ -14,7 +14,6 @@ const STEPS: usize = 250;
 #[derive(Clone, Debug)]
 pub struct KullbackLeibler {
     radius: Radius,
-
 }
 
 impl KullbackLeibler {
@@ -28,7 +27,12 @@ impl KullbackLeibler {
 }
 
 impl UncertaintySet for KullbackLeibler {
-    fn support(&self, row: &Row<'_>, scratch: &mut Scratch, distribution: Option<&mut Distribution>) -> Worst {
+    fn support(
+        &self,
+        row: &Row<'_>,
+        scratch: &mut Scratch,
+        distribution: Option<&mut Distribution>,
+    ) -> Worst {
         let radius = self.radius.of(row.pair);
         let summary = kernel::summary(row.nominal, row.outcomes);
         let (top, span) = (summary.top, summary.top - summary.bottom);
@@ -57,11 +61,17 @@ impl UncertaintySet for KullbackLeibler {
                 }
                 may_saturate = false;
             }
-            let point = Point::new(beta, kernel::tilt(row.nominal, row.outcomes, top, scale, beta, &mut scratch.numbers));
+            let point = Point::new(
+                beta,
+                kernel::tilt(row.nominal, row.outcomes, top, scale, beta, &mut scratch.numbers),
+            );
             let (value, error) = point.estimate(radius, mean, accuracy);
             (low, high) = if point.divergence < radius { (beta, high) } else { (low, beta) };
             step += 1;
-            if error <= accuracy.max(4.0 * f64::EPSILON) || high <= low * (1.0 + 4.0 * f64::EPSILON) || step == STEPS {
+            if error <= accuracy.max(4.0 * f64::EPSILON)
+                || high <= low * (1.0 + 4.0 * f64::EPSILON)
+                || step == STEPS
+            {
                 break (point, value, error);
             }
             let newton = point.newton(radius);
@@ -73,7 +83,8 @@ impl UncertaintySet for KullbackLeibler {
             let normal = point.total.recip();
             distribution.assign(scratch.numbers[..len].iter().map(|w| w * normal));
         }
-        let rounding = 2.0 * (len + 8) as f64 * f64::EPSILON + 2.0 * f64::MIN_POSITIVE / (point.total * beta.max(1.0));
+        let rounding =
+            2.0 * (len + 8) as f64 * f64::EPSILON + 2.0 * f64::MIN_POSITIVE / (point.total * beta.max(1.0));
         Worst { value: top + value * span, error: (error + rounding) * span }
     }
 
@@ -82,14 +93,16 @@ impl UncertaintySet for KullbackLeibler {
     }
 
     fn extent(&self) -> Extent {
-        self.radius.extent()
+        self.radius.extent(Extent::Reweighting)
     }
 }
 
 /// Nature can afford the highest outcomes alone, whose nominal mass is `mass`.
 fn saturate(row: &Row<'_>, top: f64, mass: f64, distribution: Option<&mut Distribution>) -> Worst {
     if let Some(distribution) = distribution {
-        distribution.assign(row.nominal.iter().zip(row.outcomes).map(|(p, &z)| if z == top { p / mass } else { 0.0 }));
+        distribution.assign(
+            row.nominal.iter().zip(row.outcomes).map(|(p, &z)| if z == top { p / mass } else { 0.0 }),
+        );
     }
     Worst::exact(top)
 }

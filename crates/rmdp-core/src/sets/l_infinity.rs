@@ -8,7 +8,6 @@ use crate::Model;
 #[derive(Clone, Debug)]
 pub struct LInfinity {
     radius: Radius,
-
 }
 
 impl LInfinity {
@@ -22,7 +21,12 @@ impl LInfinity {
 }
 
 impl UncertaintySet for LInfinity {
-    fn support(&self, row: &Row<'_>, scratch: &mut Scratch, distribution: Option<&mut Distribution>) -> Worst {
+    fn support(
+        &self,
+        row: &Row<'_>,
+        scratch: &mut Scratch,
+        distribution: Option<&mut Distribution>,
+    ) -> Worst {
         let radius = self.radius.of(row.pair);
         let bounds = row.nominal.iter().map(|p| ((p - radius).max(0.0), (p + radius).min(1.0)));
         fill(bounds, row.outcomes, scratch, distribution)
@@ -33,6 +37,6 @@ impl UncertaintySet for LInfinity {
     }
 
     fn extent(&self) -> Extent {
-        self.radius.extent()
+        self.radius.extent(Extent::AroundNominal)
     }
 }

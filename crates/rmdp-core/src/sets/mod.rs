@@ -49,7 +49,8 @@ pub trait UncertaintySet: Send + Sync {
     /// If `distribution` is given, it must be set to a member that attains the value. Planners
     /// allow for rounding of `(n + 8) ε max |z|` in a row of `n` successors; any further
     /// inexactness belongs in [`Worst::error`].
-    fn support(&self, row: &Row<'_>, scratch: &mut Scratch, distribution: Option<&mut Distribution>) -> Worst;
+    fn support(&self, row: &Row<'_>, scratch: &mut Scratch, distribution: Option<&mut Distribution>)
+    -> Worst;
 
     /// Checks once that the set fits `model`.
     ///
@@ -77,6 +78,8 @@ pub trait UncertaintySet: Send + Sync {
 pub enum Extent {
     /// The set is `{p}`, so `σ(z) = p·z`.
     Nominal,
+    /// The set contains `p`, and gives no weight where `p` has none.
+    Reweighting,
     /// The set contains `p`, so `σ(z) ≥ p·z`.
     AroundNominal,
     /// The set may exclude `p`.

@@ -42,7 +42,13 @@ impl Quantile {
 }
 
 /// Narrows the range of candidate outcomes from a probe that missed.
-fn search(weights: &[f64], outcomes: &[f64], mass: f64, miss: (f64, Split), order: &mut Vec<usize>) -> (f64, Split) {
+fn search(
+    weights: &[f64],
+    outcomes: &[f64],
+    mass: f64,
+    miss: (f64, Split),
+    order: &mut Vec<usize>,
+) -> (f64, Split) {
     let probe = |threshold| (threshold, kernel::split(weights, outcomes, threshold));
     // The quantile lies in [low, high]. `from` is the weight from `low` up, `past` that above `high`.
     let (mut low, mut high, mut from, mut past) = (f64::NEG_INFINITY, f64::INFINITY, 1.0, 0.0);

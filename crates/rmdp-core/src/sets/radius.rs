@@ -47,9 +47,9 @@ impl Radius {
         self.require("radius", "finite and at least 0", |radius| (0.0..f64::INFINITY).contains(&radius))
     }
 
-    /// The extent of a ball of this radius around the nominal row.
-    pub(super) fn extent(&self) -> Extent {
-        if *self == Self::Uniform(0.0) { Extent::Nominal } else { Extent::AroundNominal }
+    /// `otherwise`, unless the radius is 0.
+    pub(super) fn extent(&self, otherwise: Extent) -> Extent {
+        if *self == Self::Uniform(0.0) { Extent::Nominal } else { otherwise }
     }
 
     pub(super) fn check(&self, model: &Model) -> Result<(), SetError> {

@@ -47,7 +47,9 @@ impl Destination {
         match self.unlisted {
             Some(state) if mass > 0.0 => distribution.unlisted.push((state, mass)),
             Some(_) => {}
-            None => distribution.listed[row.outcomes.iter().position(|&z| z == self.outcome).unwrap_or(0)] += mass,
+            None => {
+                distribution.listed[row.outcomes.iter().position(|&z| z == self.outcome).unwrap_or(0)] += mass
+            }
         }
     }
 }

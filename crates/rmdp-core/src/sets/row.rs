@@ -22,7 +22,13 @@ impl<'a> Sweep<'a> {
 
     /// The row of `pair`, in a model whose states are this sweep's.
     #[inline]
-    pub fn row<'r>(&'r self, pair: usize, targets: &'r [u32], nominal: &'r [f64], outcomes: &'r [f64]) -> Row<'r> {
+    pub fn row<'r>(
+        &'r self,
+        pair: usize,
+        targets: &'r [u32],
+        nominal: &'r [f64],
+        outcomes: &'r [f64],
+    ) -> Row<'r> {
         let (values, repriced, prepared) = (self.values, self.repriced, &*self.prepared);
         Row { pair, targets, nominal, outcomes, values, repriced, prepared }
     }

@@ -32,7 +32,12 @@ impl TotalVariation {
 }
 
 impl UncertaintySet for TotalVariation {
-    fn support(&self, row: &Row<'_>, scratch: &mut Scratch, distribution: Option<&mut Distribution>) -> Worst {
+    fn support(
+        &self,
+        row: &Row<'_>,
+        scratch: &mut Scratch,
+        distribution: Option<&mut Distribution>,
+    ) -> Worst {
         let radius = self.radius.of(row.pair).min(1.0);
         let destination = Destination::find(row, kernel::summary(row.nominal, row.outcomes).listed_top);
         let kept = Quantile::upper(row.nominal, row.outcomes, 1.0 - radius, scratch);
@@ -52,6 +57,6 @@ impl UncertaintySet for TotalVariation {
     }
 
     fn extent(&self) -> Extent {
-        self.radius.extent()
+        self.radius.extent(Extent::AroundNominal)
     }
 }

@@ -68,6 +68,12 @@ impl Residual {
         }
     }
 
+    /// The size of a final answer whose values surely reach `magnitude`. An answer that is 0 to
+    /// within rounding is measured by the costs that the rounding came from.
+    pub fn size_of(&self, magnitude: f64) -> f64 {
+        Some(magnitude.max(self.cost)).filter(|&size| size > 0.0).unwrap_or(self.listed_cost)
+    }
+
     /// The half-width of an interval about `span.middle()` that holds every exact entry of `d`.
     pub fn radius(&self) -> f64 {
         self.span.half_width() + self.noise

@@ -33,6 +33,7 @@ pub(crate) struct Evaluator<'a> {
     pub is_nominal: bool,
     /// Whether a pair's nominal value is a lower bound on its robust one.
     pub nominal_is_floor: bool,
+    reweights: bool,
     set: &'a dyn UncertaintySet,
     sweep: &'a Sweep<'a>,
     continuation: &'a [f64],
@@ -46,7 +47,7 @@ pub(crate) struct Evaluator<'a> {
 pub(super) fn nominal_is_floor(problem: &Problem<'_>) -> bool {
     match problem.set.extent() {
         Extent::Nominal => true,
-        Extent::AroundNominal => problem.nature == Nature::Adverse,
+        Extent::Reweighting | Extent::AroundNominal => problem.nature == Nature::Adverse,
         Extent::Unknown => false,
     }
 }
@@ -63,6 +64,7 @@ impl<'a> Evaluator<'a> {
             model: problem.model,
             is_nominal: problem.set.extent() == Extent::Nominal,
             nominal_is_floor: nominal_is_floor(problem),
+            reweights: problem.set.extent() == Extent::Reweighting,
             set: problem.set,
             sweep,
             continuation,
@@ -87,11 +89,16 @@ impl<'a> Evaluator<'a> {
         let (model, targets) = (self.model, self.model.targets(pair));
         let expected = model.expected_cost(pair);
         kernel::gather(targets, self.continuation, &mut work.outcomes);
-        let mut cost = model.cost_size(pair).largest;
+        let mut spread = 0.0;
         if let Some(costs) = model.transition_costs(pair) {
-            work.outcomes.iter_mut().zip(costs).for_each(|(z, cost)| *z += self.sign * (cost - expected));
-            cost *= 2.0;
+            for ((z, cost), &p) in work.outcomes.iter_mut().zip(costs).zip(model.probabilities(pair)) {
+                // A cost that nature cannot reach must not count towards rounding.
+                let extra = if self.reweights && p == 0.0 { 0.0 } else { cost - expected };
+                *z += self.sign * extra;
+                spread = if extra.abs() > spread { extra.abs() } else { spread };
+            }
         }
+        let cost = expected.abs() + spread;
         work.scratch.accuracy = self.accuracy;
         let row = self.sweep.row(pair, targets, model.probabilities(pair), &work.outcomes);
         let worst = self.set.support(&row, &mut work.scratch, reply);

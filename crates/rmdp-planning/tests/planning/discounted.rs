@@ -155,3 +155,22 @@ fn values_past_double_precision_are_an_error() {
     let model = model(1, [(0, 0, 0, 1.0, 1e308)]);
     assert_eq!(Solver::new().solve(&problem(&model, &Nominal, 0.99)), Err(PlanError::Overflow));
 }
+
+#[test]
+fn nature_may_improve_one_state_a_sweep() {
+    // Nature can keep all of a row's mass on either side, and learns which from the far end.
+    let step = |s: usize| [(s, 0, s.saturating_sub(1), 0.5, 0.0), (s, 0, (s + 1).min(200), 0.5, 0.0)];
+    let model = model(201, (0..200).flat_map(step).chain([(200, 0, 200, 1.0, 1.0)]));
+    let set = TotalVariation::new(0.6).unwrap().with_support(Support::Listed);
+    let solution = Solver::new().solve(&problem(&model, &set, 0.999)).unwrap();
+    let truth: Vec<f64> = (0..=200).map(|s| 0.999_f64.powi(200 - s) / 0.001).collect();
+    assert!(solution.converged());
+    assert_covers(&solution, &truth, 1e-9);
+}
+
+#[test]
+fn probabilities_and_costs_out_of_natures_reach_do_no_harm() {
+    let model = model(3, [(0, 0, 0, 1.0, 1.0), (0, 0, 1, 5e-17, 0.0), (0, 0, 2, 0.0, 1e15)]);
+    let solution = converge(&problem(&model, &ChiSquare::new(1.0).unwrap(), 0.9999));
+    assert_covers(&solution, &[1.0 / (1.0 - 0.9999), 0.0, 0.0], 0.0);
+}
