@@ -109,6 +109,17 @@ impl DecisionRule {
         sure.map(|action| (action as usize, 1.0)).into_iter().chain(mixed.iter().copied())
     }
 
+    /// The pairs of `model` that the rule plays in `state`, with their probabilities. An action
+    /// that the state lacks, which [`check`](Self::check) refuses, is left out.
+    #[inline]
+    pub fn pairs<'a>(
+        &'a self,
+        model: &'a Model,
+        state: usize,
+    ) -> impl Iterator<Item = (usize, f64)> + Clone + 'a {
+        self.actions(state).filter_map(move |(action, p)| Some((model.pair(state, action)?, p)))
+    }
+
     /// The likeliest action in `state`, the first of any that tie.
     pub fn action(&self, state: usize) -> Option<usize> {
         self.actions(state)

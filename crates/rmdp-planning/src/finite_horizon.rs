@@ -63,7 +63,7 @@ pub(crate) fn solve(
         rules.reverse();
         Policy::TimeDependent(rules)
     });
-    Ok(Solution { policy, values: estimate, error_bound: bound, stop, iterations: iteration })
+    Ok(Solution { policy, values: estimate, bias: None, error_bound: bound, stop, iterations: iteration })
 }
 
 /// `γ + γ² + … + γⁿ`.

@@ -20,12 +20,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod average;
 mod bellman;
+mod bracket;
 mod chain;
-mod discounted;
 mod error;
 pub mod exact;
 mod finite_horizon;
+mod graph;
 mod improvement;
 mod problem;
 mod solution;
@@ -33,6 +35,7 @@ mod solver;
 mod vector;
 mod worst_case;
 
+pub use average::Offset;
 pub use error::PlanError;
 pub use problem::{Criterion, Nature, Problem};
 pub use rmdp_core::{Progress, Stop};

@@ -3,7 +3,7 @@
 use rmdp_core::{Model, Policy, UncertaintySet};
 use serde::{Deserialize, Serialize};
 
-use crate::PlanError;
+use crate::{Offset, PlanError};
 
 /// How a run's costs add up.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,15 +21,24 @@ pub enum Criterion {
         /// `γ`, in `[0, 1]`.
         discount: f64,
     },
+    /// The long-run cost per step, or gain, of each state. A terminal state is a free self-loop.
+    Average {
+        /// Fixes the constant in the bias.
+        offset: Offset,
+    },
 }
 
 impl Criterion {
+    /// Average cost, with the bias measured from the first state.
+    pub const AVERAGE: Self = Self::Average { offset: Offset::State(0) };
+
     /// Checks the parameters.
     ///
     /// # Errors
     /// If the discount is out of range.
     pub fn check(&self) -> Result<(), PlanError> {
         match *self {
+            Self::Average { .. } => Ok(()),
             Self::Discounted { discount } => PlanError::require(
                 (0.0..1.0).contains(&discount),
                 "discount",

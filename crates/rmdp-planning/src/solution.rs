@@ -12,6 +12,9 @@ pub struct Solution {
     pub policy: Policy,
     /// Each state's worst-case value, as a cost or a reward like the model's payoffs.
     pub values: Vec<f64>,
+    /// Under average cost, where `values` are gains: each state's bias, the total by which its
+    /// costs exceed the gain, up to a constant. It is not certified.
+    pub bias: Option<Vec<f64>>,
     /// No entry of `values` is further than this from the optimum, or from the worst-case value of
     /// `policy`. It holds whatever `stop` says, and is `None` where nothing is certified.
     pub error_bound: Option<f64>,

@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use rmdp_core::{Observer, Progress, Stop};
 use serde::{Deserialize, Serialize};
 
-use crate::{Criterion, PlanError, Problem, Solution, discounted, finite_horizon};
+use crate::bracket::Run;
+use crate::{Criterion, PlanError, Problem, Solution, average, finite_horizon};
 
 /// The default tolerance, as a share of the size of the answer.
 const RELATIVE_TOLERANCE: f64 = 1e-8;
@@ -18,8 +19,28 @@ pub enum Method {
     /// shrinking the error bound, let nature finish its reply before each change of policy, which
     /// cannot cycle. The default for a discount.
     PolicyIteration,
-    /// `V ← TV`. The only method for a finite horizon.
+    /// `V ← TV`. The only method for a finite horizon. Under average cost it is plain relative
+    /// value iteration, damped so that periodic models converge: `V ← ¼V + ¾TV − f(V)`.
     ValueIteration,
+    /// Robust relative value iteration, `V ← TV − f(V)`, with cheap passes over the frozen chain
+    /// between sweeps. The default for average cost. Like [`ValueIteration`](Self::ValueIteration),
+    /// it hands over to policy iteration if its bracket stays open, as it does when states differ
+    /// in gain.
+    RelativeValueIteration,
+    /// For average cost: discounted backups with the discount `(t+1)/(t+2)` at sweep `t`. The error
+    /// falls like `1/t`, so the default tolerance is 10⁻⁴ of the size of the answer.
+    Limit,
+}
+
+impl Method {
+    /// Whether the method can solve `criterion`.
+    pub fn applies_to(self, criterion: &Criterion) -> bool {
+        match self {
+            Self::ValueIteration => true,
+            Self::PolicyIteration => !matches!(criterion, Criterion::FiniteHorizon { .. }),
+            Self::RelativeValueIteration | Self::Limit => matches!(criterion, Criterion::Average { .. }),
+        }
+    }
 }
 
 /// Solves [`Problem`]s.
@@ -27,7 +48,7 @@ pub enum Method {
 #[must_use]
 pub struct Solver<'a> {
     pub(crate) method: Option<Method>,
-    tolerance: Option<f64>,
+    pub(crate) tolerance: Option<f64>,
     max_iterations: Option<u64>,
     observer: Option<Observer<'a>>,
 }
@@ -49,7 +70,8 @@ impl<'a> Solver<'a> {
         Self { tolerance: Some(tolerance), ..self }
     }
 
-    /// Stops after this many sweeps. The default is the horizon, or else 10⁷.
+    /// Stops after this many sweeps. The default is the horizon, 10⁷ for a discount, and at
+    /// least 10⁶ otherwise.
     pub fn max_iterations(self, max_iterations: u64) -> Self {
         Self { max_iterations: Some(max_iterations), ..self }
     }
@@ -73,12 +95,19 @@ impl<'a> Solver<'a> {
             tolerance,
         )?;
         PlanError::require(self.max_iterations != Some(0), "iteration limit", "at least 1", 0.0)?;
-        match (&problem.criterion, self.method) {
-            (&Criterion::Discounted { discount }, _) => discounted::solve(problem, discount, self),
-            (&Criterion::FiniteHorizon { horizon, discount }, None | Some(Method::ValueIteration)) => {
+        if self.method.is_some_and(|method| !method.applies_to(&problem.criterion)) {
+            return Err(PlanError::Unsupported("the method does not apply to this criterion"));
+        }
+        match problem.criterion {
+            Criterion::Discounted { discount } => {
+                let mut run = Run::new(problem, discount);
+                let stop = run.close_bracket(self)?;
+                Ok(run.into_solution(stop))
+            }
+            Criterion::FiniteHorizon { horizon, discount } => {
                 finite_horizon::solve(problem, horizon, discount, self)
             }
-            _ => Err(PlanError::Unsupported("a finite horizon is solved by value iteration only")),
+            Criterion::Average { offset } => average::solve(problem, offset, self),
         }
     }
 

@@ -52,3 +52,14 @@ pub(crate) fn remove_offset(values: &mut [f64]) -> f64 {
     values.iter_mut().for_each(|value| *value -= offset);
     offset
 }
+
+/// Makes numbers that lie within `resolution` of each other exactly equal.
+pub(crate) fn merge_close(numbers: &mut [f64], resolution: f64) {
+    let mut order: Vec<usize> = (0..numbers.len()).collect();
+    order.sort_unstable_by(|&a, &b| numbers[a].total_cmp(&numbers[b]));
+    let mut level = f64::NEG_INFINITY;
+    for index in order {
+        level = if numbers[index] - level <= resolution { level } else { numbers[index] };
+        numbers[index] = level;
+    }
+}

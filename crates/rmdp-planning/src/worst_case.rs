@@ -3,8 +3,8 @@
 use rmdp_core::sets::Distribution;
 use rmdp_core::{Model, ModelBuilder};
 
-use crate::bellman::{Evaluator, Workspace, prepare};
-use crate::vector::remove_offset;
+use crate::bellman::{Evaluator, Ranked, Workspace, prepare};
+use crate::vector::{magnitude, merge_close, remove_offset};
 use crate::{Criterion, PlanError, Problem, Solution};
 
 /// Nature's reply to `solution` in every row, those of actions not chosen included.
@@ -14,35 +14,54 @@ use crate::{Criterion, PlanError, Problem, Solution};
 ///
 /// # Errors
 /// With a horizon, where nature's choice varies from step to step, or if the solution belongs to
-/// another model.
+/// another problem.
 pub fn worst_case_model(problem: &Problem<'_>, solution: &Solution) -> Result<Model, PlanError> {
-    let Criterion::Discounted { discount } = problem.criterion else {
-        return Err(PlanError::Unsupported(
-            "with a horizon nature's choice varies by step, so no one model is the worst",
-        ));
+    let model = problem.model;
+    let as_costs = |payoffs: Option<&Vec<f64>>| match payoffs {
+        Some(payoffs) if payoffs.len() == model.state_count() => {
+            Ok(payoffs.iter().map(|&payoff| model.objective().signed(payoff)).collect::<Vec<_>>())
+        }
+        _ => Err(PlanError::Unsupported("the solution belongs to another problem")),
     };
-    let (model, objective) = (problem.model, problem.model.objective());
-    if solution.values.len() != model.state_count() {
-        return Err(PlanError::Unsupported("the solution belongs to a model with other states"));
+    let mut values = as_costs(Some(&solution.values))?;
+    match problem.criterion {
+        Criterion::FiniteHorizon { .. } => Err(PlanError::Unsupported(
+            "with a horizon nature's choice varies by step, so no one model is the worst",
+        )),
+        Criterion::Discounted { discount } => {
+            values.iter_mut().for_each(|value| *value *= problem.nature.sign() * discount);
+            remove_offset(&mut values);
+            let sweep = prepare(problem, &values);
+            let evaluator = Evaluator::new(problem, &sweep, &values, 0.0, 0.0);
+            rebuild(model, |_, pair, work, reply| _ = evaluator.robust(pair, work, Some(reply)))
+        }
+        Criterion::Average { .. } => {
+            // Gains within the error of each other must not decide nature's choice.
+            let resolution = solution.error_bound.map_or(1e-12 * magnitude(&values), |bound| 2.0 * bound);
+            merge_close(&mut values, resolution);
+            Ranked::with(problem, &values, &as_costs(solution.bias.as_ref())?, |ranked| {
+                rebuild(model, |state, pair, work, reply| _ = ranked.step(state, pair, work, reply))
+            })
+        }
     }
-    let scale = problem.nature.sign() * discount;
-    let mut continuation: Vec<f64> =
-        solution.values.iter().map(|&value| scale * objective.signed(value)).collect();
-    remove_offset(&mut continuation);
-    let sweep = prepare(problem, &continuation);
-    let evaluator = Evaluator::new(problem, &sweep, &continuation, 0.0, 0.0);
+}
 
-    let mut builder = ModelBuilder::new(model.states().clone(), model.actions().clone(), objective)?;
+/// `model` with each row replaced by what `respond` writes for its state and pair.
+fn rebuild(
+    model: &Model,
+    respond: impl Fn(usize, usize, &mut Workspace, &mut Distribution),
+) -> Result<Model, PlanError> {
+    let mut builder = ModelBuilder::new(model.states().clone(), model.actions().clone(), model.objective())?;
     let (mut work, mut reply) = (Workspace::default(), Distribution::default());
     for state in 0..model.state_count() {
         for pair in model.pairs(state) {
             work.scratch.warm_start = f64::NAN;
-            evaluator.robust(pair, &mut work, Some(&mut reply));
+            respond(state, pair, &mut work, &mut reply);
             let listed = model.row(pair).zip(&reply.listed).map(|((target, _, cost), &q)| (target, q, cost));
             let added =
                 reply.unlisted.iter().map(|&(target, q)| (target as usize, q, model.expected_cost(pair)));
             for (target, q, cost) in listed.chain(added) {
-                builder.transition(state, model.action(pair), target, q, objective.signed(cost))?;
+                builder.transition(state, model.action(pair), target, q, model.objective().signed(cost))?;
             }
         }
     }

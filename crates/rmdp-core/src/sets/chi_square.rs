@@ -1,6 +1,6 @@
 //! Chi-square balls.
 
-use super::{Distribution, Extent, Nominal, Radius, Row, Scratch, SetError, UncertaintySet, Worst};
+use super::{Distribution, Extent, Nominal, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst};
 use crate::{Model, kernel};
 
 /// The distributions with `Σ (q − p)² / p ≤ R`.
@@ -47,11 +47,15 @@ impl UncertaintySet for ChiSquare {
         while let cut = face.zero_at().min(0.0)
             && cut > face.cut
         {
-            let rough = Face::new(row.nominal, x, radius, cut, 0.0);
-            if rough.slack < 0.0 {
+            let mut entries = row.nominal.iter().zip(row.outcomes);
+            if !entries.any(|(&p, &z)| p > 0.0 && face.cut <= z && z < cut) {
                 break;
             }
-            face = Face::new(row.nominal, x, radius, cut, rough.offset);
+            let smaller = Face::new(row, radius, cut, face.centre, span);
+            if smaller.slack < 0.0 {
+                break;
+            }
+            face = smaller;
         }
         if let Some(distribution) = distribution {
             let slope = if face.deviation > 0.0 { face.slack.sqrt() / face.deviation } else { 0.0 };
@@ -68,6 +72,10 @@ impl UncertaintySet for ChiSquare {
 
     fn check(&self, model: &Model) -> Result<(), SetError> {
         self.radius.check(model)
+    }
+
+    fn confinement(&self) -> Support {
+        Support::Listed
     }
 
     fn extent(&self) -> Extent {
@@ -96,6 +104,11 @@ impl Face {
     fn new(nominal: &[f64], x: &[f64], radius: f64, cut: f64, centre: f64) -> Self {
         let moments = kernel::moments(nominal, x, cut, centre, 1.0);
         let offset = moments.first / moments.kept;
+        // A large radius magnifies the variance, so move a centre that would make it cancel.
+        let mean = centre + offset * span;
+        if 2.0 * offset * offset > moments.second / moments.kept && mean != centre {
+            return Self::new(row, radius, cut, mean, span);
+        }
         let deviation = (moments.second / moments.kept - offset * offset).max(0.0).sqrt();
         Self {
             cut,
@@ -110,10 +123,12 @@ impl Face {
     /// The outcome whose probability would be 0.
     #[inline]
     fn zero_at(&self) -> f64 {
-        if self.slack > 0.0 {
-            self.centre + self.offset - self.deviation / self.slack.sqrt()
-        } else {
-            self.cut
+        if self.slack <= 0.0 {
+            return self.cut;
         }
+        // Rounded up, since an outcome just below it may hold nearly all the mass.
+        let beyond = (self.offset - self.deviation / self.slack.sqrt()) * span;
+        let zero = self.centre + beyond;
+        if zero - self.centre < beyond { zero.next_up() } else { zero }
     }
 }

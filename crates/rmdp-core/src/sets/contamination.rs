@@ -52,6 +52,10 @@ impl UncertaintySet for Contamination {
         ranking::prepare(self.support, values, repriced)
     }
 
+    fn confinement(&self) -> Support {
+        self.radius.confinement(self.support)
+    }
+
     fn extent(&self) -> Extent {
         self.radius.extent(Extent::AroundNominal)
     }

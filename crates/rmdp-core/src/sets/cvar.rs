@@ -1,7 +1,7 @@
 //! Conditional value at risk.
 
 use super::quantile::Quantile;
-use super::{Distribution, Extent, Radius, Row, Scratch, SetError, UncertaintySet, Worst};
+use super::{Distribution, Extent, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst};
 use crate::Model;
 
 /// The distributions with `q ≤ p / A`, for a level `A` in `(0, 1]`.
@@ -40,6 +40,10 @@ impl UncertaintySet for Cvar {
 
     fn check(&self, model: &Model) -> Result<(), SetError> {
         self.level.check(model)
+    }
+
+    fn confinement(&self) -> Support {
+        Support::Listed
     }
 
     fn extent(&self) -> Extent {

@@ -1,7 +1,7 @@
 //! Bounds on each transition's probability.
 
 use super::fill::fill;
-use super::{Distribution, Extent, Row, Scratch, SetError, UncertaintySet, Worst};
+use super::{Distribution, Extent, Row, Scratch, SetError, Support, UncertaintySet, Worst};
 use crate::Model;
 use crate::model::SUM_TOLERANCE;
 
@@ -81,6 +81,10 @@ impl UncertaintySet for Interval {
 
     fn check(&self, model: &Model) -> Result<(), SetError> {
         if self.row_starts == model.parts().row_starts { Ok(()) } else { Err(SetError::OtherModel) }
+    }
+
+    fn confinement(&self) -> Support {
+        Support::Listed
     }
 
     fn extent(&self) -> Extent {

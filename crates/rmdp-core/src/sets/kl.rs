@@ -1,6 +1,6 @@
 //! Kullback–Leibler balls.
 
-use super::{Distribution, Extent, Nominal, Radius, Row, Scratch, SetError, UncertaintySet, Worst};
+use super::{Distribution, Extent, Nominal, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst};
 use crate::Model;
 use crate::kernel::{self, Tilt};
 
@@ -90,6 +90,10 @@ impl UncertaintySet for KullbackLeibler {
 
     fn check(&self, model: &Model) -> Result<(), SetError> {
         self.radius.check(model)
+    }
+
+    fn confinement(&self) -> Support {
+        Support::Listed
     }
 
     fn extent(&self) -> Extent {

@@ -1,7 +1,7 @@
 //! L-infinity balls.
 
 use super::fill::fill;
-use super::{Distribution, Extent, Radius, Row, Scratch, SetError, UncertaintySet, Worst};
+use super::{Distribution, Extent, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst};
 use crate::Model;
 
 /// The distributions on the listed successors with `|q − p| ≤ R` in every entry.
@@ -34,6 +34,10 @@ impl UncertaintySet for LInfinity {
 
     fn check(&self, model: &Model) -> Result<(), SetError> {
         self.radius.check(model)
+    }
+
+    fn confinement(&self) -> Support {
+        Support::Listed
     }
 
     fn extent(&self) -> Extent {

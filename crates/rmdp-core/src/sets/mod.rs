@@ -71,6 +71,12 @@ pub trait UncertaintySet: Send + Sync {
     fn extent(&self) -> Extent {
         Extent::Unknown
     }
+
+    /// [`Support::Listed`] promises that nature never leaves a row's listed successors, which lets
+    /// planners reason about which states can reach which.
+    fn confinement(&self) -> Support {
+        Support::Full
+    }
 }
 
 /// How a set lies around the nominal row `p`.

@@ -1,6 +1,6 @@
 //! No uncertainty.
 
-use super::{Distribution, Extent, Row, Scratch, UncertaintySet, Worst};
+use super::{Distribution, Extent, Row, Scratch, Support, UncertaintySet, Worst};
 use crate::kernel;
 
 /// The nominal row alone, which makes a robust problem an ordinary one: `σ(z) = p·z`.
@@ -13,6 +13,10 @@ impl UncertaintySet for Nominal {
             distribution.assign(row.nominal.iter().copied());
         }
         Worst::exact(kernel::dot(row.nominal, row.outcomes))
+    }
+
+    fn confinement(&self) -> Support {
+        Support::Listed
     }
 
     fn extent(&self) -> Extent {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Extent, SetError};
+use super::{Extent, SetError, Support};
 use crate::Model;
 
 /// The size of a set.
@@ -50,6 +50,11 @@ impl Radius {
     /// `otherwise`, unless the radius is 0.
     pub(super) fn extent(&self, otherwise: Extent) -> Extent {
         if *self == Self::Uniform(0.0) { Extent::Nominal } else { otherwise }
+    }
+
+    /// `otherwise`, unless the radius is 0.
+    pub(super) fn confinement(&self, otherwise: Support) -> Support {
+        if *self == Self::Uniform(0.0) { Support::Listed } else { otherwise }
     }
 
     pub(super) fn check(&self, model: &Model) -> Result<(), SetError> {

@@ -56,6 +56,10 @@ impl UncertaintySet for TotalVariation {
         ranking::prepare(self.support, values, repriced)
     }
 
+    fn confinement(&self) -> Support {
+        self.radius.confinement(self.support)
+    }
+
     fn extent(&self) -> Extent {
         self.radius.extent(Extent::AroundNominal)
     }

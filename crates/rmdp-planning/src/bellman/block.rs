@@ -12,10 +12,10 @@ use crate::chain::Rows;
 
 /// A range of states, with what their last sweep left behind.
 pub(super) struct Block {
-    states: Range<usize>,
+    pub states: Range<usize>,
     first_pair: usize,
     /// For each state, which of its pairs was best.
-    choices: Vec<u32>,
+    pub choices: Vec<u32>,
     /// For each pair, a lower bound on its value, less the operator's drift. A pair whose floor
     /// is above the best value so far is skipped without reading its row.
     floors: Vec<f64>,
@@ -23,7 +23,7 @@ pub(super) struct Block {
     warm_starts: Vec<f32>,
     work: Workspace,
     /// Nature's reply to the best action so far, and to the one being tried.
-    replies: [Distribution; 2],
+    pub replies: [Distribution; 2],
 }
 
 impl Block {
@@ -98,8 +98,7 @@ impl Block {
             match play {
                 _ if pairs.is_empty() => total.value = discount * values[state],
                 Play::Rule(rule) => {
-                    for (action, weight) in rule.actions(state) {
-                        let pair = model.pair(state, action).expect("the problem checked its policy");
+                    for (pair, weight) in rule.pairs(model, state) {
                         let mut estimate = self.evaluate(evaluator, pair, freeze.then_some(0));
                         estimate.error += pairs.len() as f64 * f64::EPSILON * estimate.value.abs();
                         take(pair, weight, estimate, &self.replies[0]);
@@ -171,10 +170,22 @@ impl Block {
         if evaluator.is_nominal {
             return evaluator.nominal(pair);
         }
+        self.warmly(pair, |work, replies| {
+            evaluator.robust(pair, work, reply.map(|index| &mut replies[index]))
+        })
+    }
+
+    /// Runs `respond` with the warm start of `pair`, and keeps the one that it leaves.
+    #[inline(always)]
+    pub fn warmly<T>(
+        &mut self,
+        pair: usize,
+        respond: impl FnOnce(&mut Workspace, &mut [Distribution; 2]) -> T,
+    ) -> T {
         let warm_start = &mut self.warm_starts[pair - self.first_pair];
         self.work.scratch.warm_start = f64::from(*warm_start);
-        let estimate = evaluator.robust(pair, &mut self.work, reply.map(|index| &mut self.replies[index]));
+        let response = respond(&mut self.work, &mut self.replies);
         *warm_start = self.work.scratch.warm_start as f32;
-        estimate
+        response
     }
 }

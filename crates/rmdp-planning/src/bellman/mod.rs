@@ -5,6 +5,7 @@
 
 mod block;
 mod pair;
+mod ranked;
 
 use rayon::prelude::*;
 use rmdp_core::sets::Sweep;
@@ -12,6 +13,7 @@ use rmdp_core::{DecisionRule, Model};
 
 use self::block::Block;
 pub(crate) use self::pair::{Evaluator, Workspace};
+pub(crate) use self::ranked::{Ranked, Step};
 use crate::chain::Chain;
 use crate::vector::Span;
 use crate::{PlanError, Problem};

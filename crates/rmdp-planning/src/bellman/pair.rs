@@ -23,7 +23,7 @@ impl Estimate {
 #[derive(Default)]
 pub(crate) struct Workspace {
     pub scratch: Scratch,
-    outcomes: Vec<f64>,
+    pub(super) outcomes: Vec<f64>,
 }
 
 /// Everything that stays fixed during one sweep.

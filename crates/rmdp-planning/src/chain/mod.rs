@@ -11,6 +11,7 @@
 //! | BiCGSTAB on Gauss–Seidel | the rest |
 
 mod elimination;
+mod gain;
 mod krylov;
 mod order;
 mod rows;
@@ -32,7 +33,7 @@ pub(crate) struct Chain {
     block_states: usize,
     blocks: Vec<Rows>,
     /// What earlier solves found out, for the next one to go by.
-    mixes_slowly: bool,
+    pub mixes_slowly: bool,
     elimination_fills_in: bool,
 }
 
@@ -54,11 +55,11 @@ impl Chain {
     }
 
     /// Adds to `values` the `x` with `x = d + γPx`, up to a constant, aiming for a residual whose
-    /// half-width is `target`. Uses up `d`.
+    /// half-width is `target`. Uses up `d`. With no discount, only a chain that mixes fast is solved.
     pub fn correct(&mut self, discount: f64, d: &mut Vec<f64>, values: &mut [f64], target: f64) {
-        if self.mixes_slowly || !self.jacobi(discount, d, values, target) {
-            self.mixes_slowly = true;
-            let system = System::new(self, discount);
+        self.mixes_slowly = self.mixes_slowly || !self.jacobi(discount, d, values, target);
+        if self.mixes_slowly && discount < 1.0 {
+            let system = System::new(self, discount, |_| false);
             let x = system.solve(d, target, &mut self.elimination_fills_in);
             values.iter_mut().zip(x).for_each(|(value, x)| *value += x);
         }

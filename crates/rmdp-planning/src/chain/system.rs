@@ -23,13 +23,16 @@ pub(super) struct System {
 }
 
 impl System {
-    pub fn new(chain: &Chain, discount: f64) -> Self {
+    /// In a `pinned` state, `x = d`. With no discount, every state must lead to one.
+    pub fn new(chain: &Chain, discount: f64, pinned: impl Fn(usize) -> bool) -> Self {
         let order = order::along_the_flow(chain);
         let mut positions = vec![0; order.len()];
         (0..).zip(&order).for_each(|(position, &state)| positions[state as usize] = position);
         let (mut rows, mut outflows, mut leaks) = (Rows::new(), Vec::new(), Vec::new());
         for &state in &order {
-            let others = chain.row(state as usize).filter(|&(target, _)| target != state as usize);
+            let discount = if pinned(state as usize) { 0.0 } else { discount };
+            let others =
+                chain.row(state as usize).filter(|&(target, _)| target != state as usize && discount > 0.0);
             let outflow = (1.0 - discount) + discount * others.clone().map(|(_, q)| q).sum::<f64>();
             others.for_each(|(target, q)| rows.push(positions[target], discount * q / outflow));
             rows.close();
@@ -42,7 +45,10 @@ impl System {
     /// An `x` whose residual is near `target`, or the best that a bounded effort finds.
     pub fn solve(&self, d: &[f64], target: f64, elimination_fills_in: &mut bool) -> Vec<f64> {
         // Scaled to size 1, so that squares neither overflow nor vanish.
-        let scale = magnitude(d).max(f64::MIN_POSITIVE);
+        let scale = magnitude(d);
+        if scale == 0.0 {
+            return d.to_vec();
+        }
         let entries = self.order.iter().zip(&self.outflows);
         let rhs: Vec<f64> = entries.map(|(&state, outflow)| d[state as usize] / scale / outflow).collect();
         let x = self.solve_scaled(&rhs, target / scale, elimination_fills_in);

@@ -1,5 +1,6 @@
 //! The planners against plain solvers, closed forms and their own promises.
 
+mod average;
 mod discounted;
 mod finite_horizon;
 mod support;

@@ -171,6 +171,10 @@ impl UncertaintySet for Wasserstein {
         Box::new(Shared { landscape, hulls: Default::default() })
     }
 
+    fn confinement(&self) -> Support {
+        self.radius.confinement(self.support)
+    }
+
     fn extent(&self) -> Extent {
         Extent::AroundNominal
     }

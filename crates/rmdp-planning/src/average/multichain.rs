@@ -1,0 +1,182 @@
+//! Policy iteration for states that differ in gain.
+//!
+//! It solves the optimality equations
+//!
+//! ```text
+//! g = min over a of σ(g)        g + h = min of σ(c + h) over the choices that attain the first
+//! ```
+//!
+//! by evaluating the frozen chain exactly, and letting nature finish its reply before each change
+//! of policy.
+
+use rmdp_core::sets::{Extent, Support};
+use rmdp_core::{Progress, Stop};
+
+use crate::bellman::{Play, Ranked, Step, report};
+use crate::bracket::Run;
+use crate::chain::Chain;
+use crate::vector::{Span, magnitude, merge_close, remove_offset};
+use crate::{Nature, PlanError, Problem, Solver};
+
+const DEFAULT_ITERATIONS: u64 = 1_000_000;
+/// Sweeps in which nothing improves, before rounding is taken to be the cause.
+const STALLED_SWEEPS: usize = 60;
+/// The most sweeps that nature gets for its reply to one policy.
+const REPLY_SWEEPS: u32 = 20;
+
+/// The current solution of the equations.
+struct Iterate {
+    gains: Vec<f64>,
+    steps: Vec<Step>,
+    /// The size of the costs behind the gains.
+    size: f64,
+    /// Gains closer than this share of `size` count as equal.
+    resolution: f64,
+}
+
+pub(super) fn iterate(run: &mut Run<'_>, solver: &mut Solver<'_>) -> Result<Stop, PlanError> {
+    let (problem, model) = (run.problem, run.problem.model);
+    let states = model.state_count();
+    let two_players = problem.policy.is_none()
+        && problem.nature == Nature::Adverse
+        && problem.set.extent() != Extent::Nominal;
+    let mut chain = run.bellman.chain();
+    let mut now = Iterate {
+        gains: vec![0.0; states],
+        steps: vec![Step::default(); states],
+        size: 0.0,
+        resolution: 1e-14,
+    };
+    let (mut held, mut stalled, mut record) = (0, 0, [f64::INFINITY; 3]);
+
+    let stop = loop {
+        run.iteration += 1;
+        let play = if held > 0 { Play::Incumbent } else { Play::of(problem, 0) };
+        Ranked::with(problem, &now.gains, &run.values, |ranked| {
+            run.bellman.apply_ranked(
+                ranked,
+                4.0 * now.resolution * now.size,
+                play,
+                &mut now.steps,
+                &mut chain,
+            );
+        });
+        let tolerance = solver.tolerance_for(magnitude(&now.gains));
+        let settled = now.is_settled(0.25 * tolerance);
+        report(model, &now.gains, 0.0, &mut run.estimate);
+        let progress =
+            Progress { iteration: run.iteration, fraction: 0.5, values: &run.estimate, error_bound: None };
+        let early = solver.poll(&progress, DEFAULT_ITERATIONS);
+        if settled && held == 0 {
+            let cost = Span::of(now.steps.iter().map(|step| step.cost)).magnitude();
+            let met = now.residual() <= solver.tolerance_for(magnitude(&now.gains).max(cost));
+            break if met { Stop::Converged } else { Stop::Precision };
+        }
+        if let Some(stop) =
+            early.or((stalled >= STALLED_SWEEPS + states.min(1000)).then_some(Stop::Precision))
+        {
+            break stop;
+        }
+        if held == 0 {
+            // Each policy lowers some gain or, failing that, some bias. The last entry covers the
+            // sweeps that only refine.
+            let sign = if problem.policy.is_some() { -problem.nature.sign() } else { 1.0 };
+            let marks =
+                [sign * now.gains.iter().sum::<f64>(), sign * run.values.iter().sum::<f64>(), now.residual()];
+            let moved = marks.iter().zip(&record).position(|(new, old)| *new < old - 1e-12 * new.abs());
+            stalled = if moved.is_some() { 0 } else { stalled + 1 };
+            // The first sweep's gains are a guess, and set no record.
+            if let Some(first) = moved.filter(|_| now.size > 0.0) {
+                record[first..].copy_from_slice(&marks[first..]);
+            }
+            // Gains that differ only by a solver's noise can keep both players dithering.
+            now.resolution = (now.resolution * if stalled > 2 { 3.0 } else { 1.0 }).min(1e-9);
+        }
+        held = if two_players && !settled && held < REPLY_SWEEPS { held + 1 } else { 0 };
+        if !settled {
+            now.evaluate(&mut chain, &mut run.values)?;
+        }
+    };
+    certify(run, &now.gains, stop, solver)?;
+    Ok(stop)
+}
+
+impl Iterate {
+    /// How far the bias equation is from holding, in the states whose step keeps their gain. A
+    /// step that spreads over several gains is taken finitely often, so it cannot affect one.
+    fn residual(&self) -> f64 {
+        let level = self.steps.iter().zip(&self.gains).filter(|(step, _)| step.leaving == 0.0);
+        level.map(|(step, gain)| (step.excess - gain).abs() + step.noise).fold(0.0, f64::max)
+    }
+
+    /// Whether both equations hold, to `tolerance` or to rounding.
+    fn is_settled(&self, tolerance: f64) -> bool {
+        let resolution = 4.0 * self.resolution * self.size;
+        self.steps.iter().zip(&self.gains).all(|(step, gain)| {
+            let noise = if step.leaving == 0.0 { 4.0 * step.noise } else { 1e8 * step.noise };
+            step.drift.abs() <= resolution * step.leaving
+                && (step.excess - gain).abs() <= tolerance.max(noise + resolution)
+        })
+    }
+
+    /// Replaces the gains and `bias` by those of the frozen chain.
+    fn evaluate(&mut self, chain: &mut Chain, bias: &mut [f64]) -> Result<(), PlanError> {
+        // Solving for a correction keeps each class's level, which ties need in order not to
+        // cycle. But a passing slow leak leaves a bias too large to correct.
+        let cost = Span::of(self.steps.iter().map(|step| step.cost)).magnitude();
+        let afresh = magnitude(bias) > 1e6 * cost;
+        let costs: Vec<f64> =
+            self.steps.iter().map(|step| if afresh { step.cost } else { step.excess }).collect();
+        let solved = chain.gain_and_bias(&costs);
+        bias.iter_mut().zip(solved.bias).for_each(|(bias, x)| *bias = if afresh { x } else { *bias + x });
+        remove_offset(bias);
+        if !bias.iter().chain(&solved.gains).all(|x| x.is_finite()) {
+            return Err(PlanError::Overflow);
+        }
+        self.size = solved.recurrent_cost.max(1e-3 * cost);
+        self.gains = solved.gains;
+        merge_close(&mut self.gains, self.resolution * self.size);
+        Ok(())
+    }
+}
+
+/// Records the result, with the bound that one ordinary sweep gives.
+///
+/// The bracket holds within any closed set of states, so it is tight if no row joins two gains.
+/// Otherwise a converged run has no bound, and any other gets the bracket of the whole model.
+fn certify(run: &mut Run<'_>, gains: &[f64], stop: Stop, solver: &Solver<'_>) -> Result<(), PlanError> {
+    run.record(gains, 0.0, None);
+    let closed = levels_are_closed(run.problem, gains);
+    if stop == Stop::Converged && !closed {
+        return Ok(());
+    }
+    let mut next = vec![0.0; gains.len()];
+    let residual = run.bellman.apply(&run.values, &mut next, Play::of(run.problem, 0), None)?;
+    let whole = Span::of(gains.iter().copied());
+    let gap = match closed {
+        true => {
+            Span::of(next.iter().zip(&run.values).zip(gains).map(|((next, value), gain)| next - value - gain))
+                .magnitude()
+        }
+        false => (whole.high - residual.span.low).max(residual.span.high - whole.low),
+    };
+    let bound = gap + 2.0 * residual.noise;
+    if stop != Stop::Converged || bound <= solver.tolerance_for(whole.magnitude().max(residual.cost)) {
+        run.record(gains, 0.0, Some(bound));
+    }
+    Ok(())
+}
+
+/// Whether no move that either player can make changes the gain.
+fn levels_are_closed(problem: &Problem<'_>, gains: &[f64]) -> bool {
+    let model = problem.model;
+    if problem.set.confinement() == Support::Full {
+        return gains.iter().all(|&gain| gain == gains[0]);
+    }
+    let stays =
+        |state: usize, pair| model.targets(pair).iter().all(|&next| gains[next as usize] == gains[state]);
+    (0..model.state_count()).all(|state| match Play::of(problem, 0) {
+        Play::Rule(rule) => rule.pairs(model, state).all(|(pair, _)| stays(state, pair)),
+        _ => model.pairs(state).all(|pair| stays(state, pair)),
+    })
+}

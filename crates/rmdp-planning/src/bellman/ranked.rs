@@ -1,0 +1,217 @@
+//! The Bellman operator for states that differ in gain.
+//!
+//! With gains `g` and bias `h`, both players rank a move by the next state's gain first, and by
+//! `c + h` second. This is `T` at `h + Mg` as `M → ∞`, with the two parts kept apart so that
+//! neither drowns the other in rounding.
+
+use rayon::prelude::*;
+use rmdp_core::sets::{Distribution, Support, Sweep};
+
+use super::block::Block;
+use super::{Bellman, Play, Workspace, prepare};
+use crate::Problem;
+use crate::chain::{Chain, Rows};
+use crate::vector::{Span, magnitude};
+
+/// `M`, relative to a row's other outcomes. Nature gives up at most its inverse in gain.
+const GAIN_WEIGHT: f64 = 1e9;
+/// A smaller `M`, at which a reply that stays within one gain resolves the bias more finely.
+const LEVEL_WEIGHT: f64 = 1e4;
+
+/// One step from a state, against its own gain and bias.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Step {
+    /// `q·g − g(s)`.
+    pub drift: f64,
+    /// The probability of moving to another gain.
+    pub leaving: f64,
+    /// `q·c`.
+    pub cost: f64,
+    /// `q·(c + h) − h(s)`, which equals the gain at a solution.
+    pub excess: f64,
+    /// The rounding in `excess`.
+    pub noise: f64,
+}
+
+impl Step {
+    fn add(&mut self, weight: f64, other: Self) {
+        self.drift += weight * other.drift;
+        self.leaving += weight * other.leaving;
+        self.cost += weight * other.cost;
+        self.excess += weight * other.excess;
+        self.noise += weight * other.noise;
+    }
+
+    /// Whether the agent surely prefers this step, given gains good to `resolution`. Mass that
+    /// stays at the state's own gain adds no doubt, so even a tiny leak is noticed.
+    fn beats(&self, other: &Self, resolution: f64) -> bool {
+        if (self.drift - other.drift).abs() > resolution * (self.leaving + other.leaving) {
+            return self.drift < other.drift;
+        }
+        self.excess + self.noise + other.noise < other.excess
+    }
+}
+
+/// Nature's replies to fixed gains and bias.
+pub(crate) struct Ranked<'a> {
+    problem: &'a Problem<'a>,
+    gains: &'a [f64],
+    bias: &'a [f64],
+    bias_size: f64,
+    /// `h + Mg` for every state, with the set prepared for it, if rows reach beyond their lists.
+    everywhere: &'a [f64],
+    sweep: &'a Sweep<'a>,
+}
+
+impl Ranked<'_> {
+    /// Prepares the problem's set for `gains` and `bias`, and hands the result to `work`.
+    pub fn with<T>(
+        problem: &Problem<'_>,
+        gains: &[f64],
+        bias: &[f64],
+        work: impl FnOnce(&Ranked<'_>) -> T,
+    ) -> T {
+        let (model, sign, bias_size) = (problem.model, problem.nature.sign(), magnitude(bias));
+        let mut everywhere = Vec::new();
+        if problem.set.confinement() == Support::Full {
+            // Such a nature can always drift to the gain it likes best, so that one is exact.
+            let span = Span::of(gains.iter().map(|gain| sign * gain));
+            let spread =
+                |pair| model.transition_costs(pair).map_or(0.0, |c| Span::of(c.iter().copied()).half_width());
+            let size = bias_size + (0..model.pair_count()).map(spread).fold(span.half_width(), f64::max);
+            let rank = |gain: f64| {
+                if span.high > span.low { (sign * gain - span.high) / span.half_width() } else { 0.0 }
+            };
+            let weight = (GAIN_WEIGHT * size).min(f64::MAX / 64.0);
+            everywhere.extend(gains.iter().zip(bias).map(|(&gain, bias)| sign * bias + weight * rank(gain)));
+        }
+        let sweep = prepare(problem, &everywhere);
+        work(&Ranked { problem, gains, bias, bias_size, everywhere: &everywhere, sweep: &sweep })
+    }
+
+    /// Writes nature's reply to `pair`, and returns the step that it makes of it.
+    pub fn step(&self, state: usize, pair: usize, work: &mut Workspace, reply: &mut Distribution) -> Step {
+        let mut step = self.step_at(GAIN_WEIGHT, state, pair, work, reply);
+        let level =
+            self.problem.model.targets(pair).iter().all(|&t| self.gains[t as usize] == self.gains[state]);
+        if step.leaving == 0.0 && !level {
+            step = self.step_at(LEVEL_WEIGHT, state, pair, work, reply);
+            if step.leaving > 0.0 {
+                step = self.step_at(GAIN_WEIGHT, state, pair, work, reply);
+            }
+        }
+        step
+    }
+
+    fn step_at(
+        &self,
+        weight: f64,
+        state: usize,
+        pair: usize,
+        work: &mut Workspace,
+        reply: &mut Distribution,
+    ) -> Step {
+        let (model, sign) = (self.problem.model, self.problem.nature.sign());
+        let (gain, bias, expected) = (self.gains[state], self.bias[state], model.expected_cost(pair));
+        work.outcomes.clear();
+        if self.everywhere.is_empty() {
+            work.outcomes
+                .extend(model.row(pair).map(|(next, _, cost)| cost - expected + (self.bias[next] - bias)));
+            let gaps = || model.targets(pair).iter().map(|&next| self.gains[next as usize] - gain);
+            let widest = Span::of(gaps()).magnitude().max(f64::MIN_POSITIVE);
+            let weight = (weight * magnitude(&work.outcomes).max(widest)).min(f64::MAX / 64.0);
+            work.outcomes
+                .iter_mut()
+                .zip(gaps())
+                .for_each(|(z, gap)| *z = sign * (*z + weight * (gap / widest)));
+        } else {
+            work.outcomes.extend(
+                model.row(pair).map(|(next, _, cost)| self.everywhere[next] + sign * (cost - expected)),
+            );
+        }
+        work.scratch.accuracy = 0.0;
+        let row = self.sweep.row(pair, model.targets(pair), model.probabilities(pair), &work.outcomes);
+        self.problem.set.support(&row, &mut work.scratch, Some(reply));
+        drop_residue(&mut reply.listed, row.nominal);
+
+        let mut step = Step::default();
+        let listed = model.row(pair).zip(&reply.listed).map(|((next, _, cost), &q)| (next, q, cost));
+        for (next, q, cost) in
+            listed.chain(reply.unlisted.iter().map(|&(next, q)| (next as usize, q, expected)))
+        {
+            let (drift, rise) = (self.gains[next] - gain, self.bias[next] - bias);
+            let noise = cost.abs() + if next == state { 0.0 } else { self.bias_size };
+            step.add(q, Step { drift, leaving: f64::from(drift != 0.0), cost, excess: cost + rise, noise });
+        }
+        step.noise *= (row.nominal.len() + 8) as f64 * f64::EPSILON;
+        step
+    }
+}
+
+/// Zeroes what rounding left of a probability that nature meant to remove, or not to add. In the
+/// long run even 10⁻¹⁶ of a leak would decide where the chain ends up.
+pub(crate) fn drop_residue(reply: &mut [f64], nominal: &[f64]) {
+    for (q, &p) in reply.iter_mut().zip(nominal) {
+        if *q < 1e-14 && (p == 0.0 || *q < 1e-6 * p) {
+            *q = 0.0;
+        }
+    }
+}
+
+impl Bellman<'_> {
+    /// Writes each state's step to `steps`, and the chain that the choices leave to `frozen`.
+    pub fn apply_ranked(
+        &mut self,
+        ranked: &Ranked<'_>,
+        resolution: f64,
+        play: Play<'_>,
+        steps: &mut [Step],
+        frozen: &mut Chain,
+    ) {
+        let blocks =
+            self.blocks.par_iter_mut().zip(steps.par_chunks_mut(self.block_states)).zip(frozen.blocks_mut());
+        blocks.for_each(|((block, steps), rows)| block.sweep_ranked(ranked, resolution, play, steps, rows));
+    }
+}
+
+impl Block {
+    fn sweep_ranked(
+        &mut self,
+        ranked: &Ranked<'_>,
+        resolution: f64,
+        play: Play<'_>,
+        steps: &mut [Step],
+        rows: &mut Rows,
+    ) {
+        let model = ranked.problem.model;
+        rows.clear();
+        for ((state, total), slot) in self.states.clone().zip(steps).zip(0..) {
+            *total = Step::default();
+            let pairs = model.pairs(state);
+            let mut take = |pair, weight, step, reply: &Distribution| {
+                total.add(weight, step);
+                rows.add(weight, model.targets(pair), &reply.listed, &reply.unlisted);
+            };
+            let step = |block: &mut Self, pair, reply: usize| {
+                block.warmly(pair, |work, replies| ranked.step(state, pair, work, &mut replies[reply]))
+            };
+            if let Play::Rule(rule) = play {
+                for (pair, weight) in rule.pairs(model, state) {
+                    take(pair, weight, step(self, pair, 0), &self.replies[0]);
+                }
+            } else if let Some(incumbent) = pairs.clone().nth(self.choices[slot] as usize) {
+                let (mut winner, mut best) = (incumbent, step(self, incumbent, 0));
+                for pair in pairs.clone().filter(|&pair| pair != incumbent && matches!(play, Play::Greedy)) {
+                    let rival = step(self, pair, 1);
+                    if rival.beats(&best, resolution) {
+                        (winner, best) = (pair, rival);
+                        self.replies.swap(0, 1);
+                    }
+                }
+                self.choices[slot] = (winner - pairs.start) as u32;
+                take(winner, 1.0, best, &self.replies[0]);
+            }
+            rows.finish(state);
+        }
+    }
+}
