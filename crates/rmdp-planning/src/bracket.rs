@@ -125,7 +125,9 @@ impl<'a> Run<'a> {
                 return Ok(stop);
             }
             let in_the_noise = residual.span.half_width() <= 2.0 * residual.noise;
-            let stuck = average && improvement.as_ref().is_some_and(Improvement::is_struggling);
+            let struggling = improvement.as_ref().is_some_and(Improvement::is_struggling);
+            let stuck =
+                average && (struggling || improvement.as_ref().is_some_and(|step| step.chain.mixes_slowly));
             // Far from rounding, nature may be improving one state a sweep.
             let far = residual.span.half_width() > 1e4 * residual.noise && improvement.is_some();
             let patience = STALLED_SWEEPS + if far { 2 * next.len() } else { 0 };
@@ -136,7 +138,7 @@ impl<'a> Run<'a> {
             }
 
             let goal = tolerance / (1.0 + tail);
-            let exact = in_the_noise || stalled > 0;
+            let exact = in_the_noise || stalled > 0 || struggling;
             self.bellman.accuracy =
                 if exact { 0.0 } else { (goal / 8.0).max(1e-5 * residual.span.half_width()) };
             match &mut improvement {

@@ -33,9 +33,9 @@ impl Improvement {
         if self.holding.is_some() && matches!(play, Play::Greedy) { Play::Incumbent } else { play }
     }
 
-    /// Whether the chain mixes slowly, or the bracket keeps failing to shrink.
+    /// Whether the bracket keeps failing to shrink.
     pub fn is_struggling(&self) -> bool {
-        self.chain.mixes_slowly || self.setbacks >= PATIENCE
+        self.setbacks >= PATIENCE
     }
 
     /// Moves `values` on from a sweep that gave `next`, which is used up. A residual of half-width

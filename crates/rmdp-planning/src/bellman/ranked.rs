@@ -115,8 +115,11 @@ impl Ranked<'_> {
         let (gain, bias, expected) = (self.gains[state], self.bias[state], model.expected_cost(pair));
         work.outcomes.clear();
         if self.everywhere.is_empty() {
-            work.outcomes
-                .extend(model.row(pair).map(|(next, _, cost)| cost - expected + (self.bias[next] - bias)));
+            // A reply that stays level does not depend on the bias elsewhere, which may be huge.
+            let counts = |next: usize| weight == GAIN_WEIGHT || self.gains[next] == gain;
+            let outcome =
+                |(next, _, cost)| if counts(next) { cost - expected + (self.bias[next] - bias) } else { 0.0 };
+            work.outcomes.extend(model.row(pair).map(outcome));
             let gaps = || model.targets(pair).iter().map(|&next| self.gains[next as usize] - gain);
             let widest = Span::of(gaps()).magnitude().max(f64::MIN_POSITIVE);
             let weight = (weight * magnitude(&work.outcomes).max(widest)).min(f64::MAX / 64.0);
