@@ -47,11 +47,11 @@ impl UncertaintySet for ChiSquare {
         while let cut = face.zero_at().min(0.0)
             && cut > face.cut
         {
-            let mut entries = row.nominal.iter().zip(row.outcomes);
-            if !entries.any(|(&p, &z)| p > 0.0 && face.cut <= z && z < cut) {
+            let mut entries = row.nominal.iter().zip(x.iter());
+            if !entries.any(|(&p, &x)| p > 0.0 && face.cut <= x && x < cut) {
                 break;
             }
-            let smaller = Face::new(row, radius, cut, face.centre, span);
+            let smaller = Face::new(row.nominal, x, radius, cut, face.centre);
             if smaller.slack < 0.0 {
                 break;
             }
@@ -105,9 +105,9 @@ impl Face {
         let moments = kernel::moments(nominal, x, cut, centre, 1.0);
         let offset = moments.first / moments.kept;
         // A large radius magnifies the variance, so move a centre that would make it cancel.
-        let mean = centre + offset * span;
+        let mean = centre + offset;
         if 2.0 * offset * offset > moments.second / moments.kept && mean != centre {
-            return Self::new(row, radius, cut, mean, span);
+            return Self::new(nominal, x, radius, cut, mean);
         }
         let deviation = (moments.second / moments.kept - offset * offset).max(0.0).sqrt();
         Self {
@@ -127,7 +127,7 @@ impl Face {
             return self.cut;
         }
         // Rounded up, since an outcome just below it may hold nearly all the mass.
-        let beyond = (self.offset - self.deviation / self.slack.sqrt()) * span;
+        let beyond = self.offset - self.deviation / self.slack.sqrt();
         let zero = self.centre + beyond;
         if zero - self.centre < beyond { zero.next_up() } else { zero }
     }

@@ -35,6 +35,12 @@ impl UncertaintySet for Cvar {
             distribution
                 .assign(row.nominal.iter().zip(row.outcomes).map(|(p, &z)| p * tail.share(z) / level));
         }
+        if level < 1e-6 {
+            // A tiny probability times a tiny outcome underflows, so divide by the level first.
+            let above = row.nominal.iter().zip(row.outcomes).filter(|&(_, &z)| z > tail.threshold);
+            let excess: f64 = above.map(|(p, z)| p / level * (z - tail.threshold)).sum();
+            return Worst::exact(tail.threshold + excess);
+        }
         Worst::exact(tail.threshold + tail.excess / level)
     }
 
