@@ -51,6 +51,17 @@ pub fn bound(bound: f64) -> String {
     format!("{:.1e}", bound + 10f64.powf(bound.log10().floor() - 1.0))
 }
 
+/// The least and the largest of `values`.
+pub fn extremes(values: &[f64]) -> (f64, f64) {
+    let widen = |(low, high): (f64, f64), &value| (low.min(value), high.max(value));
+    values.iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+}
+
+/// The largest finite absolute value: the scale for a column of [`number`]s.
+pub fn scale(values: impl IntoIterator<Item = f64>) -> f64 {
+    values.into_iter().map(f64::abs).filter(|size| size.is_finite()).fold(0.0, f64::max)
+}
+
 /// `1 state`, `2 states`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -51,11 +51,17 @@ pub struct CriterionArguments {
     /// Count N steps, undiscounted unless --discount is given too
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     horizon: Option<usize>,
+    /// Take the long-run cost or reward per step, the gain
+    #[arg(long)]
+    average: bool,
+    /// With --average, make the bias 0 on average or in this state [default: the first state]
+    #[arg(long, value_name = "mean|STATE", allow_negative_numbers = true)]
+    offset: Option<String>,
 }
 
 impl From<CriterionArguments> for CriterionOptions {
-    fn from(CriterionArguments { discount, horizon }: CriterionArguments) -> Self {
-        Self { discount, horizon }
+    fn from(CriterionArguments { discount, horizon, average, offset }: CriterionArguments) -> Self {
+        Self { discount, horizon, average, offset }
     }
 }
 
@@ -94,10 +100,12 @@ impl From<SetArguments> for SetOptions {
 #[derive(Args)]
 #[command(next_help_heading = "Solver")]
 pub struct SolverArguments {
-    /// policy-iteration (pi, the default) or value-iteration (vi, the only one with --horizon)
+    /// policy-iteration (pi, the default) or value-iteration (vi, the only one with --horizon);
+    /// with --average also rrvi (the default there) or limit
     #[arg(long, value_name = "NAME", value_parser = parse_method)]
     method: Option<Method>,
-    /// Stop once the error bound is this small [default: 1e-8 of the largest value or cost]
+    /// Stop once the error bound is this small [default: 1e-8 of the largest value or cost;
+    /// 1e-4 with --method limit]
     #[arg(long, value_name = "ERROR", allow_negative_numbers = true)]
     tolerance: Option<f64>,
     /// Stop after N iterations, with the best result so far

@@ -7,6 +7,8 @@ use rmdp_core::{Model, Stop};
 use rmdp_planning::Solution;
 use serde::{Serialize, Serializer};
 
+use crate::text::extremes;
+
 /// Wall-clock time. All work after the validated model exists counts as solving.
 #[derive(Clone, Copy, Serialize)]
 pub struct Seconds {
@@ -25,6 +27,15 @@ struct Report<'a> {
     seconds: Seconds,
     #[serde(skip_serializing_if = "Option::is_none")]
     initial_value: Option<Number>,
+    #[serde(flatten)]
+    average: Option<Average<'a>>,
+}
+
+#[derive(Serialize)]
+struct Average<'a> {
+    bias: &'a [f64],
+    /// An interval that holds every state's gain.
+    gain_bounds: Option<[f64; 2]>,
 }
 
 /// A number, or `"inf"` or `"-inf"`, which JSON lacks.
@@ -65,6 +76,11 @@ pub fn write(out: &mut dyn Write, model: &Model, solution: &Solution, seconds: S
         iterations: solution.iterations,
         seconds,
         initial_value: model.initial_state().map(|state| Number(solution.values[state])),
+        average: solution.bias.as_deref().map(|bias| {
+            let (least, largest) = extremes(&solution.values);
+            let widened = |bound: f64| [(least - bound).next_down(), (largest + bound).next_up()];
+            Average { bias, gain_bounds: solution.error_bound.map(widened) }
+        }),
     };
     serde_json::to_writer(&mut *out, &report)?;
     writeln!(out)

@@ -10,6 +10,7 @@ mod output;
 mod plan;
 mod solve;
 mod summary;
+mod trace;
 mod watch;
 
 use std::io::{self, Write};

@@ -9,6 +9,7 @@ use rmdp_planning::worst_case_model;
 
 use super::arguments::{CriterionArguments, ModelArguments, SetArguments, SolverArguments};
 use super::json::Seconds;
+use super::trace::Trace;
 use super::{Status, json, output, summary, watch};
 use crate::plot;
 use crate::request::{Error, ModelOptions, Request, require};
@@ -39,6 +40,9 @@ struct OutputArguments {
     /// Draw the values and the policy; a lake is drawn as a map with arrows
     #[arg(long, value_name = "FILE.svg", value_hint = ValueHint::FilePath)]
     plot: Option<PathBuf>,
+    /// Write each iteration's least and largest value, and its error bound
+    #[arg(long, value_name = "FILE.csv", value_hint = ValueHint::FilePath)]
+    trace: Option<PathBuf>,
 }
 
 impl Plan {
@@ -64,7 +68,12 @@ impl Plan {
                 ("--policy", policy),
                 ("--coordinates", request.set.coordinates.as_deref()),
             ],
-            &[("--out", out), ("--worst-case", worst_case), ("--plot", plot)],
+            &[
+                ("--out", out),
+                ("--worst-case", worst_case),
+                ("--plot", plot),
+                ("--trace", self.output.trace.as_deref()),
+            ],
         )?;
 
         request.solver.on_threads(|| {
@@ -73,10 +82,17 @@ impl Plan {
             let policy = policy.map(|path| rmdp_io::read_policy(path, &loaded.model)).transpose()?;
             let load = started.elapsed();
 
-            let observer = watch::observer()?;
+            let mut observer = watch::observer()?;
             let task = request.prepare(loaded)?;
             let problem = task.problem(policy.as_ref())?;
-            let solution = request.solver.solve(&problem, observer)?;
+            let mut trace = self.output.trace.as_deref().map(|path| (path, Trace::default()));
+            let solution = request.solver.solve(&problem, |progress| {
+                if let Some((_, trace)) = &mut trace {
+                    trace.record(progress);
+                }
+                observer(progress)
+            })?;
+            drop(observer);
             let seconds =
                 Seconds { load: load.as_secs_f64(), solve: (started.elapsed() - load).as_secs_f64() };
 
@@ -90,7 +106,7 @@ impl Plan {
                 if let Some(path) = plot {
                     plot::save(path, &plot::solution(&summary::headline(&task), &task, &solution))?;
                 }
-                Ok::<(), Error>(())
+                trace.as_ref().map_or(Ok(()), |(path, trace)| trace.save(path))
             };
             // A file that cannot be written must not cost the user the result.
             let written = write_files();

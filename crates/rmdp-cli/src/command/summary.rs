@@ -1,6 +1,7 @@
 //! A solution as a few lines and a table.
 
 use std::io::{self, Write};
+use std::iter::once;
 
 use rmdp_core::sets::Extent;
 use rmdp_core::{Model, Objective, Policy, Stop};
@@ -30,6 +31,7 @@ pub fn headline(task: &Task) -> String {
         Criterion::Discounted { discount } => format!("discount {discount}"),
         Criterion::FiniteHorizon { horizon, discount: 1.0 } => format!("horizon {horizon}"),
         Criterion::FiniteHorizon { horizon, discount } => format!("horizon {horizon}, discount {discount}"),
+        Criterion::Average { .. } => "long-run average".into(),
         other => format!("{other:?}"),
     };
     format!("{case} {payoff}, {criterion}, {}", task.set_description)
@@ -56,6 +58,15 @@ pub fn write(out: &mut dyn Write, task: &Task, solution: &Solution, seconds: Sec
     line("status", format!("{stop} after {iterations}, {:.3} s", seconds.solve))?;
     let bound = solution.error_bound.map(|bound| format!("at most {}", text::bound(bound)));
     line("error", bound.unwrap_or_else(|| "not certified".into()))?;
+    if solution.bias.is_some() {
+        let (least, largest) = text::extremes(&solution.values);
+        let [low, high] = [least, largest].map(|gain| text::number(gain, gain, DIGITS));
+        let gains = match low == high {
+            true => format!("{low} per step in every state"),
+            false => format!("from {low} to {high} per step, depending on the state"),
+        };
+        line("gain", gains)?;
+    }
     if let Some(state) = model.initial_state() {
         let value = text::number(solution.values[state], solution.values[state], DIGITS);
         line("initial", format!("{value} in state {}", model.states().get(state)))?;
@@ -82,12 +93,19 @@ fn terminal_names(model: &Model) -> Option<String> {
 
 fn table(model: &Model, solution: &Solution) -> Table {
     let heading = if matches!(solution.policy, Policy::TimeDependent(_)) { "first action" } else { "action" };
-    let mut table = Table::new([("state", Align::Left), ("value", Align::Right), (heading, Align::Left)]);
-    let shown = &solution.values[..model.state_count().min(TABLE_ROWS)];
-    let scale = shown.iter().map(|value| value.abs()).filter(|size| size.is_finite()).fold(0.0, f64::max);
-    for (state, &value) in shown.iter().enumerate() {
+    let shown = model.state_count().min(TABLE_ROWS);
+    let columns = match &solution.bias {
+        Some(bias) => vec![("gain", &solution.values[..shown]), ("bias", &bias[..shown])],
+        None => vec![("value", &solution.values[..shown])],
+    };
+    let numeric = columns.iter().map(|&(name, _)| (name, Align::Right));
+    let mut table = Table::new(once(("state", Align::Left)).chain(numeric).chain([(heading, Align::Left)]));
+    for state in 0..shown {
         let name = model.states().get(state).into_owned();
-        table.row([name, text::number(value, scale, DIGITS), choice(model, &solution.policy, state)]);
+        let numbers = columns
+            .iter()
+            .map(|(_, column)| text::number(column[state], text::scale(column.iter().copied()), DIGITS));
+        table.row(once(name).chain(numbers).chain([choice(model, &solution.policy, state)]));
     }
     table
 }

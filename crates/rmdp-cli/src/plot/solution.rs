@@ -14,7 +14,7 @@ const MAX_STATES: usize = 2000;
 const AXIS_CHARACTERS: usize = 90;
 const ACTION_TICKS: usize = 14;
 
-/// The values and the policy under `title`: a map for a lake, and otherwise two charts by state.
+/// The values and the policy under `title`: a map for a lake, and otherwise charts by state.
 pub fn solution(title: &str, task: &Task, solution: &Solution) -> String {
     let bound = solution.error_bound.map(|bound| format!("error at most {}", text::bound(bound)));
     let bound = bound.unwrap_or_else(|| "not certified".into());
@@ -44,15 +44,16 @@ pub fn solution(title: &str, task: &Task, solution: &Solution) -> String {
     let actions = Series { mark: Mark::Dots, ..Series::line("", actions) };
     let sure = solution.policy.rule(0).is_none_or(|rule| rule.is_deterministic());
     let y = named_axis(if sure { "action" } else { "likeliest action" }, model.actions(), ACTION_TICKS);
-    stack(&[
-        LineChart {
-            title: title.into(),
-            x: x.clone(),
-            y: Axis::linear(&format!("value ({bound})")),
-            series: vec![values],
-        },
-        LineChart { title: policy.into(), x, y, series: vec![actions] },
-    ])
+    let quantity = if solution.bias.is_some() { "gain" } else { "value" };
+    let chart =
+        |title: &str, y, series| LineChart { title: title.into(), x: x.clone(), y, series: vec![series] };
+    let mut charts = vec![chart(title, Axis::linear(&format!("{quantity} ({bound})")), values)];
+    charts.extend(solution.bias.as_ref().map(|bias| {
+        let bias = Series::line("", states().map(|state| (state as f64, bias[state])));
+        chart("Total in excess of the gain", Axis::linear("bias"), Series { mark: Mark::Dots, ..bias })
+    }));
+    charts.push(chart(policy, y, actions));
+    stack(&charts)
 }
 
 /// An axis with at most `limit` of the names, a round number of places apart.

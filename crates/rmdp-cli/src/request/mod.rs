@@ -51,7 +51,8 @@ impl Request {
         let model = if self.set.expected_costs { model.with_expected_costs() } else { model };
         let (set, set_description) = self.set.build(&model, carried)?;
         let nature = if self.set.optimistic { Nature::Helpful } else { Nature::Adverse };
-        Ok(Task { model, builtin, set, set_description, criterion: self.criterion.criterion()?, nature })
+        let criterion = self.criterion.criterion_for(&model)?;
+        Ok(Task { model, builtin, set, set_description, criterion, nature })
     }
 }
 

@@ -10,7 +10,7 @@ use super::{Error, require};
 /// More threads than any one machine has cores; each costs a stack and a share of every sweep.
 const MAX_THREADS: usize = 1024;
 
-/// The method named `policy-iteration` (`pi`) or `value-iteration` (`vi`).
+/// The method named `policy-iteration` (`pi`), `value-iteration` (`vi`), `rrvi` or `limit`.
 ///
 /// # Errors
 /// For any other name.
@@ -18,8 +18,10 @@ pub fn parse_method(name: &str) -> Result<Method, Error> {
     match name {
         "policy-iteration" | "pi" => Ok(Method::PolicyIteration),
         "value-iteration" | "vi" => Ok(Method::ValueIteration),
+        "rrvi" => Ok(Method::RelativeValueIteration),
+        "limit" => Ok(Method::Limit),
         _ => Err(Error::usage(format!(
-            "no method is named '{name}': choose policy-iteration (pi) or value-iteration (vi)"
+            "no method is named '{name}': choose policy-iteration (pi), value-iteration (vi), rrvi or limit"
         ))),
     }
 }
@@ -50,7 +52,10 @@ impl SolverOptions {
                 "with --horizon the only --method is value-iteration",
             )?;
         }
-        Ok(())
+        require(
+            self.method.is_none_or(|method| method.applies_to(&criterion)),
+            "this --method does not apply to the criterion; rrvi and limit need --average",
+        )
     }
 
     /// Runs `work` on the number of threads asked for.

@@ -1,5 +1,6 @@
 //! The `rmdp` binary, run as a user runs it.
 
+mod average;
 mod bad_input;
 mod files;
 mod hard_cases;

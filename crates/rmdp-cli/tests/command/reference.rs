@@ -12,7 +12,7 @@ fn cases(folder: &Folder) -> Vec<(String, Vec<f64>)> {
     let cases = file["cases"].as_array().unwrap().iter();
     cases
         .map(|case| (case["command"].as_str().unwrap().to_owned(), values(case)))
-        .filter(|(command, _)| !command.contains("--average") && !command.contains("--rectangular"))
+        .filter(|(command, _)| !command.contains("--rectangular"))
         .collect()
 }
 
@@ -20,12 +20,19 @@ fn cases(folder: &Folder) -> Vec<(String, Vec<f64>)> {
 fn both_methods_match_every_reference_case_with_a_bound_that_covers_the_error() {
     let folder = Folder::new();
     let cases = cases(&folder);
-    assert_eq!(cases.len(), 47);
+    assert_eq!(cases.len(), 65);
     for (command, truth) in cases {
         for method in ["", "--method vi"] {
             let result = folder.json(&format!("{command} {method}"));
-            let (error, bound, size) = (error(&result, &truth), bound(&result), size(&truth));
+            let (error, size) = (error(&result, &truth), size(&truth));
             assert_eq!(result["converged"], true, "{command} {method}");
+            let several_gains =
+                command.contains("--average") && truth.iter().any(|g| (g - truth[0]).abs() > 1e-6);
+            if several_gains && result["error_bound"].is_null() {
+                assert!(error <= 1e-6 * size, "{command} {method}: error {error}");
+                continue;
+            }
+            let bound = bound(&result);
             assert!(error.max(bound) <= 1e-6 * size, "{command} {method}: error {error}, bound {bound}");
             assert!(error <= bound + REFERENCE_ACCURACY * size, "{command} {method}: {error} > {bound}");
         }
@@ -42,5 +49,19 @@ fn one_iteration_exits_3_with_a_bound_that_covers_the_error() {
         let result: Value = serde_json::from_slice(&output.stdout).unwrap();
         assert_eq!((&result["converged"], &result["iterations"]), (&false.into(), &1.into()), "{command}");
         assert!(error(&result, &truth) <= bound(&result) + REFERENCE_ACCURACY * size(&truth), "{command}");
+    }
+}
+
+#[test]
+fn the_limit_method_comes_close_to_every_garnet_gain() {
+    let folder = Folder::new();
+    let mut cases = cases(&folder);
+    cases.retain(|(command, _)| command.contains("garnet.csv") && command.contains("--average"));
+    assert!(!cases.is_empty());
+    for (command, truth) in cases {
+        let result = folder.json(&format!("{command} --method limit"));
+        let error = error(&result, &truth);
+        assert!(error <= 2e-3, "{command}: error {error}");
+        assert!(error <= bound(&result) + REFERENCE_ACCURACY * size(&truth), "{command}");
     }
 }

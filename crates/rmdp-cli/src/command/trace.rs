@@ -1,0 +1,27 @@
+//! A solve's course, one row for each iteration.
+
+use std::path::Path;
+
+use rmdp_core::Progress;
+
+use crate::request::Error;
+use crate::text::extremes;
+
+#[derive(Default)]
+pub struct Trace(Vec<(u64, (f64, f64), Option<f64>)>);
+
+impl Trace {
+    pub fn record(&mut self, progress: &Progress<'_>) {
+        self.0.push((progress.iteration, extremes(progress.values), progress.error_bound));
+    }
+
+    pub fn save(&self, path: &Path) -> Result<(), Error> {
+        Ok(rmdp_io::write_atomically(path, |out| {
+            writeln!(out, "iteration,least_value,largest_value,error_bound")?;
+            self.0.iter().try_for_each(|(iteration, (least, largest), bound)| {
+                let bound = bound.map_or(String::new(), |bound| format!("{bound:?}"));
+                writeln!(out, "{iteration},{least:?},{largest:?},{bound}")
+            })
+        })?)
+    }
+}
