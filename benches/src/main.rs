@@ -3,6 +3,7 @@
 //! The targets are ratios between whole solves, so a benchmark times its contenders in turn,
 //! several rounds over, and reports each one's fastest round.
 
+mod average;
 mod baseline;
 mod discounted;
 mod harness;
@@ -11,7 +12,7 @@ use anyhow::{Result, bail};
 
 type Benchmark = fn() -> Result<()>;
 
-const BENCHMARKS: &[(&str, Benchmark)] = &[("discounted", discounted::run)];
+const BENCHMARKS: &[(&str, Benchmark)] = &[("discounted", discounted::run), ("average", average::run)];
 
 fn main() -> Result<()> {
     let mut names: Vec<String> = std::env::args().skip(1).collect();

@@ -4,6 +4,7 @@ mod bench;
 mod ci;
 mod docs;
 mod programs;
+mod reproduce;
 mod test;
 
 use std::path::Path;
@@ -14,7 +15,7 @@ use xshell::Shell;
 
 use crate::programs::Programs;
 
-/// Tests, checks and benchmarks for the rmdp workspace.
+/// Tests, checks, benchmarks and experiments for the rmdp workspace.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
@@ -31,6 +32,12 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Rerun the manual's experiments, optimised: print their tables and redraw docs/figures.
+    Reproduce {
+        /// The experiments to run, or all if none is named. An unknown name lists them.
+        #[arg(value_name = "NAME")]
+        names: Vec<String>,
+    },
 }
 
 fn main() -> Result<()> {
@@ -42,5 +49,6 @@ fn main() -> Result<()> {
         Task::Docs => docs::run(&shell, &Programs::build(&shell)?.rmdp),
         Task::Ci => ci::run(&shell),
         Task::Bench { arguments } => bench::run(&shell, &arguments),
+        Task::Reproduce { names } => reproduce::run(&shell, &names),
     }
 }
