@@ -22,8 +22,10 @@
 
 mod average;
 mod bellman;
+mod blackwell;
 mod bracket;
 mod chain;
+mod compare;
 mod error;
 pub mod exact;
 mod finite_horizon;
@@ -36,6 +38,8 @@ mod vector;
 mod worst_case;
 
 pub use average::Offset;
+pub use blackwell::{Blackwell, GainGap, GivenPolicy, GridPoint, PolicyMet, blackwell};
+pub use compare::{Comparison, Performance, compare};
 pub use error::PlanError;
 pub use problem::{Criterion, Nature, Problem};
 pub use rmdp_core::{Progress, Stop};

@@ -44,19 +44,32 @@ impl Method {
 }
 
 /// Solves [`Problem`]s.
-#[derive(Default)]
 #[must_use]
 pub struct Solver<'a> {
     pub(crate) method: Option<Method>,
     pub(crate) tolerance: Option<f64>,
+    /// The tolerance as a share of the size of the answer, where no absolute one is given.
+    pub(crate) relative_tolerance: f64,
     max_iterations: Option<u64>,
     observer: Option<Observer<'a>>,
+}
+
+impl Default for Solver<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
 }
 
 impl<'a> Solver<'a> {
     /// A solver with the fastest safe method for each criterion.
     pub fn new() -> Self {
-        Self::default()
+        Self {
+            method: None,
+            tolerance: None,
+            relative_tolerance: RELATIVE_TOLERANCE,
+            max_iterations: None,
+            observer: None,
+        }
     }
 
     /// Names the method.
@@ -113,7 +126,7 @@ impl<'a> Solver<'a> {
 
     /// The tolerance for an answer of this size.
     pub(crate) fn tolerance_for(&self, size: f64) -> f64 {
-        self.tolerance.unwrap_or(RELATIVE_TOLERANCE * size)
+        self.tolerance.unwrap_or(self.relative_tolerance * size)
     }
 
     /// Reports progress, and gives the reason to stop early if there is one.

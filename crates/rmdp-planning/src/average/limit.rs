@@ -30,7 +30,12 @@ pub(super) fn iterate(run: &mut Run<'_>, solver: &mut Solver<'_>) -> Result<Stop
         offset += remove_offset(&mut run.values);
         let steps = run.iteration as f64 + 1.0;
         means.iter_mut().zip(&run.values).for_each(|(mean, total)| *mean = (total + offset) / steps);
-        let size = magnitude(&means).max(residual.cost);
+        // A gain near 0 needs the costs for a scale, but a cost paid once is no measure of a gain.
+        let certain = (residual.span.middle().abs() - residual.radius()).max(0.0);
+        let gain = yardstick
+            .as_ref()
+            .map_or(certain, |exact| magnitude(&exact.estimate) - exact.bound.unwrap_or(0.0));
+        let size = if gain > 0.0 { residual.cost.clamp(gain, 100.0 * gain) } else { residual.cost };
         let tolerance = solver.tolerance.unwrap_or(RELATIVE_TOLERANCE * size);
 
         if run.iteration >= 128 && run.iteration.is_power_of_two() && yardstick.is_none() {

@@ -9,6 +9,8 @@
 //! by evaluating the frozen chain exactly, and letting nature finish its reply before each change
 //! of policy.
 
+use std::ops::ControlFlow;
+
 use rmdp_core::sets::{Extent, Support};
 use rmdp_core::{Progress, Stop};
 
@@ -24,6 +26,9 @@ const STALLED_SWEEPS: usize = 60;
 /// The most sweeps that nature gets for its reply to one policy.
 const REPLY_SWEEPS: u32 = 20;
 
+const WARM_START_DISCOUNT: f64 = 1.0 - 1e-7;
+const WARM_START_SWEEPS: u64 = 500;
+
 /// The current solution of the equations.
 struct Iterate {
     gains: Vec<f64>,
@@ -34,7 +39,35 @@ struct Iterate {
     resolution: f64,
 }
 
+/// Starts from a discounted solution. A poor policy can make a queue drift to two far ends at
+/// once, and then has a bias past double precision; a discount keeps every value in range.
+fn warm_start(run: &mut Run<'_>, solver: &mut Solver<'_>) -> Option<Stop> {
+    let (mut discounted, mut early) = (Run::new(run.problem, WARM_START_DISCOUNT), None);
+    let mut inner = Solver::new().max_iterations(WARM_START_SWEEPS).observer(|_| {
+        run.iteration += 1;
+        let progress = Progress {
+            iteration: run.iteration,
+            fraction: 0.25,
+            values: &run.estimate,
+            error_bound: run.bound,
+        };
+        early = solver.poll(&progress, DEFAULT_ITERATIONS);
+        if early.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    inner.relative_tolerance = 1e-6;
+    let solved = discounted.close_bracket(&mut inner).is_ok();
+    drop(inner);
+    if solved && early.is_none() {
+        run.bellman.choose(&discounted.bellman.rule());
+        run.values = discounted.values;
+    }
+    early
+}
+
 pub(super) fn iterate(run: &mut Run<'_>, solver: &mut Solver<'_>) -> Result<Stop, PlanError> {
+    if let Some(stop) = run.bound.and_then(|_| warm_start(run, solver)) {
+        return Ok(stop);
+    }
     let (problem, model) = (run.problem, run.problem.model);
     let states = model.state_count();
     let two_players = problem.policy.is_none()
@@ -93,8 +126,8 @@ pub(super) fn iterate(run: &mut Run<'_>, solver: &mut Solver<'_>) -> Result<Stop
             now.resolution = (now.resolution * if stalled > 2 { 3.0 } else { 1.0 }).min(1e-9);
         }
         held = if two_players && !settled && held < REPLY_SWEEPS { held + 1 } else { 0 };
-        if !settled {
-            now.evaluate(&mut chain, &mut run.values)?;
+        if !settled && !now.evaluate(&mut chain, &mut run.values) {
+            break Stop::Precision;
         }
     };
     certify(run, &now.gains, stop, solver)?;
@@ -119,24 +152,25 @@ impl Iterate {
         })
     }
 
-    /// Replaces the gains and `bias` by those of the frozen chain.
-    fn evaluate(&mut self, chain: &mut Chain, bias: &mut [f64]) -> Result<(), PlanError> {
+    /// Replaces the gains and `bias` by those of the frozen chain, if they are within range.
+    fn evaluate(&mut self, chain: &mut Chain, bias: &mut [f64]) -> bool {
         // Solving for a correction keeps each class's level, which ties need in order not to
         // cycle. But a passing slow leak leaves a bias too large to correct.
         let cost = Span::of(self.steps.iter().map(|step| step.cost)).magnitude();
-        let afresh = magnitude(bias) > 1e6 * cost;
+        let afresh = self.size == 0.0 || magnitude(bias) > 1e6 * cost;
         let costs: Vec<f64> =
             self.steps.iter().map(|step| if afresh { step.cost } else { step.excess }).collect();
         let solved = chain.gain_and_bias(&costs);
+        if !solved.bias.iter().chain(&solved.gains).all(|x| x.abs() < f64::MAX / 64.0) {
+            return false;
+        }
         bias.iter_mut().zip(solved.bias).for_each(|(bias, x)| *bias = if afresh { x } else { *bias + x });
         remove_offset(bias);
-        if !bias.iter().chain(&solved.gains).all(|x| x.is_finite()) {
-            return Err(PlanError::Overflow);
-        }
+
         self.size = solved.recurrent_cost.max(1e-3 * cost);
         self.gains = solved.gains;
         merge_close(&mut self.gains, self.resolution * self.size);
-        Ok(())
+        true
     }
 }
 
@@ -160,7 +194,11 @@ fn certify(run: &mut Run<'_>, gains: &[f64], stop: Stop, solver: &Solver<'_>) ->
         }
         false => (whole.high - residual.span.low).max(residual.span.high - whole.low),
     };
-    let bound = gap + 2.0 * residual.noise;
+    // No gain lies outside the range of the costs, however large the bias.
+    let model = run.problem.model;
+    let costs = Span::of((0..model.pair_count()).flat_map(|pair| model.row(pair)).map(|(.., cost)| cost))
+        .including(0.0);
+    let bound = (gap + 2.0 * residual.noise).min((whole.high - costs.low).max(costs.high - whole.low));
     if stop != Stop::Converged || bound <= solver.tolerance_for(whole.magnitude().max(residual.cost)) {
         run.record(gains, 0.0, Some(bound));
     }

@@ -160,6 +160,17 @@ impl<'a> Bellman<'a> {
         if finite { Ok(span.magnitude()) } else { Err(PlanError::Overflow) }
     }
 
+    /// Makes the likeliest actions of `rule` the incumbents.
+    pub fn choose(&mut self, rule: &DecisionRule) {
+        let model = self.problem.model;
+        for block in &mut self.blocks {
+            for (state, choice) in block.states.clone().zip(&mut block.choices) {
+                let pair = rule.action(state).and_then(|action| model.pair(state, action));
+                *choice = pair.map_or(0, |pair| pair - model.pairs(state).start) as u32;
+            }
+        }
+    }
+
     /// The actions of the last greedy sweep.
     pub fn rule(&self) -> DecisionRule {
         DecisionRule::deterministic(self.blocks.iter().flat_map(|block| block.actions(self.problem.model)))

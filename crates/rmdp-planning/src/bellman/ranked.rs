@@ -57,7 +57,6 @@ pub(crate) struct Ranked<'a> {
     problem: &'a Problem<'a>,
     gains: &'a [f64],
     bias: &'a [f64],
-    bias_size: f64,
     /// `h + Mg` for every state, with the set prepared for it, if rows reach beyond their lists.
     everywhere: &'a [f64],
     sweep: &'a Sweep<'a>,
@@ -71,14 +70,15 @@ impl Ranked<'_> {
         bias: &[f64],
         work: impl FnOnce(&Ranked<'_>) -> T,
     ) -> T {
-        let (model, sign, bias_size) = (problem.model, problem.nature.sign(), magnitude(bias));
+        let (model, sign) = (problem.model, problem.nature.sign());
         let mut everywhere = Vec::new();
         if problem.set.confinement() == Support::Full {
             // Such a nature can always drift to the gain it likes best, so that one is exact.
             let span = Span::of(gains.iter().map(|gain| sign * gain));
             let spread =
                 |pair| model.transition_costs(pair).map_or(0.0, |c| Span::of(c.iter().copied()).half_width());
-            let size = bias_size + (0..model.pair_count()).map(spread).fold(span.half_width(), f64::max);
+            let size =
+                magnitude(bias) + (0..model.pair_count()).map(spread).fold(span.half_width(), f64::max);
             let rank = |gain: f64| {
                 if span.high > span.low { (sign * gain - span.high) / span.half_width() } else { 0.0 }
             };
@@ -86,7 +86,7 @@ impl Ranked<'_> {
             everywhere.extend(gains.iter().zip(bias).map(|(&gain, bias)| sign * bias + weight * rank(gain)));
         }
         let sweep = prepare(problem, &everywhere);
-        work(&Ranked { problem, gains, bias, bias_size, everywhere: &everywhere, sweep: &sweep })
+        work(&Ranked { problem, gains, bias, everywhere: &everywhere, sweep: &sweep })
     }
 
     /// Writes nature's reply to `pair`, and returns the step that it makes of it.
@@ -143,7 +143,7 @@ impl Ranked<'_> {
             listed.chain(reply.unlisted.iter().map(|&(next, q)| (next as usize, q, expected)))
         {
             let (drift, rise) = (self.gains[next] - gain, self.bias[next] - bias);
-            let noise = cost.abs() + if next == state { 0.0 } else { self.bias_size };
+            let noise = cost.abs() + if next == state { 0.0 } else { self.bias[next].abs() + bias.abs() };
             step.add(q, Step { drift, leaving: f64::from(drift != 0.0), cost, excess: cost + rise, noise });
         }
         step.noise *= (row.nominal.len() + 8) as f64 * f64::EPSILON;

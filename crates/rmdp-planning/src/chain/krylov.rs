@@ -5,13 +5,16 @@ use rmdp_core::kernel::dot;
 use super::system::System;
 use crate::vector::magnitude;
 
-/// Bounds the time between Bellman sweeps, where a run can be interrupted.
-const ITERATIONS: usize = 300;
-
 /// Moves `x` towards the fixed point of a Gauss–Seidel pass, `x = Gx + b`, by the stabilised
 /// biconjugate gradient method on `(I − G) x = b`. Its residuals can jump, so the best iterate
-/// is the one kept.
-pub(super) fn improve(system: &System, rhs: &[f64], best: &mut [f64], target: f64) {
+/// is the one kept. Says whether it got to `target`, or as close as rounding allows.
+pub(super) fn improve(
+    system: &System,
+    rhs: &[f64],
+    best: &mut [f64],
+    target: f64,
+    iterations: usize,
+) -> bool {
     let n = rhs.len();
     let zero = vec![0.0; n];
     let apply = |x: &[f64], out: &mut [f64]| {
@@ -28,7 +31,7 @@ pub(super) fn improve(system: &System, rhs: &[f64], best: &mut [f64], target: f6
     let (mut shadow, mut direction) = (residual.clone(), residual.clone());
     let (mut image, mut smoothed) = (zero.clone(), zero.clone());
     let mut rho = dot(&shadow, &residual);
-    for _ in 0..ITERATIONS {
+    for _ in 0..iterations {
         apply(&direction, &mut image);
         let alpha = rho / dot(&shadow, &image);
         add(&mut x, alpha, &direction);
@@ -62,5 +65,6 @@ pub(super) fn improve(system: &System, rhs: &[f64], best: &mut [f64], target: f6
             *direction = residual + beta * (*direction - omega * image);
         }
     }
-    system.pass(rhs, best);
+    // The recurrence drifts from the true residual, which a last pass measures.
+    system.pass(rhs, best) <= target.max(8.0 * f64::EPSILON * magnitude(best))
 }

@@ -7,8 +7,8 @@
 //! |---|---|
 //! | Jacobi, ignoring the constant mode | chains that mix fast |
 //! | Gauss–Seidel along the flow | chains that drift to a goal |
+//! | BiCGSTAB on Gauss–Seidel | chains with a few slow modes |
 //! | State elimination | small or thin chains, however slow |
-//! | BiCGSTAB on Gauss–Seidel | the rest |
 
 mod elimination;
 mod gain;
@@ -21,7 +21,7 @@ use rayon::prelude::*;
 use rmdp_core::kernel::gather_dot;
 
 pub(crate) use self::rows::Rows;
-use self::system::System;
+use self::system::{Prospect, System};
 use crate::vector::Span;
 
 /// Jacobi gives up when three passes leave more than this share of the residual.
@@ -34,13 +34,13 @@ pub(crate) struct Chain {
     blocks: Vec<Rows>,
     /// What earlier solves found out, for the next one to go by.
     pub mixes_slowly: bool,
-    elimination_fills_in: bool,
+    elimination: Prospect,
 }
 
 impl Chain {
     pub fn new(states: usize, block_states: usize) -> Self {
         let blocks = vec![Rows::new(); states.div_ceil(block_states)];
-        Self { states, block_states, blocks, mixes_slowly: false, elimination_fills_in: false }
+        Self { states, block_states, blocks, mixes_slowly: false, elimination: Prospect::Untried }
     }
 
     pub fn blocks_mut(&mut self) -> &mut [Rows] {
@@ -60,7 +60,7 @@ impl Chain {
         self.mixes_slowly = self.mixes_slowly || !self.jacobi(discount, d, values, target);
         if self.mixes_slowly && discount < 1.0 {
             let system = System::new(self, discount, |_| false);
-            let x = system.solve(d, target, &mut self.elimination_fills_in);
+            let x = system.solve(d, target, &mut self.elimination);
             values.iter_mut().zip(x).for_each(|(value, x)| *value += x);
         }
     }

@@ -1,14 +1,29 @@
 //! The linear system of a slowly mixing chain.
 
+use std::cell::OnceCell;
+
 use rmdp_core::kernel::gather_dot;
 
-use super::{Chain, Rows, elimination, krylov, order};
+use super::elimination::Factors;
+use super::{Chain, Rows, krylov, order};
 use crate::vector::magnitude;
 
 /// Gauss–Seidel passes between checks that they still pay.
 const PASSES: usize = 40;
 /// A system with no more entries than this is eliminated at once.
 const SMALL: usize = 1000;
+/// BiCGSTAB iterations before elimination is tried, and after it has failed.
+const FIRST_TRY: usize = 50;
+const LAST_TRY: usize = 1500;
+
+/// What elimination is likely to cost, judging by earlier chains of the same model.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Prospect {
+    Untried,
+    /// Less than trying to iterate.
+    Cheap,
+    Hopeless,
+}
 
 /// `x = d + γPx`, with states in the order of the flow and each self-loop solved for:
 /// `xᵢ = dᵢ / outflowᵢ + Σ aᵢⱼ xⱼ`.
@@ -20,6 +35,7 @@ pub(super) struct System {
     pub rows: Rows,
     /// `1 − Σ aᵢⱼ`, likewise.
     pub leaks: Vec<f64>,
+    factors: OnceCell<Option<Factors>>,
 }
 
 impl System {
@@ -39,11 +55,11 @@ impl System {
             outflows.push(outflow);
             leaks.push((1.0 - discount) / outflow);
         }
-        Self { order, outflows, rows, leaks }
+        Self { order, outflows, rows, leaks, factors: OnceCell::new() }
     }
 
     /// An `x` whose residual is near `target`, or the best that a bounded effort finds.
-    pub fn solve(&self, d: &[f64], target: f64, elimination_fills_in: &mut bool) -> Vec<f64> {
+    pub fn solve(&self, d: &[f64], target: f64, prospect: &mut Prospect) -> Vec<f64> {
         // Scaled to size 1, so that squares neither overflow nor vanish.
         let scale = magnitude(d);
         if scale == 0.0 {
@@ -51,24 +67,31 @@ impl System {
         }
         let entries = self.order.iter().zip(&self.outflows);
         let rhs: Vec<f64> = entries.map(|(&state, outflow)| d[state as usize] / scale / outflow).collect();
-        let x = self.solve_scaled(&rhs, target / scale, elimination_fills_in);
+        let x = self.solve_scaled(&rhs, target / scale, prospect);
         let mut unscaled = vec![0.0; x.len()];
         self.order.iter().zip(x).for_each(|(&state, x)| unscaled[state as usize] = x * scale);
         unscaled
     }
 
-    fn solve_scaled(&self, rhs: &[f64], target: f64, elimination_fills_in: &mut bool) -> Vec<f64> {
+    fn solve_scaled(&self, rhs: &[f64], target: f64, prospect: &mut Prospect) -> Vec<f64> {
         let mut x = vec![0.0; rhs.len()];
-        if self.rows.entry_count() > SMALL && self.gauss_seidel(rhs, &mut x, target) {
+        let direct =
+            self.rows.entry_count() <= SMALL || *prospect == Prospect::Cheap || self.factors.get().is_some();
+        if !direct
+            && (self.gauss_seidel(rhs, &mut x, target)
+                || krylov::improve(self, rhs, &mut x, target, FIRST_TRY))
+        {
             return x;
         }
-        if !*elimination_fills_in {
-            match elimination::solve(self, rhs) {
-                Some(exact) => return exact,
-                None => *elimination_fills_in = true,
+        if *prospect != Prospect::Hopeless {
+            if let Some(factors) = self.factors.get_or_init(|| Factors::new(self)) {
+                let cheap = factors.work <= 4 * FIRST_TRY * self.rows.entry_count();
+                *prospect = if cheap { Prospect::Cheap } else { Prospect::Untried };
+                return factors.solve(rhs);
             }
+            *prospect = Prospect::Hopeless;
         }
-        krylov::improve(self, rhs, &mut x, target);
+        krylov::improve(self, rhs, &mut x, target, LAST_TRY);
         x
     }
 

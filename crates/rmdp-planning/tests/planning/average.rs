@@ -186,3 +186,23 @@ fn the_dense_solve_gives_the_closed_forms() {
             < 1e-12
     );
 }
+
+#[test]
+fn a_queue_whose_cheapest_service_cannot_keep_up_has_the_gain_of_a_short_one() {
+    let queue = |states: usize| {
+        let services = [(0, 0.1, 0.0), (1, 0.3, 50.0), (2, 0.5, 300.0)];
+        let rows = (0..states).flat_map(|s| services.map(|service| (s, service))).flat_map(
+            |(s, (action, rate, price))| {
+                let moves = [((s + 1).min(states - 1), 0.25), (s.saturating_sub(1), rate), (s, 0.75 - rate)];
+                moves.map(|(next, p)| (s, action, next, p, price + 0.1 * s as f64))
+            },
+        );
+        model(states, rows)
+    };
+    // Far states are never visited, so the length of the queue does not matter.
+    for set in [&Nominal as &dyn UncertaintySet, &KullbackLeibler::new(0.001).unwrap()] {
+        let gains = [1000, 3000].map(|states| converge(&problem(&queue(states), set)).values[0]);
+        assert!((gains[0] - gains[1]).abs() < 1e-6, "{gains:?}");
+    }
+    assert!((converge(&problem(&queue(500), &Nominal)).values[0] - 38.43215).abs() < 1e-5);
+}

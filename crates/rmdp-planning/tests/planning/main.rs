@@ -1,6 +1,8 @@
 //! The planners against plain solvers, closed forms and their own promises.
 
 mod average;
+mod blackwell;
+mod compare;
 mod discounted;
 mod finite_horizon;
 mod support;
