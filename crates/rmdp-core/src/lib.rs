@@ -22,6 +22,7 @@ pub mod model;
 mod policy;
 mod progress;
 pub mod sets;
+pub mod simulator;
 
 pub use model::{Model, ModelBuilder, ModelError, Names, Objective};
 pub use policy::{DecisionRule, Policy, PolicyError};

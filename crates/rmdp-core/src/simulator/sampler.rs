@@ -1,0 +1,152 @@
+//! Constant-time sampling from a model.
+
+use std::sync::Arc;
+
+use rand::{Rng, RngExt};
+
+use super::{GenerativeModel, Simulator, Step, Tabular};
+use crate::{Model, Objective};
+
+/// One of a row's equally likely cells: its own transition with probability `keep`, else `alias`.
+#[derive(Clone, Copy, Debug)]
+struct Cell {
+    keep: f64,
+    alias: u32,
+}
+
+/// A [`Model`] as a generative model, by the alias method. Cloning shares the tables.
+///
+/// Episodes start in the model's initial state or, if it has none, in a uniformly drawn state that
+/// is not terminal.
+#[derive(Clone, Debug)]
+pub struct Sampler<'a> {
+    model: &'a Model,
+    cells: Arc<[Cell]>,
+    starts: Arc<[usize]>,
+}
+
+impl<'a> Sampler<'a> {
+    /// Builds the tables, in time and memory linear in the transitions.
+    pub fn new(model: &'a Model) -> Self {
+        let mut cells = Vec::with_capacity(model.transition_count());
+        let (mut light, mut heavy) = (Vec::new(), Vec::new());
+        for pair in 0..model.pair_count() {
+            let (probabilities, first) = (model.probabilities(pair), cells.len());
+            let likeliest = (0..).zip(probabilities).max_by(|a, b| a.1.total_cmp(b.1)).map_or(0, |(i, _)| i);
+            // A cell that rounding leaves unpaired falls back on an outcome that can happen.
+            cells.extend(probabilities.iter().map(|p| Cell { keep: p * probabilities.len() as f64, alias: likeliest }));
+            let row = &mut cells[first..];
+            light.clear();
+            heavy.clear();
+            (0..row.len()).for_each(|i| if row[i].keep < 1.0 { light.push(i) } else { heavy.push(i) });
+            while let (Some(small), Some(&large)) = (light.pop(), heavy.last()) {
+                row[small].alias = large as u32;
+                row[large].keep -= 1.0 - row[small].keep;
+                if row[large].keep < 1.0 {
+                    light.extend(heavy.pop());
+                }
+            }
+        }
+        let live = |state: &usize| !model.is_terminal(*state);
+        let starts = match model.initial_state().filter(live) {
+            Some(state) => [state].into(),
+            None => (0..model.state_count()).filter(live).collect(),
+        };
+        Self { model, cells: cells.into(), starts }
+    }
+
+    /// The model.
+    pub fn model(&self) -> &'a Model {
+        self.model
+    }
+}
+
+impl Simulator for Sampler<'_> {
+    type State = usize;
+
+    fn action_count(&self) -> usize {
+        self.model.actions().len()
+    }
+
+    #[inline]
+    fn actions(&self, state: &usize) -> impl ExactSizeIterator<Item = usize> + Clone {
+        self.model.parts().pair_actions[self.model.pairs(*state)].iter().map(|&action| action as usize)
+    }
+
+    fn objective(&self) -> Objective {
+        self.model.objective()
+    }
+}
+
+impl Tabular for Sampler<'_> {
+    fn state_count(&self) -> usize {
+        self.model.state_count()
+    }
+}
+
+impl GenerativeModel for Sampler<'_> {
+    fn start(&self, rng: &mut impl Rng) -> usize {
+        self.starts[rng.random_range(0..self.starts.len())]
+    }
+
+    /// # Panics
+    /// If `state` does not offer `action`.
+    #[inline]
+    fn sample(&self, state: &usize, action: usize, rng: &mut impl Rng) -> Step<usize> {
+        let model = self.model;
+        let pair = model.pair(*state, action).expect("the state offers the action");
+        let cells = &self.cells[model.transitions(pair)];
+        // One draw picks the cell with its whole part, and within the cell with its fraction.
+        let draw = rng.random::<f64>() * cells.len() as f64;
+        let own = (draw as usize).min(cells.len() - 1);
+        let index = if draw - (own as f64) < cells[own].keep { own } else { cells[own].alias as usize };
+        let next = model.targets(pair)[index] as usize;
+        let cost = model.transition_costs(pair).map_or(model.expected_cost(pair), |costs| costs[index]);
+        Step { next, cost, terminated: model.is_terminal(next), truncated: false }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+    use crate::ModelBuilder;
+    use crate::simulator::{Environment, Episodes};
+
+    const ROW: [f64; 5] = [0.05, 0.0, 0.6, 0.25, 0.1];
+
+    fn model() -> Model {
+        let mut builder = ModelBuilder::new(5, 1, Objective::Minimize).unwrap();
+        for (next, p) in ROW.into_iter().enumerate() {
+            builder.transition(2, 0, next, p, next as f64).unwrap();
+        }
+        builder.build().unwrap()
+    }
+
+    #[test]
+    fn draws_follow_the_row_and_pay_their_own_cost() {
+        let (model, mut rng) = (model(), ChaCha8Rng::seed_from_u64(0));
+        let (sampler, mut counts) = (Sampler::new(&model), [0.0; 5]);
+        for _ in 0..100_000 {
+            let step = sampler.sample(&2, 0, &mut rng);
+            assert_eq!((step.cost, step.terminated), (step.next as f64, step.next != 2));
+            counts[step.next] += 1e-5;
+        }
+        for (share, p) in counts.into_iter().zip(ROW) {
+            assert!((share - p).abs() <= 4.0 * (p * (1.0 - p) * 1e-5).sqrt());
+        }
+    }
+
+    #[test]
+    fn a_time_limit_truncates_and_never_terminates() {
+        let (model, mut rng) = (model(), ChaCha8Rng::seed_from_u64(0));
+        let mut episodes = Episodes::new(Sampler::new(&model)).with_time_limit(1);
+        for _ in 0..50 {
+            assert_eq!(episodes.reset(&mut rng), 2);
+            let step = episodes.step(0, &mut rng);
+            assert_eq!((step.truncated, step.terminated), (step.next == 2, step.next != 2));
+        }
+    }
+}

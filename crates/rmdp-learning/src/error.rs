@@ -1,0 +1,37 @@
+//! Why learning cannot start, or go on.
+
+use rmdp_core::memory::OutOfMemory;
+use rmdp_core::sets::SetError;
+use rmdp_core::{ModelError, PolicyError};
+use rmdp_planning::PlanError;
+
+/// Why learning cannot start, or go on. Spending the sample budget is not among the reasons.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its fields")]
+pub enum LearnError {
+    #[error("the {parameter} must be {expected}, not {value}")]
+    Parameter { parameter: &'static str, expected: &'static str, value: f64 },
+    #[error("the run diverged: {what} stopped being finite. Try a smaller step size")]
+    Diverged { what: &'static str },
+    #[error("the simulator {0}")]
+    Simulator(String),
+    #[error("{0}")]
+    Unsupported(&'static str),
+    #[error(transparent)]
+    Set(#[from] SetError),
+    #[error(transparent)]
+    Policy(#[from] PolicyError),
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    #[error(transparent)]
+    Plan(#[from] PlanError),
+    #[error(transparent)]
+    Memory(#[from] OutOfMemory),
+}
+
+impl LearnError {
+    pub(crate) fn require(holds: bool, parameter: &'static str, expected: &'static str, value: f64) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(Self::Parameter { parameter, expected, value }) }
+    }
+}

@@ -1,0 +1,42 @@
+//! Step sizes.
+
+use serde::{Deserialize, Serialize};
+
+use crate::LearnError;
+
+/// The step size `initial / (1 + rate · n)^power`, after `n` earlier updates.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Schedule {
+    initial: f64,
+    rate: f64,
+    power: f64,
+}
+
+impl Schedule {
+    /// A falling step. Its sum diverges and its squares' converges for a power in `(½, 1]`.
+    ///
+    /// # Errors
+    /// Unless `initial` is positive, the others are at least 0, and all are finite.
+    pub fn new(initial: f64, rate: f64, power: f64) -> Result<Self, LearnError> {
+        LearnError::require(initial > 0.0 && initial.is_finite(), "step size", "positive and finite", initial)?;
+        for value in [rate, power] {
+            LearnError::require(value >= 0.0 && value.is_finite(), "step size's decay", "finite and at least 0", value)?;
+        }
+        Ok(Self { initial, rate, power })
+    }
+
+    /// A step that never changes.
+    ///
+    /// # Errors
+    /// Unless it is positive and finite.
+    pub fn constant(step: f64) -> Result<Self, LearnError> {
+        Self::new(step, 0.0, 1.0)
+    }
+
+    /// The step after `updates` earlier ones.
+    #[inline]
+    pub fn at(&self, updates: u64) -> f64 {
+        let base = 1.0 + self.rate * updates as f64;
+        self.initial / if self.power == 1.0 { base } else { base.powf(self.power) }
+    }
+}
