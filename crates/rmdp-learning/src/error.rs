@@ -31,7 +31,12 @@ pub enum LearnError {
 }
 
 impl LearnError {
-    pub(crate) fn require(holds: bool, parameter: &'static str, expected: &'static str, value: f64) -> Result<(), Self> {
+    pub(crate) fn require(
+        holds: bool,
+        parameter: &'static str,
+        expected: &'static str,
+        value: f64,
+    ) -> Result<(), Self> {
         if holds { Ok(()) } else { Err(Self::Parameter { parameter, expected, value }) }
     }
 }

@@ -18,9 +18,19 @@ impl Schedule {
     /// # Errors
     /// Unless `initial` is positive, the others are at least 0, and all are finite.
     pub fn new(initial: f64, rate: f64, power: f64) -> Result<Self, LearnError> {
-        LearnError::require(initial > 0.0 && initial.is_finite(), "step size", "positive and finite", initial)?;
+        LearnError::require(
+            initial > 0.0 && initial.is_finite(),
+            "step size",
+            "positive and finite",
+            initial,
+        )?;
         for value in [rate, power] {
-            LearnError::require(value >= 0.0 && value.is_finite(), "step size's decay", "finite and at least 0", value)?;
+            LearnError::require(
+                value >= 0.0 && value.is_finite(),
+                "step size's decay",
+                "finite and at least 0",
+                value,
+            )?;
         }
         Ok(Self { initial, rate, power })
     }

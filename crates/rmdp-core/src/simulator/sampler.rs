@@ -34,7 +34,9 @@ impl<'a> Sampler<'a> {
             let (probabilities, first) = (model.probabilities(pair), cells.len());
             let likeliest = (0..).zip(probabilities).max_by(|a, b| a.1.total_cmp(b.1)).map_or(0, |(i, _)| i);
             // A cell that rounding leaves unpaired falls back on an outcome that can happen.
-            cells.extend(probabilities.iter().map(|p| Cell { keep: p * probabilities.len() as f64, alias: likeliest }));
+            cells.extend(
+                probabilities.iter().map(|p| Cell { keep: p * probabilities.len() as f64, alias: likeliest }),
+            );
             let row = &mut cells[first..];
             light.clear();
             heavy.clear();
