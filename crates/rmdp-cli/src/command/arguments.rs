@@ -71,6 +71,19 @@ pub struct SetArguments {
     /// contamination, tv, l1, chi2, kl, wasserstein, linf or cvar with a radius; interval; nominal
     #[arg(long, value_name = "NAME:RADIUS", long_help = help::SETS)]
     set: Option<SetChoice>,
+    #[command(flatten)]
+    nature: NatureArguments,
+}
+
+impl From<SetArguments> for SetOptions {
+    fn from(SetArguments { set, nature }: SetArguments) -> Self {
+        Self { choice: set, ..nature.into() }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Uncertainty")]
+pub struct NatureArguments {
     /// Whether contamination, tv and wasserstein move mass to any state, or only to a row's listed
     /// successors [default: full]
     #[arg(long, value_name = "full|listed", value_parser = parse_support)]
@@ -89,11 +102,11 @@ pub struct SetArguments {
     optimistic: bool,
 }
 
-impl From<SetArguments> for SetOptions {
+impl From<NatureArguments> for SetOptions {
     fn from(
-        SetArguments { set, support, order, coordinates, expected_costs, optimistic }: SetArguments,
+        NatureArguments { support, order, coordinates, expected_costs, optimistic }: NatureArguments,
     ) -> Self {
-        Self { choice: set, support, order, coordinates, expected_costs, optimistic }
+        Self { choice: None, support, order, coordinates, expected_costs, optimistic }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use rmdp_core::{Model, Stop};
+use rmdp_core::{Model, Policy, Stop};
 use rmdp_planning::Solution;
 use serde::{Serialize, Serializer};
 
@@ -39,7 +39,11 @@ struct Average<'a> {
 }
 
 /// A number, or `"inf"` or `"-inf"`, which JSON lacks.
-struct Number(f64);
+pub struct Number(pub f64);
+
+pub fn numbers(values: &[f64]) -> Vec<Number> {
+    values.iter().copied().map(Number).collect()
+}
 
 impl Serialize for Number {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -48,15 +52,19 @@ impl Serialize for Number {
 }
 
 /// What the policy does in one state at the first step.
-struct Choice<'a> {
+pub struct Choice<'a> {
     model: &'a Model,
-    solution: &'a Solution,
+    policy: &'a Policy,
     state: usize,
+}
+
+pub fn choices<'a>(model: &'a Model, policy: &'a Policy) -> Vec<Choice<'a>> {
+    (0..model.state_count()).map(|state| Choice { model, policy, state }).collect()
 }
 
 impl Serialize for Choice<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let actions = self.solution.policy.rule(0).into_iter().flat_map(|rule| rule.actions(self.state));
+        let actions = self.policy.rule(0).into_iter().flat_map(|rule| rule.actions(self.state));
         let mut named = actions.map(|(action, probability)| (self.model.actions().get(action), probability));
         if named.clone().count() > 1 {
             serializer.collect_map(named)
@@ -69,8 +77,8 @@ impl Serialize for Choice<'_> {
 pub fn write(out: &mut dyn Write, model: &Model, solution: &Solution, seconds: Seconds) -> io::Result<()> {
     let report = Report {
         states: model.states().iter().collect(),
-        value: solution.values.iter().copied().map(Number).collect(),
-        policy: (0..model.state_count()).map(|state| Choice { model, solution, state }).collect(),
+        value: numbers(&solution.values),
+        policy: choices(model, &solution.policy),
         error_bound: solution.error_bound.map(Number),
         converged: solution.stop == Stop::Converged,
         iterations: solution.iterations,

@@ -1,6 +1,8 @@
 //! The command line: one module for each subcommand, and what they share.
 
 mod arguments;
+mod blackwell;
+mod compare;
 mod completions;
 mod convert;
 mod evaluate;
@@ -33,6 +35,8 @@ struct Cli {
 enum Command {
     Solve(solve::Solve),
     Evaluate(evaluate::Evaluate),
+    Compare(compare::Compare),
+    Blackwell(blackwell::Blackwell),
     Convert(convert::Convert),
     Completions(completions::Completions),
 }
@@ -51,6 +55,8 @@ pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Solve(solve) => solve.run(),
         Command::Evaluate(evaluate) => evaluate.run(),
+        Command::Compare(compare) => compare.run(),
+        Command::Blackwell(blackwell) => blackwell.run(),
         Command::Convert(convert) => convert.run(),
         Command::Completions(completions) => completions.run(),
     };

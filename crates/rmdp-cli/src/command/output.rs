@@ -24,6 +24,14 @@ pub fn is_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Checks that the file of `--plot`, if one is given, is named for what it will hold.
+pub fn check_plot(plot: Option<&Path>) -> Result<(), Error> {
+    require(
+        plot.is_none_or(|path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"))),
+        "--plot writes SVG, so its file must end in .svg",
+    )
+}
+
 /// Checks that each output has a folder to go in, and replaces neither an input nor another output.
 pub fn check_paths(inputs: &[Named<'_>], outputs: &[Named<'_>]) -> Result<(), Error> {
     let streams = given(inputs).filter(|(_, path)| is_stream(path)).count();

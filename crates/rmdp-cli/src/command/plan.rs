@@ -58,10 +58,7 @@ impl Plan {
             worst_case.is_none() || request.criterion.horizon.is_none(),
             "--worst-case does not apply with --horizon, where nature's choice varies by step",
         )?;
-        require(
-            plot.is_none_or(|path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"))),
-            "--plot writes SVG, so its file must end in .svg",
-        )?;
+        output::check_plot(plot)?;
         output::check_paths(
             &[
                 ("MODEL", source.file()),

@@ -12,9 +12,9 @@ use crate::request::Task;
 use crate::table::{Align, Table};
 use crate::text::{self, counted, printable};
 
-const TABLE_ROWS: usize = 25;
+pub const TABLE_ROWS: usize = 25;
 const NAMED_TERMINALS: usize = 12;
-const DIGITS: usize = 7;
+pub const DIGITS: usize = 7;
 
 /// What the values are, such as `Worst-case cost, discount 0.9, kl:0.1`.
 pub fn headline(task: &Task) -> String {
@@ -23,18 +23,24 @@ pub fn headline(task: &Task) -> String {
         Nature::Adverse => "Worst-case",
         Nature::Helpful => "Best-case",
     };
-    let payoff = match task.model.objective() {
+    format!("{case} {}, {}, {}", payoff(task), criterion(task), task.set_description)
+}
+
+pub fn payoff(task: &Task) -> &'static str {
+    match task.model.objective() {
         Objective::Minimize => "cost",
         Objective::Maximize => "reward",
-    };
-    let criterion = match task.criterion {
+    }
+}
+
+pub fn criterion(task: &Task) -> String {
+    match task.criterion {
         Criterion::Discounted { discount } => format!("discount {discount}"),
         Criterion::FiniteHorizon { horizon, discount: 1.0 } => format!("horizon {horizon}"),
         Criterion::FiniteHorizon { horizon, discount } => format!("horizon {horizon}, discount {discount}"),
         Criterion::Average { .. } => "long-run average".into(),
         other => format!("{other:?}"),
-    };
-    format!("{case} {payoff}, {criterion}, {}", task.set_description)
+    }
 }
 
 pub fn write(out: &mut dyn Write, task: &Task, solution: &Solution, seconds: Seconds) -> io::Result<()> {
@@ -81,10 +87,13 @@ pub fn write(out: &mut dyn Write, task: &Task, solution: &Solution, seconds: Sec
 
 /// The states without actions, so that a misspelt next state shows.
 fn terminal_names(model: &Model) -> Option<String> {
-    let mut terminals = (0..model.state_count()).filter(|&state| model.is_terminal(state));
-    let names: Vec<_> =
-        terminals.by_ref().take(NAMED_TERMINALS).map(|state| model.states().get(state)).collect();
-    match terminals.count() {
+    state_names(model, (0..model.state_count()).filter(|&state| model.is_terminal(state)), NAMED_TERMINALS)
+}
+
+/// The first `limit` of `states` by name, and a count of the rest. `None` if there are none.
+pub fn state_names(model: &Model, mut states: impl Iterator<Item = usize>, limit: usize) -> Option<String> {
+    let names: Vec<_> = states.by_ref().take(limit).map(|state| model.states().get(state)).collect();
+    match states.count() {
         _ if names.is_empty() => None,
         0 => Some(names.join(", ")),
         more => Some(format!("{} and {more} more", names.join(", "))),

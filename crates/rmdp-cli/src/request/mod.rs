@@ -8,6 +8,7 @@ mod error;
 mod model;
 mod set;
 mod solver;
+mod study;
 
 use rmdp_core::{Model, Policy, UncertaintySet};
 use rmdp_envs::Builtin;
@@ -19,6 +20,7 @@ pub(crate) use error::require;
 pub use model::{LoadedModel, ModelOptions};
 pub use set::{SetChoice, SetOptions, parse_support};
 pub use solver::{SolverOptions, parse_method};
+pub use study::CompareRequest;
 
 /// What to compute about a model, and how.
 #[derive(Clone, Debug, Default)]

@@ -78,6 +78,13 @@ impl SolverOptions {
         problem: &Problem<'_>,
         observer: impl FnMut(&Progress<'_>) -> ControlFlow<()> + Send,
     ) -> Result<Solution, Error> {
+        Ok(self.solver(observer).solve(problem)?)
+    }
+
+    pub(super) fn solver<'a>(
+        &self,
+        observer: impl FnMut(&Progress<'_>) -> ControlFlow<()> + Send + 'a,
+    ) -> Solver<'a> {
         let mut solver = Solver::new().observer(observer);
         if let Some(method) = self.method {
             solver = solver.method(method);
@@ -88,6 +95,6 @@ impl SolverOptions {
         if let Some(limit) = self.max_iterations {
             solver = solver.max_iterations(limit);
         }
-        Ok(solver.solve(problem)?)
+        solver
     }
 }

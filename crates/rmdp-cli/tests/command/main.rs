@@ -6,6 +6,7 @@ mod files;
 mod hard_cases;
 mod process;
 mod reference;
+mod studies;
 
 use std::fs;
 use std::path::{Path, PathBuf};

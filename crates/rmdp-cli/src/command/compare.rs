@@ -1,0 +1,176 @@
+//! `rmdp compare`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+use rmdp_core::Stop;
+use rmdp_planning::{Comparison, Nature, Performance, Solution};
+use serde_json::{Value, json};
+
+use super::arguments::{CriterionArguments, ModelArguments, NatureArguments, SolverArguments};
+use super::json::{Number, choices, numbers};
+use super::{Status, output, summary, watch};
+use crate::plot::{self, Axis, LineChart, Series};
+use crate::request::{CompareRequest, Error, ModelOptions, Request, Task};
+use crate::table::{Align, Table};
+use crate::text::{self, printable};
+
+const EXAMPLES: &str = "\
+Examples:
+  rmdp compare model.csv --discount 0.95 --set tv --radii 0,0.05,0.1
+  rmdp compare inventory --average --set kl --radii 0,0.1,0.2,0.4 --plot price.svg";
+
+/// Set the robust policy against the nominal one, radius by radius
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Compare {
+    #[command(flatten)]
+    criterion: CriterionArguments,
+    /// contamination, tv, l1, chi2, kl, wasserstein, linf or cvar
+    #[arg(long, value_name = "NAME", help_heading = "Uncertainty")]
+    set: String,
+    /// The radii to try
+    #[arg(
+        long,
+        value_name = "R,R,...",
+        required = true,
+        value_delimiter = ',',
+        allow_hyphen_values = true,
+        help_heading = "Uncertainty"
+    )]
+    radii: Vec<f64>,
+    #[command(flatten)]
+    nature: NatureArguments,
+    #[command(flatten)]
+    solver: SolverArguments,
+    /// Print one JSON object, with every state, in place of the table
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+    /// Draw both policies' values against the radius
+    #[arg(long, value_name = "FILE.svg", value_hint = ValueHint::FilePath, help_heading = "Output")]
+    plot: Option<PathBuf>,
+    #[command(flatten, next_help_heading = None)]
+    model: ModelArguments,
+}
+
+impl Compare {
+    pub fn run(self) -> Result<Status, Error> {
+        let source = ModelOptions::from(self.model);
+        let request =
+            Request { criterion: self.criterion.into(), set: self.nature.into(), solver: self.solver.into() };
+        let study = CompareRequest { request, family: self.set, radii: self.radii };
+        let plot = self.plot.as_deref();
+        study.check()?;
+        output::check_plot(plot)?;
+        let inputs = [("MODEL", source.file()), ("--coordinates", study.request.set.coordinates.as_deref())];
+        output::check_paths(&inputs, &[("--plot", plot)])?;
+
+        let (task, rows) =
+            study.request.solver.on_threads(|| study.run(source.load()?, watch::observer()?))?;
+        let report = Report {
+            task: &task,
+            family: &study.family,
+            rows: study.radii.iter().copied().zip(rows).collect(),
+        };
+        let written = plot.map_or(Ok(()), |path| plot::save(path, &report.svg()));
+        output::print(|out| if self.json { writeln!(out, "{}", report.json()) } else { report.write(out) })?;
+        written?;
+        Ok(if report.converged() { Status::Done } else { Status::StoppedEarly })
+    }
+}
+
+struct Report<'a> {
+    task: &'a Task,
+    family: &'a str,
+    rows: Vec<(f64, Comparison)>,
+}
+
+impl Report<'_> {
+    fn converged(&self) -> bool {
+        self.rows.iter().all(|(_, row)| row.stop == Stop::Converged)
+    }
+
+    fn case(&self) -> &'static str {
+        if self.task.nature == Nature::Adverse { "worst case" } else { "best case" }
+    }
+
+    /// Both policies under the set, then both in the nominal model.
+    fn values(&self, row: &Comparison) -> [f64; 4] {
+        let (robust, nominal) = (&row.robust_policy, &row.nominal_policy);
+        [&robust.worst_case, &nominal.worst_case, &robust.nominal, &nominal.nominal]
+            .map(|solution| self.task.overall(&solution.values))
+    }
+
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let task = self.task;
+        let about = format!(
+            "{}, {}, {}",
+            summary::payoff(task),
+            summary::criterion(task),
+            task.overall_description()
+        );
+        writeln!(out, "value     {}\nset       {}", printable(&about), printable(self.family))?;
+        for (radius, row) in self.rows.iter().filter(|(_, row)| row.stop != Stop::Converged) {
+            writeln!(out, "status    NOT CONVERGED at radius {radius}: {}", row.stop)?;
+        }
+        let headings = ["", self.case(), self.case(), "as modelled", "as modelled"]
+            .map(|heading| (heading, Align::Right));
+        let mut table = Table::new(headings.into_iter().chain([("", Align::Left)]));
+        table.row([
+            "radius",
+            "robust policy",
+            "nominal policy",
+            "robust policy",
+            "nominal policy",
+            "states that differ",
+        ]);
+        let scale = text::scale(self.rows.iter().flat_map(|(_, row)| self.values(row)));
+        for (radius, row) in &self.rows {
+            let [a, b, c, d] = self.values(row).map(|value| text::number(value, scale, summary::DIGITS));
+            let differing = summary::state_names(&task.model, row.differing.iter().copied(), 5);
+            table.row([radius.to_string(), a, b, c, d, differing.unwrap_or_else(|| "-".into())]);
+        }
+        write!(out, "\n{table}")
+    }
+
+    fn json(&self) -> Value {
+        let model = &self.task.model;
+        let values = |solution: &Solution| {
+            let overall = Number(self.task.overall(&solution.values));
+            json!({"overall": overall, "value": numbers(&solution.values), "error_bound": solution.error_bound})
+        };
+        let policy = |Performance { worst_case, nominal }: &Performance| json!({"policy": choices(model, &nominal.policy), "worst_case": values(worst_case), "nominal": values(nominal)});
+        let rows = self.rows.iter().map(|(radius, row)| {
+            let differing: Vec<_> = row.differing.iter().map(|&state| model.states().get(state)).collect();
+            json!({
+                "radius": radius,
+                "robust_policy": policy(&row.robust_policy),
+                "nominal_policy": policy(&row.nominal_policy),
+                "differing": differing,
+                "converged": row.stop == Stop::Converged,
+            })
+        });
+        let (states, rows): (Vec<_>, Vec<_>) = (model.states().iter().collect(), rows.collect());
+        json!({"states": states, "radii": rows, "converged": self.converged()})
+    }
+
+    fn svg(&self) -> String {
+        let mut rows: Vec<_> = self.rows.iter().map(|(radius, row)| (*radius, self.values(row))).collect();
+        rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let series = |name, column: usize| {
+            Series::line(name, rows.iter().map(|(radius, values)| (*radius, values[column])))
+        };
+        let warning = if self.converged() { "" } else { " (not converged)" };
+        let chart = |case: &str, column| LineChart {
+            title: format!("Each policy {case}, {}{warning}", summary::criterion(self.task)),
+            x: Axis::linear(&format!("{} radius", self.family)),
+            y: Axis::linear(&format!("{}, {}", summary::payoff(self.task), self.task.overall_description())),
+            series: vec![
+                series("robust policy", column),
+                Series { mark: plot::Mark::Dashed, ..series("nominal policy", column + 1) },
+            ],
+        };
+        plot::stack(&[chart(&format!("in the {}", self.case()), 0), chart("in the nominal model", 2)])
+    }
+}

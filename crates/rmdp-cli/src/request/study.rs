@@ -1,0 +1,86 @@
+//! Requests that take many solves: a comparison over radii, and the Blackwell check.
+
+use std::ops::ControlFlow;
+
+use rmdp_core::{Policy, Progress, Stop};
+use rmdp_planning::{Blackwell, Comparison, blackwell, compare};
+
+use super::{Error, LoadedModel, Request, SetOptions, Task, require};
+
+/// The robust policy against the nominal one, radius by radius.
+#[derive(Clone, Debug)]
+pub struct CompareRequest {
+    /// The criterion, the solver and the set's further options. Its choice of set is not used.
+    pub request: Request,
+    /// The name of a set that takes a radius, such as `tv`.
+    pub family: String,
+    /// The radii to try.
+    pub radii: Vec<f64>,
+}
+
+impl CompareRequest {
+    /// Checks all that can be checked without a model.
+    ///
+    /// # Errors
+    /// If an option is missing, out of range, or does not apply.
+    pub fn check(&self) -> Result<(), Error> {
+        require(!self.family.contains(':'), "--set takes a name alone here, as in --set tv --radii 0,0.1")?;
+        require(!self.radii.is_empty(), "give at least one radius in --radii")?;
+        self.radii.iter().try_for_each(|&radius| self.at(radius)?.check())
+    }
+
+    /// The task at the last radius tried, and a comparison for each. An interruption skips the
+    /// radii after the current one.
+    ///
+    /// # Errors
+    /// As [`check`](Self::check), or if a set does not fit the model.
+    pub fn run(
+        &self,
+        loaded: LoadedModel,
+        observer: impl FnMut(&Progress<'_>) -> ControlFlow<()> + Send,
+    ) -> Result<(Task, Vec<Comparison>), Error> {
+        self.check()?;
+        let mut task = self.at(self.radii[0])?.prepare(loaded)?;
+        let mut solver = self.request.solver.solver(observer);
+        let mut comparisons = vec![compare(&task.problem(None)?, &mut solver)?];
+        for &radius in &self.radii[1..] {
+            if comparisons.last().is_some_and(|last| last.stop == Stop::Interrupted) {
+                break;
+            }
+            (task.set, task.set_description) = self.at(radius)?.set.build(&task.model, None)?;
+            comparisons.push(compare(&task.problem(None)?, &mut solver)?);
+        }
+        Ok((task, comparisons))
+    }
+
+    fn at(&self, radius: f64) -> Result<Request, Error> {
+        let choice = Some(format!("{}:{radius}", self.family).parse()?);
+        Ok(Request { set: SetOptions { choice, ..self.request.set.clone() }, ..self.request.clone() })
+    }
+}
+
+impl Task {
+    /// The Blackwell check of an average-cost task, with a verdict on `policy` if one is given.
+    ///
+    /// # Errors
+    /// If the criterion is another, or the policy does not fit the model.
+    pub fn blackwell(
+        &self,
+        policy: Option<&Policy>,
+        observer: impl FnMut(&Progress<'_>) -> ControlFlow<()> + Send,
+    ) -> Result<Blackwell, Error> {
+        Ok(blackwell(&self.problem(policy)?, observer)?)
+    }
+
+    /// One number for all of `values`: the initial state's, or else the mean over states.
+    pub fn overall(&self, values: &[f64]) -> f64 {
+        let mean = || values.iter().map(|value| value / values.len() as f64).sum();
+        self.model.initial_state().map_or_else(mean, |state| values[state])
+    }
+
+    /// What [`overall`](Self::overall) takes, in a few words.
+    pub fn overall_description(&self) -> String {
+        let in_state = |state| format!("in the initial state, {}", self.model.states().get(state));
+        self.model.initial_state().map_or_else(|| "mean over states".into(), in_state)
+    }
+}
