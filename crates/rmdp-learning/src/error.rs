@@ -14,6 +14,13 @@ pub enum LearnError {
     Parameter { parameter: &'static str, expected: &'static str, value: f64 },
     #[error("the run diverged: {what} stopped being finite. Try a smaller step size")]
     Diverged { what: &'static str },
+    #[error("too few samples were drawn to cover every state-action pair once")]
+    TooFewSamples,
+    #[error(
+        "the relative values are still drifting apart: the average cost differs between states, or the \
+         model mixes too slowly for this many samples. The plug-in learner handles both"
+    )]
+    Unsettled,
     #[error("the simulator {0}")]
     Simulator(String),
     #[error("{0}")]

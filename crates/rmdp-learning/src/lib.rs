@@ -3,6 +3,24 @@
 //! Every algorithm is a [`Learner`]. A [`Training`] owns one, with its random stream and its count
 //! of samples, runs it on a [simulator](rmdp_core::simulator), and can be saved and resumed.
 //!
+//! ```
+//! use rmdp_core::simulator::{Episodes, Sampler};
+//! use rmdp_core::{ModelBuilder, Objective};
+//! use rmdp_learning::{QLearning, TabularLearner, Training};
+//!
+//! // Each step costs 1 until the job is done, which the simulator says happens half the time.
+//! let mut builder = ModelBuilder::new(["busy", "done"], ["work"], Objective::Minimize)?;
+//! builder.transition(0, 0, 0, 0.5, 1.0)?.transition(0, 0, 1, 0.5, 1.0)?;
+//! let model = builder.build()?;
+//! let mut simulator = Episodes::new(Sampler::new(&model));
+//!
+//! // Nature picks a fifth of the next states, so the job goes on with probability 0.6.
+//! let mut training = Training::new(QLearning::new(&simulator, 0.9, 0.2)?, 7, 0);
+//! let estimate = training.run_to(&mut simulator, 200_000)?.estimate(&simulator)?;
+//! assert!((estimate.values[0] - 1.0 / (1.0 - 0.9 * 0.6)).abs() < 0.03);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! Learners sample the nominal kernel only, and see only sampled costs. So they solve the model in
 //! which every transition pays its row's expected cost
 //! ([`Model::with_expected_costs`](rmdp_core::Model::with_expected_costs)).
@@ -10,9 +28,11 @@
 mod error;
 mod learner;
 mod schedule;
+mod tabular;
 mod training;
 
 pub use error::LearnError;
 pub use learner::{Estimate, Learner, TabularLearner};
 pub use schedule::Schedule;
+pub use tabular::{Behaviour, Multilevel, MultilevelQLearning, PlugIn, QLearning, Robust};
 pub use training::Training;

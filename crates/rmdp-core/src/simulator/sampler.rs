@@ -57,6 +57,14 @@ impl<'a> Sampler<'a> {
         Self { model, cells: cells.into(), starts }
     }
 
+    /// Starts episodes in a uniformly drawn state that is not terminal, whatever the model's initial
+    /// state. With a time limit, a trajectory then keeps returning to every state.
+    #[must_use]
+    pub fn with_uniform_starts(self) -> Self {
+        let starts = (0..self.model.state_count()).filter(|&state| !self.model.is_terminal(state)).collect();
+        Self { starts, ..self }
+    }
+
     /// The model.
     pub fn model(&self) -> &'a Model {
         self.model

@@ -1,0 +1,17 @@
+//! Learners that keep one number for each state-action pair.
+
+mod drift;
+mod layout;
+mod maximum;
+mod multilevel;
+mod online;
+mod plug_in;
+mod robust;
+mod sweeping;
+mod table;
+
+pub use multilevel::Multilevel;
+pub use online::{Behaviour, QLearning};
+pub use plug_in::PlugIn;
+pub use robust::Robust;
+pub use sweeping::MultilevelQLearning;

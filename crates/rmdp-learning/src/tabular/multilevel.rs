@@ -1,0 +1,139 @@
+//! The multi-level Monte Carlo estimator of a support function.
+
+use rand::{Rng, RngExt};
+use rmdp_core::UncertaintySet;
+use rmdp_core::sets::{Scratch, Sweep};
+use serde::{Deserialize, Serialize};
+
+use crate::LearnError;
+
+/// The deepest level allowed, whose draws take 128 MiB.
+const DEEPEST: u32 = 24;
+
+/// Estimates the worst case `σ(p, V)` over any set, from draws of `p` (Wang et al., 2023).
+///
+/// `σ` is concave in `p`, so an empirical row underestimates it. The estimator draws a level `N` in
+/// `0..=L` with probability `p_N ∝ (1 − Ψ)ᴺ`, then `2ᴺ⁺¹` next states, and returns
+///
+/// `σ(first draw) + [σ(all) − (σ(first half) + σ(second half)) / 2] / p_N`.
+///
+/// Its mean is that of `σ` on an empirical row of `2ᴸ⁺¹` draws. The default, `Ψ = ½` and `L = 14`,
+/// takes 15 draws on average. An outcome much rarer than 10⁻⁴ needs a larger `L`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Multilevel {
+    stopping: f64,
+    deepest: u32,
+}
+
+impl Default for Multilevel {
+    fn default() -> Self {
+        Self { stopping: 0.5, deepest: 14 }
+    }
+}
+
+impl Multilevel {
+    /// The estimator with `Ψ = stopping` and `L = deepest`.
+    ///
+    /// # Errors
+    /// Unless `stopping` lies in `[0.01, 0.99]` and `deepest` is at most 24.
+    pub fn new(stopping: f64, deepest: u32) -> Result<Self, LearnError> {
+        let moderate = (0.01..=0.99).contains(&stopping);
+        LearnError::require(
+            moderate,
+            "probability of stopping at a level",
+            "between 0.01 and 0.99",
+            stopping,
+        )?;
+        LearnError::require(deepest <= DEEPEST, "deepest level", "at most 24", deepest.into())?;
+        Ok(Self { stopping, deepest })
+    }
+
+    /// One estimate of the worst expected entry of `values`, over `set` around the row of `pair`.
+    /// `draw` samples that row's next state.
+    ///
+    /// # Panics
+    /// If `draw` gives a state that has no value, or the set does not cover `pair` and the states.
+    pub fn support<R: Rng>(
+        &self,
+        set: &dyn UncertaintySet,
+        values: &[f64],
+        pair: usize,
+        rng: &mut R,
+        mut draw: impl FnMut(&mut R) -> u32,
+    ) -> f64 {
+        let level = self.level(rng);
+        let mut draws: Vec<u32> = (0..Self::draws(level)).map(|_| draw(rng)).collect();
+        self.combine(&mut EmpiricalRows::new(set, values), pair, level, &mut draws)
+    }
+
+    /// Whether the parameters are valid, and can give `level`.
+    pub(super) fn reaches(&self, level: u32) -> bool {
+        Self::new(self.stopping, self.deepest).is_ok() && level <= self.deepest
+    }
+
+    pub(super) fn draws(level: u32) -> usize {
+        2 << level
+    }
+
+    fn probability(&self, level: u32) -> f64 {
+        let survival = |levels| (0..levels).fold(1.0, |p, _| p * (1.0 - self.stopping));
+        self.stopping * survival(level) / (1.0 - survival(self.deepest + 1))
+    }
+
+    pub(super) fn level(&self, rng: &mut impl Rng) -> u32 {
+        let (mut level, mut p, mut draw) = (0, self.probability(0), rng.random::<f64>());
+        while draw >= p && level < self.deepest {
+            (level, p, draw) = (level + 1, p * (1.0 - self.stopping), draw - p);
+        }
+        level
+    }
+
+    /// The estimate from a level's draws, which it reorders.
+    pub(super) fn combine(
+        &self,
+        rows: &mut EmpiricalRows<'_>,
+        pair: usize,
+        level: u32,
+        draws: &mut [u32],
+    ) -> f64 {
+        let first = rows.support(pair, &mut draws[..1]);
+        let (early, late) = draws.split_at_mut(draws.len() / 2);
+        let early = if level == 0 { first } else { rows.support(pair, early) };
+        let halves = 0.5 * early + 0.5 * rows.support(pair, late);
+        first + (rows.support(pair, draws) - halves) / self.probability(level)
+    }
+}
+
+/// A set's support function on empirical rows, for one vector of values.
+pub(super) struct EmpiricalRows<'a> {
+    set: &'a dyn UncertaintySet,
+    values: &'a [f64],
+    sweep: Sweep<'a>,
+    scratch: Scratch,
+    targets: Vec<u32>,
+    shares: Vec<f64>,
+    outcomes: Vec<f64>,
+}
+
+impl<'a> EmpiricalRows<'a> {
+    pub fn new(set: &'a dyn UncertaintySet, values: &'a [f64]) -> Self {
+        let (sweep, scratch) = (Sweep::new(set, values, 0), Scratch::default());
+        Self { set, values, sweep, scratch, targets: Vec::new(), shares: Vec::new(), outcomes: Vec::new() }
+    }
+
+    fn support(&mut self, pair: usize, draws: &mut [u32]) -> f64 {
+        draws.sort_unstable();
+        self.targets.clear();
+        self.shares.clear();
+        self.outcomes.clear();
+        for repeats in draws.chunk_by(|a, b| a == b) {
+            self.targets.push(repeats[0]);
+            self.shares.push(repeats.len() as f64 / draws.len() as f64);
+            self.outcomes.push(self.values[repeats[0] as usize]);
+        }
+        // A warm start would make the last bits depend on where a run was paused.
+        self.scratch.warm_start = f64::NAN;
+        let row = self.sweep.row(pair, &self.targets, &self.shares, &self.outcomes);
+        self.set.support(&row, &mut self.scratch, None).value
+    }
+}
