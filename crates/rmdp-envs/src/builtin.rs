@@ -7,11 +7,16 @@ use rand_chacha::ChaCha8Rng;
 use rmdp_core::Model;
 
 use crate::settings::{Settings, dimensions};
-use crate::{EnvError, FrozenLake, Garnet, Inventory, MachineReplacement, RecyclingRobot, SlipperyGrid};
+use crate::{
+    CartPole, EnvError, FrozenLake, Garnet, Inventory, MachineReplacement, Physics, RecyclingRobot,
+    SlipperyGrid,
+};
 
 /// Any of the named models, as read from `NAME` or `NAME:SHAPE,KEY=VALUE,…`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Builtin {
+    /// `cartpole`, with the fields of [`Physics`] as keys, spelt with hyphens. It has no table.
+    CartPole(CartPole),
     /// `garnet:STATESxACTIONSxSUCCESSORS`.
     Garnet(Garnet),
     /// `frozenlake`, with the shape `4x4`, `8x8` or rows between slashes, and the key `slip`.
@@ -28,7 +33,8 @@ pub enum Builtin {
 
 type Reader = fn(&mut Settings<'_>) -> Result<Builtin, EnvError>;
 
-const READERS: [(&str, Reader); 6] = [
+const READERS: [(&str, Reader); 7] = [
+    ("cartpole", cart_pole),
     ("frozenlake", frozen_lake),
     ("garnet", garnet),
     ("grid", slippery_grid),
@@ -40,6 +46,7 @@ const READERS: [(&str, Reader); 6] = [
 impl Builtin {
     /// Texts that name a model, each with a line of description, for a help page.
     pub const EXAMPLES: &[(&str, &str)] = &[
+        ("cartpole:length=0.8", "Gymnasium's CartPole with a longer pole; for learn only"),
         ("frozenlake", "Gymnasium's slippery 4x4 lake"),
         ("frozenlake:8x8", "Gymnasium's slippery 8x8 lake"),
         ("frozenlake:SFF/FHG,slip=0.2", "a lake with your own map and slip rate"),
@@ -64,9 +71,10 @@ impl Builtin {
     /// The transition table. A random model is drawn from ChaCha8 with this `seed`.
     ///
     /// # Errors
-    /// If a parameter is out of range, or the table would not fit in memory.
+    /// If a parameter is out of range, the table would not fit in memory, or there is no table.
     pub fn model(&self, seed: u64) -> Result<Model, EnvError> {
         match self {
+            Self::CartPole(_) => Err(EnvError::NoTable),
             Self::Garnet(garnet) => garnet.model(&mut ChaCha8Rng::seed_from_u64(seed)),
             Self::FrozenLake(lake) => lake.model(),
             Self::Inventory(inventory) => inventory.model(),
@@ -99,6 +107,19 @@ fn split(text: &str) -> (&str, &str) {
 
 fn reader(name: &str) -> Option<Reader> {
     READERS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|&(_, reader)| reader)
+}
+
+fn cart_pole(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {
+    let default = Physics::default();
+    let physics = Physics {
+        gravity: settings.number("gravity")?.unwrap_or(default.gravity),
+        cart_mass: settings.number("cart-mass")?.unwrap_or(default.cart_mass),
+        pole_mass: settings.number("pole-mass")?.unwrap_or(default.pole_mass),
+        length: settings.number("length")?.unwrap_or(default.length),
+        force: settings.number("force")?.unwrap_or(default.force),
+        time_step: settings.number("time-step")?.unwrap_or(default.time_step),
+    };
+    CartPole::new(physics).map(Builtin::CartPole)
 }
 
 fn frozen_lake(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {

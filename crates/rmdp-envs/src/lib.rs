@@ -14,24 +14,47 @@
 //! assert_eq!(garnet.transition_count(), 2000);
 //! # Ok::<(), rmdp_envs::EnvError>(())
 //! ```
+//!
+//! [`CartPole`] has continuous states, so it is a [simulator](rmdp_core::simulator) with no table.
+//! Learners see it through a [`Grid`], or through [`Tiles`], [`Fourier`] or [`Scaled`] features.
+//!
+//! ```
+//! use rmdp_core::simulator::{Episodes, Tabular};
+//! use rmdp_envs::{CartPole, Discretised, PerturbedTransitions};
+//!
+//! let jumpy = PerturbedTransitions::new(CartPole::default(), 0.05, CartPole::region())?;
+//! let cells = Discretised::new(Episodes::new(jumpy).with_time_limit(200), CartPole::grid());
+//! assert_eq!(cells.state_count(), 3 * 3 * 6 * 6 + 1);
+//! # Ok::<(), rmdp_envs::EnvError>(())
+//! ```
 
 mod builtin;
+mod cart_pole;
 mod error;
+mod features;
 mod frozen_lake;
 mod garnet;
+mod grid;
 mod inventory;
 mod lattice;
 mod limits;
 mod machine_replacement;
+mod perturbed;
 mod recycling_robot;
+mod region;
 mod settings;
 mod slippery_grid;
 
 pub use builtin::Builtin;
+pub use cart_pole::{CartPole, Physics};
 pub use error::EnvError;
+pub use features::{Fourier, Scaled, Tiles};
 pub use frozen_lake::{FrozenLake, Tile};
 pub use garnet::Garnet;
+pub use grid::{Discretised, Grid};
 pub use inventory::Inventory;
 pub use machine_replacement::MachineReplacement;
+pub use perturbed::{PerturbedObservations, PerturbedTransitions};
 pub use recycling_robot::RecyclingRobot;
+pub use region::Region;
 pub use slippery_grid::SlipperyGrid;

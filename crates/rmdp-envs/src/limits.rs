@@ -23,6 +23,18 @@ pub fn check_count(
     Err(EnvError::parameter(parameter, format!("from {} to {}", range.start(), range.end()), count))
 }
 
+/// The product of `factors`, if that many things and one more can be indexed.
+pub fn check_product(
+    parameter: &'static str,
+    factors: impl IntoIterator<Item = usize>,
+) -> Result<usize, EnvError> {
+    let product: f64 = factors.into_iter().map(|factor| factor as f64).product();
+    if product < MAX_COUNT as f64 {
+        return Ok(product as usize);
+    }
+    Err(EnvError::parameter(parameter, format!("fewer than {MAX_COUNT}"), product))
+}
+
 pub fn check_probability(parameter: &'static str, probability: f64) -> Result<(), EnvError> {
     if (0.0..=1.0).contains(&probability) {
         return Ok(());

@@ -5,6 +5,7 @@
 //! [`Model`](crate::Model). All randomness comes from the caller.
 
 mod episodes;
+mod features;
 mod sampler;
 
 use rand::Rng;
@@ -12,6 +13,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use episodes::Episodes;
+pub use features::{Features, OneHot};
 pub use sampler::Sampler;
 
 use crate::Objective;

@@ -1,6 +1,7 @@
 //! The named models against Gymnasium's tables, closed forms and their stated distributions.
 
 mod builtin;
+mod continuous;
 mod garnet;
 mod grids;
 mod textbook;
