@@ -25,14 +25,24 @@
 //! which every transition pays its row's expected cost
 //! ([`Model::with_expected_costs`](rmdp_core::Model::with_expected_costs)).
 
+mod actor_critic;
+mod approximation;
 mod error;
 mod learner;
+mod policy_gradient;
+mod robustness;
 mod schedule;
 mod tabular;
+mod tdc;
 mod training;
 
+pub use actor_critic::{ActorCritic, Candidates, Rollout, Variant};
+pub use approximation::{Approximator, Linear, Network};
 pub use error::LearnError;
 pub use learner::{Estimate, Learner, TabularLearner};
+pub use policy_gradient::{Descended, Descent, Gradient, Parameterization, PolicyGradient, policy_gradient};
+pub use robustness::Robustness;
 pub use schedule::Schedule;
 pub use tabular::{Behaviour, Multilevel, MultilevelQLearning, PlugIn, QLearning, Robust};
+pub use tdc::{Act, Tdc, UniformPolicy};
 pub use training::Training;
