@@ -7,12 +7,14 @@ mod average;
 mod baseline;
 mod discounted;
 mod harness;
+mod learning;
 
 use anyhow::{Result, bail};
 
 type Benchmark = fn() -> Result<()>;
 
-const BENCHMARKS: &[(&str, Benchmark)] = &[("discounted", discounted::run), ("average", average::run)];
+const BENCHMARKS: &[(&str, Benchmark)] =
+    &[("discounted", discounted::run), ("average", average::run), ("learning", learning::run)];
 
 fn main() -> Result<()> {
     let mut names: Vec<String> = std::env::args().skip(1).collect();

@@ -15,7 +15,9 @@ const DEEPEST: u32 = 24;
 /// `σ` is concave in `p`, so an empirical row underestimates it. The estimator draws a level `N` in
 /// `0..=L` with probability `p_N ∝ (1 − Ψ)ᴺ`, then `2ᴺ⁺¹` next states, and returns
 ///
-/// `σ(first draw) + [σ(all) − (σ(first half) + σ(second half)) / 2] / p_N`.
+/// `σ(one draw) + [σ(all) − (σ(first half) + σ(second half)) / 2] / p_N`.
+///
+/// The first term is averaged over all the draws, which keeps its mean and cuts its variance.
 ///
 /// Its mean is that of `σ` on an empirical row of `2ᴸ⁺¹` draws. The default, `Ψ = ½` and `L = 14`,
 /// takes 15 draws on average. An outcome much rarer than 10⁻⁴ needs a larger `L`.
@@ -96,11 +98,15 @@ impl Multilevel {
         level: u32,
         draws: &mut [u32],
     ) -> f64 {
-        let first = rows.support(pair, &mut draws[..1]);
-        let (early, late) = draws.split_at_mut(draws.len() / 2);
-        let early = if level == 0 { first } else { rows.support(pair, early) };
-        let halves = 0.5 * early + 0.5 * rows.support(pair, late);
-        first + (rows.support(pair, draws) - halves) / self.probability(level)
+        let count = draws.len();
+        let (early, late) = draws.split_at_mut(count / 2);
+        let halves = 0.5 * rows.support(pair, early) + 0.5 * rows.support(pair, late);
+        let correction = (rows.support(pair, draws) - halves) / self.probability(level);
+        if level == 0 {
+            return halves + correction;
+        }
+        let share = |same: &mut [u32]| same.len() as f64 / count as f64 * rows.support(pair, &mut same[..1]);
+        draws.chunk_by_mut(|a, b| a == b).map(share).sum::<f64>() + correction
     }
 }
 
@@ -121,6 +127,7 @@ impl<'a> EmpiricalRows<'a> {
         Self { set, values, sweep, scratch, targets: Vec::new(), shares: Vec::new(), outcomes: Vec::new() }
     }
 
+    /// Sorts `draws`, and gives the worst case around their empirical row.
     fn support(&mut self, pair: usize, draws: &mut [u32]) -> f64 {
         draws.sort_unstable();
         self.targets.clear();
