@@ -79,6 +79,8 @@ impl ActorCritic<usize, OneHot, Linear> {
 impl<State: Clone, F: Features<State>> ActorCritic<State, F, Linear> {
     /// An actor and a critic that are linear in `features`.
     ///
+    /// For CartPole, take 8 tilings of 4 tiles a side, a reservoir, and half a million samples.
+    ///
     /// # Errors
     /// If there are no features or actions, or the weights do not fit in memory.
     pub fn linear(
