@@ -8,6 +8,7 @@ mod convert;
 mod evaluate;
 mod help;
 mod json;
+mod learn;
 mod output;
 mod plan;
 mod solve;
@@ -37,6 +38,7 @@ enum Command {
     Evaluate(evaluate::Evaluate),
     Compare(compare::Compare),
     Blackwell(blackwell::Blackwell),
+    Learn(learn::Learn),
     Convert(convert::Convert),
     Completions(completions::Completions),
 }
@@ -57,6 +59,7 @@ pub fn main() -> ExitCode {
         Command::Evaluate(evaluate) => evaluate.run(),
         Command::Compare(compare) => compare.run(),
         Command::Blackwell(blackwell) => blackwell.run(),
+        Command::Learn(learn) => learn.run(),
         Command::Convert(convert) => convert.run(),
         Command::Completions(completions) => completions.run(),
     };

@@ -46,12 +46,7 @@ pub fn criterion(task: &Task) -> String {
 pub fn write(out: &mut dyn Write, task: &Task, solution: &Solution, seconds: Seconds) -> io::Result<()> {
     let model = &task.model;
     let mut line = |label: &str, content: String| writeln!(out, "{label:9} {}", printable(&content));
-    let sizes = [
-        (model.state_count(), "state"),
-        (model.actions().len(), "action"),
-        (model.transition_count(), "transition"),
-    ];
-    line("model", sizes.map(|(count, noun)| counted(count, noun)).join(", "))?;
+    line("model", sizes(model))?;
     if let Some(names) = terminal_names(model) {
         line("terminal", names)?;
     }
@@ -85,8 +80,17 @@ pub fn write(out: &mut dyn Write, task: &Task, solution: &Solution, seconds: Sec
     Ok(())
 }
 
+pub fn sizes(model: &Model) -> String {
+    let sizes = [
+        (model.state_count(), "state"),
+        (model.actions().len(), "action"),
+        (model.transition_count(), "transition"),
+    ];
+    sizes.map(|(count, noun)| counted(count, noun)).join(", ")
+}
+
 /// The states without actions, so that a misspelt next state shows.
-fn terminal_names(model: &Model) -> Option<String> {
+pub fn terminal_names(model: &Model) -> Option<String> {
     state_names(model, (0..model.state_count()).filter(|&state| model.is_terminal(state)), NAMED_TERMINALS)
 }
 
@@ -119,7 +123,7 @@ fn table(model: &Model, solution: &Solution) -> Table {
     table
 }
 
-fn choice(model: &Model, policy: &Policy, state: usize) -> String {
+pub fn choice(model: &Model, policy: &Policy, state: usize) -> String {
     let actions: Vec<_> = policy.rule(0).into_iter().flat_map(|rule| rule.actions(state)).collect();
     let name = |action| model.actions().get(action);
     match actions[..] {

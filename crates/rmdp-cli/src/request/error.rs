@@ -19,6 +19,9 @@ pub enum Error {
     /// The planner refused the problem.
     #[error(transparent)]
     Plan(#[from] rmdp_planning::PlanError),
+    /// The learner refused the problem, or diverged.
+    #[error(transparent)]
+    Learn(#[from] rmdp_learning::LearnError),
     /// The operating system refused something.
     #[error("cannot {action}: {source}")]
     System {

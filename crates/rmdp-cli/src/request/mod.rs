@@ -5,6 +5,7 @@
 
 mod criterion;
 mod error;
+pub mod learn;
 mod model;
 mod set;
 mod solver;

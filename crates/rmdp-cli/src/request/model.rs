@@ -49,7 +49,7 @@ impl ModelOptions {
     /// # Errors
     /// If an option does not apply to this kind of source, or the model is malformed.
     pub fn load(&self) -> Result<LoadedModel, Error> {
-        let builtin = self.builtin_name().map(str::parse::<Builtin>).transpose().map_err(Error::usage)?;
+        let builtin = self.builtin()?;
         require(
             self.seed.is_none() || builtin.as_ref().is_some_and(Builtin::is_random),
             "--seed applies only to a random built-in model, such as garnet:100x4x8",
@@ -60,13 +60,19 @@ impl ModelOptions {
             let ModelFile { model, set } = rmdp_io::read_model(&self.source, &options)?;
             return Ok(LoadedModel { model, set, builtin: None });
         };
+        Ok(LoadedModel { model: builtin.model(self.seed.unwrap_or(0))?, set: None, builtin: Some(builtin) })
+    }
+
+    /// The built-in that the source names, if it names one.
+    pub(super) fn builtin(&self) -> Result<Option<Builtin>, Error> {
+        let Some(name) = self.builtin_name() else { return Ok(None) };
         require(self.format.is_none(), "--from does not apply to a built-in model")?;
         require(!self.normalize, "--normalize does not apply to a built-in model")?;
         require(
             self.objective.is_none(),
             "--minimize and --maximize do not apply to a built-in model, which has its own direction",
         )?;
-        Ok(LoadedModel { model: builtin.model(self.seed.unwrap_or(0))?, set: None, builtin: Some(builtin) })
+        name.parse().map(Some).map_err(Error::usage)
     }
 
     fn builtin_name(&self) -> Option<&str> {

@@ -4,6 +4,7 @@ mod average;
 mod bad_input;
 mod files;
 mod hard_cases;
+mod learn;
 mod process;
 mod reference;
 mod studies;

@@ -23,15 +23,9 @@ fn a_closed_pipe_is_quiet() {
     }
 }
 
+/// Runs `command`, and presses Ctrl-C as soon as it listens.
 #[cfg(target_os = "linux")]
-#[test]
-fn ctrl_c_prints_the_best_result_with_a_true_bound_and_exits_3() {
-    use crate::{REWARDS, bound, error};
-
-    // Value iteration closes the bracket of separate loops only by the discount at each sweep.
-    let rows: String = (0..2000).map(|state| format!("{state},a,{state},1,{} ", state % 2)).collect();
-    let folder = Folder::with_model(REWARDS, &rows);
-    let mut command = folder.command("solve model.csv --discount 0.999999 --method vi --json");
+pub fn interrupted(mut command: std::process::Command) -> std::process::Output {
     let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
 
     let pid = child.id().to_string();
@@ -47,7 +41,19 @@ fn ctrl_c_prints_the_best_result_with_a_true_bound_and_exits_3() {
     let kill = std::process::Command::new("sh").args(["-c", &format!("kill -INT {pid}")]).status();
     assert!(kill.unwrap().success());
 
-    let output = child.wait_with_output().unwrap();
+    child.wait_with_output().unwrap()
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_prints_the_best_result_with_a_true_bound_and_exits_3() {
+    use crate::{REWARDS, bound, error};
+
+    // Value iteration closes the bracket of separate loops only by the discount at each sweep.
+    let rows: String = (0..2000).map(|state| format!("{state},a,{state},1,{} ", state % 2)).collect();
+    let folder = Folder::with_model(REWARDS, &rows);
+    let command = folder.command("solve model.csv --discount 0.999999 --method vi --json");
+    let output = interrupted(command);
     assert_eq!(output.status.code(), Some(3));
     let result: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     let truth: Vec<_> = (0..2000).map(|state| f64::from(state % 2) / (1.0 - 0.999999)).collect();

@@ -1,0 +1,65 @@
+//! The file of `--save` and `--resume`: a line with the version, a CRC-32, and MessagePack.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::CurvePoint;
+use crate::request::Error;
+
+const NAME: &str = "rmdp-checkpoint-";
+const VERSION: &str = "1\n";
+
+/// Each choice that shapes a run, by the name that users know it by.
+pub(super) type Settings = Vec<(String, String)>;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Checkpoint {
+    pub settings: Settings,
+    pub samples: u64,
+    pub curve: Vec<CurvePoint>,
+    pub runs: Vec<serde_bytes::ByteBuf>,
+}
+
+impl Checkpoint {
+    pub fn write(&self, path: &Path) -> Result<(), Error> {
+        let body = rmp_serde::to_vec_named(self).map_err(|error| unwritable(path, error))?;
+        let parts = [NAME.as_bytes(), VERSION.as_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body];
+        Ok(rmdp_io::write_atomically(path, |out| parts.iter().try_for_each(|part| out.write_all(part)))?)
+    }
+
+    /// Reads a checkpoint that was made with these `settings`.
+    pub fn read(path: &Path, settings: &Settings) -> Result<Self, Error> {
+        let bytes = std::fs::read(path).map_err(|error| refused(path, error))?;
+        let bytes = (bytes.strip_prefix(NAME.as_bytes()))
+            .ok_or_else(|| refused(path, "it is not a checkpoint that --save wrote"))?
+            .strip_prefix(VERSION.as_bytes())
+            .ok_or_else(|| refused(path, "its format is not version 1, the one that this rmdp reads"))?;
+        let (_, body) = (bytes.split_first_chunk())
+            .filter(|(sum, body)| u32::from_le_bytes(**sum) == crc32fast::hash(body))
+            .ok_or_else(|| refused(path, "it is corrupt or cut short: its checksum does not match"))?;
+        let saved: Self = rmp_serde::from_slice(body).map_err(|error| refused(path, error))?;
+        for (name, now) in settings {
+            let then =
+                saved.settings.iter().find(|(known, _)| known == name).map_or("none", |(_, then)| then);
+            if then != now {
+                return Err(refused(path, format!("its {name} is {then}, and this run's is {now}")));
+            }
+        }
+        Ok(saved)
+    }
+}
+
+/// Eight digits that change when `data` does, so that a checkpoint need not hold a copy of it.
+pub(super) fn fingerprint(data: &impl Serialize) -> Result<String, Error> {
+    let bytes = rmp_serde::to_vec(data).map_err(|error| Error::system("fingerprint the input", error))?;
+    Ok(format!("the one with fingerprint {:08x}", crc32fast::hash(&bytes)))
+}
+
+pub(super) fn refused(path: &Path, cause: impl ToString) -> Error {
+    Error::system(format!("resume from {}", path.display()), cause.to_string())
+}
+
+pub(super) fn unwritable(path: &Path, cause: impl ToString) -> Error {
+    Error::system(format!("save to {}", path.display()), cause.to_string())
+}

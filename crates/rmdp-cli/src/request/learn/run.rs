@@ -1,0 +1,112 @@
+//! One run of any learner on any simulator, with both types erased.
+
+use rmdp_core::simulator::{Environment, Resumable, Tabular};
+use rmdp_learning::{Estimate, LearnError, Learner, QLearning, TabularLearner, Training};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// What a run has to show.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    /// On a finite simulator: the policy and the values, state by state.
+    Table {
+        /// What the learner believes.
+        estimate: Estimate,
+        /// How many states it has no estimate for, and reports as 0.
+        unvisited: usize,
+    },
+    /// On CartPole: the mean length of the policy's test episodes.
+    MeanReturn(f64),
+}
+
+impl Outcome {
+    pub(super) fn of<S>(learner: &impl TabularLearner<S>, simulator: &S) -> Result<Self, LearnError> {
+        Ok(Self::Table { estimate: learner.estimate(simulator)?, unvisited: 0 })
+    }
+
+    pub(super) fn of_q_learning(
+        learner: &QLearning,
+        simulator: &(impl Environment + Tabular),
+    ) -> Result<Self, LearnError> {
+        Ok(Self::Table {
+            estimate: learner.estimate(simulator)?,
+            unvisited: learner.unvisited(simulator)?.len(),
+        })
+    }
+}
+
+/// A learner at work on a simulator.
+pub trait Run: Send {
+    /// Learns until `samples` next states have been drawn in all. The totals that it passes through
+    /// on the way change no bit of the result.
+    ///
+    /// # Errors
+    /// If the run diverges, or the simulator breaks its contract.
+    fn run_to(&mut self, samples: u64) -> Result<(), LearnError>;
+
+    /// What has been learned so far.
+    ///
+    /// # Errors
+    /// If it cannot be computed from the samples drawn.
+    fn outcome(&self) -> Result<Outcome, LearnError>;
+}
+
+/// A run that can be stored in mid-episode, and picked up again.
+pub(super) trait StoredRun: Run {
+    fn save(&self) -> Result<Vec<u8>, rmp_serde::encode::Error>;
+
+    fn restore(&mut self, bytes: &[u8]) -> Result<(), rmp_serde::decode::Error>;
+}
+
+type Report<L, S> = fn(&L, &S) -> Result<Outcome, LearnError>;
+
+/// The one implementation of [`Run`]. `P` is what a checkpoint keeps of the simulator.
+pub(super) struct Runner<L, S, P> {
+    training: Training<L>,
+    simulator: S,
+    report: Report<L, S>,
+    position: fn(&S) -> P,
+    resume: fn(&mut S, P),
+}
+
+impl<L, S> Runner<L, S, ()> {
+    /// A run that stores nothing of its simulator, as suits a generative model.
+    pub fn new(training: Training<L>, simulator: S, report: Report<L, S>) -> Self {
+        Self { training, simulator, report, position: |_| (), resume: |_, ()| () }
+    }
+
+    /// The same run, storing the simulator's place in its episode too.
+    pub fn in_episodes(self) -> Runner<L, S, S::Position>
+    where
+        S: Resumable,
+    {
+        let Self { training, simulator, report, .. } = self;
+        Runner { training, simulator, report, position: S::position, resume: S::resume }
+    }
+}
+
+impl<L: Learner<S> + Send, S: Send, P> Run for Runner<L, S, P> {
+    fn run_to(&mut self, samples: u64) -> Result<(), LearnError> {
+        self.training.run_to(&mut self.simulator, samples).map(drop)
+    }
+
+    fn outcome(&self) -> Result<Outcome, LearnError> {
+        (self.report)(self.training.learner(), &self.simulator)
+    }
+}
+
+impl<L, S: Send, P: Serialize + DeserializeOwned> StoredRun for Runner<L, S, P>
+where
+    L: Learner<S> + Serialize + DeserializeOwned + Send,
+{
+    fn save(&self) -> Result<Vec<u8>, rmp_serde::encode::Error> {
+        rmp_serde::to_vec_named(&(&self.training, (self.position)(&self.simulator)))
+    }
+
+    fn restore(&mut self, bytes: &[u8]) -> Result<(), rmp_serde::decode::Error> {
+        let (training, position) = rmp_serde::from_slice(bytes)?;
+        self.training = training;
+        (self.resume)(&mut self.simulator, position);
+        Ok(())
+    }
+}
