@@ -4,6 +4,7 @@
 //! To add one, write a function that returns a [`Report`], and list it in [`EXPERIMENTS`].
 
 mod average;
+mod learning;
 mod runs;
 mod statistics;
 
@@ -28,6 +29,16 @@ const EXPERIMENTS: &[Experiment] = &[
     ("average-limit", average::robustness::limit),
     ("average-rrvi", average::robustness::rrvi),
     ("average-error", average::error::run),
+    ("perturbed-lake", learning::perturbed::lake),
+    ("perturbed-cartpole", learning::perturbed::cart_pole),
+    ("worst-case-actor-critic", learning::worst_case::actor_critic),
+    ("worst-case-gradient", learning::worst_case::gradient),
+    ("rvi-convergence", learning::average::convergence),
+    ("recycling-robot", learning::average::robot),
+    ("inventory", learning::average::inventory),
+    ("actor-critic-cartpole", learning::balance::run),
+    ("shifted-slip", learning::shifted::slip),
+    ("shifted-pole", learning::shifted::pole),
 ];
 
 fn main() -> Result<()> {

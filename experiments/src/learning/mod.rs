@@ -1,0 +1,95 @@
+//! Learning from a simulator: what robustness gains, and what it costs.
+
+pub mod average;
+pub mod balance;
+pub mod perturbed;
+pub mod shifted;
+pub mod worst_case;
+
+use anyhow::{Context, Result, ensure};
+use rand::{Rng, RngExt};
+use rmdp_cli::plot::{Axis, LineChart};
+use rmdp_cli::table::{Align, Table};
+use rmdp_core::sets::Nominal;
+use rmdp_core::simulator::{Environment, Episodes};
+use rmdp_core::{DecisionRule, Model, Policy, UncertaintySet};
+use rmdp_envs::{CartPole, Discretised};
+use rmdp_learning::{TabularLearner, Training};
+use rmdp_planning::{Criterion, Problem, Solver};
+
+use crate::statistics::{Estimate, mean_curve};
+
+/// The episodes over which a CartPole policy is averaged.
+const EPISODES: u32 = 20;
+
+/// One run's result for each method, at each point of the horizontal axis.
+type Curves = Vec<Vec<f64>>;
+
+/// The exact values of `rule`, or the optimal ones.
+fn values(
+    model: &Model,
+    set: &dyn UncertaintySet,
+    criterion: Criterion,
+    rule: Option<&DecisionRule>,
+) -> Result<Vec<f64>> {
+    let policy = rule.cloned().map(Policy::from);
+    let problem = policy.iter().try_fold(Problem::new(model, set, criterion)?, Problem::with_policy)?;
+    let solution = Solver::new().solve(&problem)?;
+    ensure!(solution.converged(), "the solve {}", solution.stop);
+    Ok(solution.values)
+}
+
+/// The exact chance that `rule` crosses `lake` within 100 steps.
+fn success(lake: &Model, rule: &DecisionRule) -> Result<f64> {
+    let criterion = Criterion::FiniteHorizon { horizon: 100, discount: 1.0 };
+    Ok(values(lake, &Nominal, criterion, Some(rule))?
+        [lake.initial_state().context("the lake has no start")?])
+}
+
+/// The mean steps for which a rule on the default grid balances `cart`, up to `limit`.
+fn balanced_steps(cart: CartPole, limit: u64, rule: &DecisionRule, rng: &mut impl Rng) -> Result<f64> {
+    let mut cells = Discretised::new(Episodes::new(cart), CartPole::grid());
+    let mut steps = 0.0;
+    for _ in 0..EPISODES {
+        let mut state = cells.reset(rng);
+        for _ in 0..limit {
+            let Some(action) = rule.action(state) else { break };
+            state = cells.step(action, rng).next;
+            steps += 1.0;
+        }
+    }
+    Ok(steps / f64::from(EPISODES))
+}
+
+/// The learner's policy after each of these rising totals of samples.
+fn rules<S>(
+    learner: impl TabularLearner<S>,
+    simulator: &mut S,
+    totals: &[f64],
+    rng: &mut impl Rng,
+) -> Result<Vec<DecisionRule>> {
+    let mut training = Training::new(learner, rng.random(), 0);
+    totals
+        .iter()
+        .map(|&total| Ok(training.run_to(simulator, total as u64)?.estimate(simulator)?.rule))
+        .collect()
+}
+
+/// A table whose first column holds names, and the others numbers.
+fn table(first: &str, others: impl IntoIterator<Item = impl ToString>) -> Table {
+    let others = others.into_iter().map(|name| (name.to_string(), Align::Right));
+    Table::new([(first.to_owned(), Align::Left)].into_iter().chain(others))
+}
+
+/// Each method's mean curve over `runs`, with its band.
+fn chart(title: &str, [x, y]: [Axis; 2], xs: &[f64], methods: &[&str], runs: &[Curves]) -> LineChart {
+    let curve =
+        |(i, name): (usize, &&str)| mean_curve(name, xs, &runs.iter().map(|run| &run[i]).collect::<Vec<_>>());
+    LineChart { title: title.into(), x, y, series: methods.iter().enumerate().map(curve).collect() }
+}
+
+/// A table's row: `name`, and each method's mean over `runs` at one point of its curve.
+fn row(name: impl ToString, runs: &[Curves], point: usize, digits: usize) -> Vec<String> {
+    let cell = |i: usize| format!("{:.digits$}", Estimate::of(runs.iter().map(|run| run[i][point])));
+    [name.to_string()].into_iter().chain((0..runs[0].len()).map(cell)).collect()
+}
