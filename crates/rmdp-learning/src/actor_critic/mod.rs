@@ -79,8 +79,6 @@ impl ActorCritic<usize, OneHot, Linear> {
 impl<State: Clone, F: Features<State>> ActorCritic<State, F, Linear> {
     /// An actor and a critic that are linear in `features`.
     ///
-    /// For CartPole, take 8 tilings of 4 tiles a side, a reservoir, and half a million samples.
-    ///
     /// # Errors
     /// If there are no features or actions, or the weights do not fit in memory.
     pub fn linear(
@@ -95,6 +93,22 @@ impl<State: Clone, F: Features<State>> ActorCritic<State, F, Linear> {
 }
 
 impl<State: Clone, F: Features<State>> ActorCritic<State, F, Network> {
+    /// The default for a continuous state: networks of 20 units, and a reservoir of candidates.
+    ///
+    /// Give it the coordinates, scaled to about 1. It then balances CartPole in 300,000 samples,
+    /// and copes with a large radius better than tile features do.
+    ///
+    /// # Errors
+    /// As [`neural`](Self::neural).
+    pub fn continuous(
+        simulator: &impl Simulator<State = State>,
+        features: F,
+        robustness: Robustness,
+        rng: &mut impl Rng,
+    ) -> Result<Self, LearnError> {
+        Self::neural(simulator, features, Network::DEFAULT_UNITS, Candidates::reservoir(), robustness, rng)
+    }
+
     /// Two networks on `features`, with `units` hidden units each, initialised from `rng`.
     ///
     /// # Errors

@@ -66,7 +66,8 @@ pub fn policy_gradient(
     let unit = pairs.clone().map(|pair| model.expected_cost(pair).abs()).fold(f64::MIN_POSITIVE, f64::max);
     let costs: Vec<f64> = pairs.clone().map(|pair| model.expected_cost(pair) / unit).collect();
     let mean_cost = |state| dot(&policy[model.pairs(state)], &costs[model.pairs(state)]);
-    let live: Vec<f64> = states.clone().map(|state| f64::from(!model.is_terminal(state))).collect();
+    // 1 in a live state. Summing keeps V = π·Q just off the simplex, where ∂/∂π looks.
+    let live: Vec<f64> = states.clone().map(|state| policy[model.pairs(state)].iter().sum()).collect();
     let (beta, nature) = (robustness.nominal_weight(), robustness.nature_weight());
     let chain = Chain::new(model, &policy, beta);
     let nominal = chain.solve(&states.clone().map(mean_cost).collect::<Vec<_>>())?;
@@ -95,7 +96,7 @@ pub fn policy_gradient(
     let mut visits = chain.transposed().solve(&sources)?;
     let mut gradient = Vec::with_capacity(policy.len());
     for state in states {
-        visits[state] *= live[state];
+        visits[state] *= f64::from(!model.is_terminal(state));
         let slope = |pair: usize| match parameterization {
             Parameterization::Direct => action_values[pair],
             Parameterization::Softmax => policy[pair] * (action_values[pair] - values[state]),
