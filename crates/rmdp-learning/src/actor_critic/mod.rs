@@ -41,6 +41,8 @@ use crate::{Approximator, LearnError, Linear, Network, Robustness, Schedule};
 /// and `k` actions, `η = 0.2 / (1 + n / (5000 d k))^0.6` and `α = 0.05`.
 ///
 /// # Traps
+/// - The critic's values are far noisier than the policy, since its step falls slowly. Evaluate the
+///   policy if its value matters.
 /// - Only a table is sure to be stable. A linear or neural critic can diverge, which is an error,
 ///   or settle on a poor policy, which cannot be detected. Compare several seeds.
 /// - With rewards and terminal states, as in CartPole, the worst state is terminal. The robust

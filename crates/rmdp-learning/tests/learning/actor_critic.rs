@@ -35,9 +35,12 @@ fn a_table_nears_the_robust_optimum_at_any_scale_and_with_terminal_states() {
     let rewards = variant(&model, Objective::Maximize, 1e6, ragged);
     let smoothed = robustness().smoothed(Robustness::DEFAULT_SHARPNESS).unwrap();
     for (model, robustness) in [(&model, robustness()), (&costs, smoothed), (&rewards, robustness())] {
-        let (policy, critic) =
-            errors(model, ActorCritic::tabular(&Sampler::new(model), robustness).unwrap(), 1_000_000);
-        assert!(policy < 0.02 && critic < 0.05, "{policy} {critic}");
+        let learner = ActorCritic::tabular(&Sampler::new(model), robustness).unwrap();
+        assert!(errors(model, learner.clone(), 1_000_000).0 < 0.02);
+        // The default step is still about 0.1 here, and its noise would hide a bias in the target.
+        let settling = learner.with_critic_step(Schedule::new(0.2, 2e-5, 1.0).unwrap());
+        let (_, critic) = errors(model, settling, 1_000_000);
+        assert!(critic < 0.05, "{critic}");
     }
 }
 

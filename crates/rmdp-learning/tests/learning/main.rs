@@ -1,7 +1,9 @@
 //! The learners against the exact planner and closed forms.
 
+mod actor_critic;
 mod fixtures;
 mod generative;
 mod online;
+mod policy_gradient;
 mod resuming;
 mod tdc;
