@@ -8,15 +8,23 @@ use rmdp_core::Names;
 /// Ids below this are looked up in a table, whose untouched pages take no memory.
 const TABLE_IDS: usize = 1 << 24;
 
-/// Numbers the labels of a file as they appear.
-pub(crate) struct Labels {
+/// Numbers the labels of a file as they appear. Several spellings, such as `7` and `7.0`, may turn
+/// out to be one name, so the numbers are provisional until [`finish`](Self::finish).
+pub struct Labels {
     spellings: Vec<String>,
     /// For each small id, its number plus one, or 0 if it has not appeared.
     by_id: Vec<u32>,
     by_text: HashMap<String, u32>,
 }
 
+impl Default for Labels {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Labels {
+    /// No labels yet.
     pub fn new() -> Self {
         Self { spellings: Vec::new(), by_id: vec![0; TABLE_IDS], by_text: HashMap::new() }
     }
@@ -76,7 +84,7 @@ fn in_order_of_appearance(spellings: &[String]) -> (Names, Vec<u32>) {
 }
 
 /// A function from a file's label to its index in `names`.
-pub(crate) fn lookup(names: &Names) -> impl Fn(&str) -> Option<usize> + '_ {
+pub fn lookup(names: &Names) -> impl Fn(&str) -> Option<usize> + '_ {
     let index = names.lookup();
     move |label| index(unguarded(label)).or_else(|| index(&whole_number(label)?.to_string()))
 }

@@ -1,4 +1,4 @@
-//! Model, policy and coordinate files for robust Markov decision processes.
+//! Model, policy, log and coordinate files for robust Markov decision processes.
 //!
 //! Readers take tables as spreadsheets, R and pandas save them, and name the line of whatever they
 //! refuse. Writers replace a file whole or not at all. Everywhere, the path `-` is standard input
@@ -33,11 +33,14 @@ use std::path::Path;
 
 use rmdp_core::model::Geometry;
 use rmdp_core::sets::{Family, Interval};
+use rmdp_core::simulator::Step;
 use rmdp_core::{Model, Objective, Policy};
 
+pub use csv::{LogRecord, Successor};
 pub use error::Error;
 pub use file::write_atomically;
 pub use format::{Format, UnknownFormat};
+pub use labels::{Labels, lookup};
 
 /// What a model file holds.
 #[derive(Clone, Debug, PartialEq)]
@@ -136,4 +139,41 @@ pub fn write_policy(path: &Path, model: &Model, policy: &Policy) -> Result<(), E
 /// If the file cannot be read, or does not give each state exactly one point.
 pub fn read_coordinates(path: &Path, model: &Model) -> Result<Geometry, Error> {
     file::read(path, |source| csv::read_coordinates(source, model))
+}
+
+/// Shows `visit` each row of a log, holding one at a time, and says if its payoffs are costs or
+/// rewards.
+///
+/// # Errors
+/// If the file cannot be read, is no log, or has no rows. A message from `visit` stops the reading,
+/// and gains the file and the line.
+pub fn read_log(
+    path: &Path,
+    visit: impl FnMut(LogRecord<'_>) -> Result<(), String>,
+) -> Result<Objective, Error> {
+    file::read(path, |source| csv::read_log(source, visit))
+}
+
+/// Shows `visit` each row of a table of possible successors: `state,next_state`, and optionally
+/// `action`. A model file is such a table.
+///
+/// # Errors
+/// As [`read_log`], except that there may be no rows.
+pub fn read_successors(
+    path: &Path,
+    visit: impl FnMut(Successor<'_>) -> Result<(), String>,
+) -> Result<(), Error> {
+    file::read(path, |source| csv::read_successors(source, visit))
+}
+
+/// Writes steps in `model`, each as `(episode, state, action, result)`, holding one at a time.
+///
+/// # Errors
+/// If the file cannot be written.
+pub fn write_log(
+    path: &Path,
+    model: &Model,
+    steps: impl IntoIterator<Item = (u64, usize, usize, Step<usize>)>,
+) -> Result<(), Error> {
+    write_atomically(path, |out| csv::write_log(table::Writer::new(out, path), model, steps))
 }

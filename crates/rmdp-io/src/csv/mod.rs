@@ -1,22 +1,37 @@
-//! The CSV files: models, policies and coordinates.
+//! The CSV files: models, policies, logs and coordinates.
 
 mod coordinates;
+mod log;
 mod model_reader;
 mod model_writer;
 mod policy;
 
 pub(crate) use coordinates::read_coordinates;
+pub use log::{LogRecord, Successor};
+pub(crate) use log::{read_log, read_successors, write_log};
 pub(crate) use model_reader::read_model;
 pub(crate) use model_writer::write_model;
 pub(crate) use policy::{read_policy, write_policy};
 
+use rmdp_core::Objective;
+
 use crate::error::{Fault, quoted};
-use crate::table::{Column, Table};
+use crate::table::{Column, Header, Table};
 
 const STATE: Column = &["state", "idstatefrom", "idstate"];
 const ACTION: Column = &["action", "idaction"];
 const NEXT_STATE: Column = &["next_state", "idstateto"];
 const PROBABILITY: Column = &["probability", "prob"];
+
+/// Where the costs or rewards are, and which of the two they are.
+fn payoff_column(header: &Header) -> Result<(usize, Objective), Fault> {
+    let column = header.find(&["cost", "reward"])?.ok_or_else(|| header.missing("'cost' or 'reward'"))?;
+    Ok((column, if header.key(column) == "cost" { Objective::Minimize } else { Objective::Maximize }))
+}
+
+fn payoff_title(objective: Objective) -> &'static str {
+    if objective == Objective::Minimize { "cost" } else { "reward" }
+}
 
 /// The model's state that the row names in `column`.
 fn known_state(

@@ -5,7 +5,7 @@ use std::io::Read;
 use rmdp_core::Objective;
 use rmdp_core::sets::{Contamination, Cvar, Family, TotalVariation};
 
-use super::{ACTION, NEXT_STATE, PROBABILITY, STATE};
+use super::{ACTION, NEXT_STATE, PROBABILITY, STATE, payoff_column};
 use crate::assembly::{Assembly, Transition};
 use crate::error::{Fault, quoted};
 use crate::labels::Labels;
@@ -75,10 +75,10 @@ impl Columns {
             Some(_) => header.find(PROBABILITY)?,
             None => Some(header.require(PROBABILITY)?),
         };
-        let payoff = header.find(&["cost", "reward"])?.ok_or_else(|| header.missing("'cost' or 'reward'"))?;
-        let (objective, meaning) = match header.key(payoff) {
-            "cost" => (Objective::Minimize, "a 'cost' column is minimised, and cannot be maximised"),
-            _ => (Objective::Maximize, "a 'reward' column is maximised, and cannot be minimised"),
+        let (payoff, objective) = payoff_column(header)?;
+        let meaning = match objective {
+            Objective::Minimize => "a 'cost' column is minimised, and cannot be maximised",
+            Objective::Maximize => "a 'reward' column is maximised, and cannot be minimised",
         };
         if wanted.is_some_and(|wanted| wanted != objective) {
             return Err(header.fault(meaning.into()));

@@ -3,9 +3,9 @@
 use std::io;
 
 use foldhash::HashSet;
-use rmdp_core::{Model, Names, Objective};
+use rmdp_core::{Model, Names};
 
-use super::{ACTION, NEXT_STATE, PROBABILITY, STATE};
+use super::{ACTION, NEXT_STATE, PROBABILITY, STATE, payoff_title};
 use crate::CarriedSet;
 use crate::labels::integer;
 use crate::table::Writer;
@@ -22,7 +22,7 @@ struct Row {
 }
 
 pub(crate) fn write_model(mut out: Writer<'_>, model: &Model, set: Option<&CarriedSet>) -> io::Result<()> {
-    let payoff = if model.objective() == Objective::Minimize { "cost" } else { "reward" };
+    let payoff = payoff_title(model.objective());
     let set_titles = match set {
         None => Vec::new(),
         Some(CarriedSet::Interval(_)) => vec!["lower".to_owned(), "upper".to_owned()],

@@ -108,6 +108,20 @@ impl<'a> Table<'a> {
         })
     }
 
+    /// The truth value in `column`, in any letter case.
+    #[inline]
+    pub fn flag(&self, column: usize) -> Result<bool, Fault> {
+        let text = self.text(column)?;
+        let among = |spellings: [&str; 6]| spellings.iter().any(|known| known.eq_ignore_ascii_case(text));
+        if among(["0", "false", "f", "no", "0.0", "0,0"]) {
+            Ok(false)
+        } else if among(["1", "true", "t", "yes", "1.0", "1,0"]) {
+            Ok(true)
+        } else {
+            Err(self.cell_fault(column, &format!("holds {}, which is not true, false, 1 or 0", quoted(text))))
+        }
+    }
+
     #[cold]
     fn cell_fault(&self, column: usize, complaint: &str) -> Fault {
         self.fault(format!("the {} column {complaint}", quoted(self.header.title(column))))

@@ -1,0 +1,116 @@
+//! Logs: `state,action,next_state`, `cost` or `reward`, and optionally `terminated` and `episode`.
+
+use std::io::{self, Read};
+
+use rmdp_core::simulator::Step;
+use rmdp_core::{Model, Objective};
+
+use super::{ACTION, NEXT_STATE, STATE, payoff_column, payoff_title};
+use crate::error::{Fault, quoted};
+use crate::table::{Column, Header, Table, Writer};
+
+const TERMINATED: Column = &["terminated", "terminal", "is_terminal", "is_terminated"];
+const EPISODE: Column = &["episode", "episode_id"];
+
+/// One row of a log. States and actions are spelt as in the file: [`Labels`](crate::Labels) numbers
+/// them, and [`lookup`](crate::lookup) finds them among a model's names.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LogRecord<'a> {
+    /// Where the step began.
+    pub state: &'a str,
+    /// What was done.
+    pub action: &'a str,
+    /// Where it led.
+    pub next_state: &'a str,
+    /// The cost or the reward, in the file's own sign.
+    pub payoff: f64,
+    /// Whether nothing more is paid after this step. False in a log without the column.
+    pub terminated: bool,
+    /// The episode, in a log with the column.
+    pub episode: Option<&'a str>,
+    /// The line on which the row starts.
+    pub line: u64,
+}
+
+/// One row of a table of possible successors, spelt as in the file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Successor<'a> {
+    /// Where a step may begin.
+    pub state: &'a str,
+    /// What is done, or `None` for every action.
+    pub action: Option<&'a str>,
+    /// Where it may lead.
+    pub next_state: &'a str,
+}
+
+pub(crate) fn read_log(
+    source: &mut dyn Read,
+    mut visit: impl FnMut(LogRecord<'_>) -> Result<(), String>,
+) -> Result<Objective, Fault> {
+    let (mut table, [state, action, next_state]) = Table::open(source, [STATE, ACTION, NEXT_STATE])?;
+    let (payoff, objective) = payoff_column(table.header())?;
+    let (terminated, episode) = (terminated_column(table.header())?, table.header().find(EPISODE)?);
+    let mut empty = true;
+    while table.advance()? {
+        let payoff = table.number(payoff)?;
+        let record = LogRecord {
+            state: table.text(state)?,
+            action: table.text(action)?,
+            next_state: table.text(next_state)?,
+            payoff,
+            terminated: terminated.map_or(Ok(false), |column| table.flag(column))?,
+            episode: episode.map(|column| table.text(column)).transpose()?,
+            line: table.line(),
+        };
+        visit(record).map_err(|cause| table.fault(cause))?;
+        empty = false;
+    }
+    if empty { Err(Fault::whole("the log has no rows")) } else { Ok(objective) }
+}
+
+/// Many loggers set `done` at a time limit too, so it can be neither trusted nor ignored.
+fn terminated_column(header: &Header) -> Result<Option<usize>, Fault> {
+    match (header.find(TERMINATED)?, header.find(&["done"])?) {
+        (None, Some(done)) => Err(header.fault(format!(
+            "the column {} may also mark time limits; rename it 'terminated' if it marks only true ends",
+            quoted(header.title(done))
+        ))),
+        (terminated, _) => Ok(terminated),
+    }
+}
+
+pub(crate) fn read_successors(
+    source: &mut dyn Read,
+    mut visit: impl FnMut(Successor<'_>) -> Result<(), String>,
+) -> Result<(), Fault> {
+    let (mut table, [state, next_state]) = Table::open(source, [STATE, NEXT_STATE])?;
+    let action = table.header().find(ACTION)?;
+    while table.advance()? {
+        let successor = Successor {
+            state: table.text(state)?,
+            action: action.filter(|&column| !table.is_blank(column)).map(|c| table.text(c)).transpose()?,
+            next_state: table.text(next_state)?,
+        };
+        visit(successor).map_err(|cause| table.fault(cause))?;
+    }
+    Ok(())
+}
+
+pub(crate) fn write_log(
+    mut out: Writer<'_>,
+    model: &Model,
+    steps: impl IntoIterator<Item = (u64, usize, usize, Step<usize>)>,
+) -> io::Result<()> {
+    let objective = model.objective();
+    out.header([STATE[0], ACTION[0], NEXT_STATE[0], payoff_title(objective), TERMINATED[0], EPISODE[0]])?;
+    for (episode, state, action, step) in steps {
+        out.name(model.states(), state)?;
+        out.name(model.actions(), action)?;
+        out.name(model.states(), step.next)?;
+        out.number(objective.signed(step.cost))?;
+        out.number(f64::from(step.terminated))?;
+        out.number(episode as f64)?;
+        out.end_row()?;
+    }
+    Ok(())
+}
