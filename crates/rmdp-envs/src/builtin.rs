@@ -8,8 +8,8 @@ use rmdp_core::Model;
 
 use crate::settings::{Settings, dimensions};
 use crate::{
-    CartPole, EnvError, FrozenLake, Garnet, Inventory, MachineReplacement, Physics, RecyclingRobot,
-    SlipperyGrid,
+    CartPole, EnvError, FeaturedModel, FrozenLake, Garnet, Gridworld, InvasiveSpecies, Inventory,
+    MachineReplacement, Physics, RecyclingRobot, SlipperyGrid,
 };
 
 /// Any of the named models, as read from `NAME` or `NAME:SHAPE,KEY=VALUE,…`.
@@ -21,6 +21,10 @@ pub enum Builtin {
     Garnet(Garnet),
     /// `frozenlake`, with the shape `4x4`, `8x8` or rows between slashes, and the key `slip`.
     FrozenLake(FrozenLake),
+    /// `gridworld`, with the shape `NxN` and the key `noise`.
+    Gridworld(Gridworld),
+    /// `invasive-species`, with the key `treat`.
+    InvasiveSpecies(InvasiveSpecies),
     /// `inventory`, with its fields as keys, spelt with hyphens.
     Inventory(Inventory),
     /// `machine-replacement`, with its fields as keys, spelt with hyphens.
@@ -33,11 +37,13 @@ pub enum Builtin {
 
 type Reader = fn(&mut Settings<'_>) -> Result<Builtin, EnvError>;
 
-const READERS: [(&str, Reader); 7] = [
+const READERS: [(&str, Reader); 9] = [
     ("cartpole", cart_pole),
     ("frozenlake", frozen_lake),
     ("garnet", garnet),
     ("grid", slippery_grid),
+    ("gridworld", gridworld),
+    ("invasive-species", invasive_species),
     ("inventory", inventory),
     ("machine-replacement", machine_replacement),
     ("recycling-robot", recycling_robot),
@@ -52,6 +58,8 @@ impl Builtin {
         ("frozenlake:SFF/FHG,slip=0.2", "a lake with your own map and slip rate"),
         ("garnet:1000x8x16", "a random model: states x actions x successors"),
         ("grid:200x200,goal=100x100", "a slippery walk to a goal, costing 1 a step"),
+        ("gridworld:16x16", "a noisy walk between corners, with features"),
+        ("invasive-species", "treat a growing population or wait, with features"),
         ("inventory", "a shop that orders stock against random demand"),
         ("inventory:capacity=40,price=8", "the same with other settings"),
         ("machine-replacement", "keep or replace a machine that wears out"),
@@ -77,10 +85,24 @@ impl Builtin {
             Self::CartPole(_) => Err(EnvError::NoTable),
             Self::Garnet(garnet) => garnet.model(&mut ChaCha8Rng::seed_from_u64(seed)),
             Self::FrozenLake(lake) => lake.model(),
+            Self::Gridworld(grid) => grid.model(),
+            Self::InvasiveSpecies(species) => species.model(),
             Self::Inventory(inventory) => inventory.model(),
             Self::MachineReplacement(machine) => machine.model(),
             Self::RecyclingRobot(robot) => robot.model(),
             Self::SlipperyGrid(grid) => grid.model(),
+        }
+    }
+
+    /// The transition table with its features, reference policy and horizon.
+    ///
+    /// # Errors
+    /// As [`model`](Self::model), or if the model has no features.
+    pub fn featured(&self) -> Result<FeaturedModel, EnvError> {
+        match self {
+            Self::Gridworld(grid) => grid.featured(),
+            Self::InvasiveSpecies(species) => species.featured(),
+            _ => Err(EnvError::NoFeatures),
         }
     }
 }
@@ -156,6 +178,25 @@ fn slippery_grid(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {
         grid = grid.with_slip(slip)?;
     }
     Ok(Builtin::SlipperyGrid(grid))
+}
+
+fn gridworld(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {
+    const SQUARE: &str = "square, as in gridworld:16x16";
+    let mut grid = Gridworld::default();
+    if let Some(size) = settings.shape("one size") {
+        let [rows, columns] = dimensions("the size", SQUARE, size)?;
+        if rows != columns {
+            return Err(EnvError::parameter("the size", SQUARE, size));
+        }
+        grid.size = rows;
+    }
+    grid.noise = settings.number("noise")?.unwrap_or(grid.noise);
+    Ok(Builtin::Gridworld(grid))
+}
+
+fn invasive_species(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {
+    let treat = settings.number("treat")?.unwrap_or(InvasiveSpecies::default().treat);
+    Ok(Builtin::InvasiveSpecies(InvasiveSpecies { treat }))
 }
 
 fn inventory(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {

@@ -24,6 +24,8 @@ pub enum EnvError {
     Landmarks { starts: usize, goals: usize },
     #[error("cartpole has continuous states and no transition table: it is a simulator for `learn`")]
     NoTable,
+    #[error("this model has no features of its transitions; gridworld and invasive-species do")]
+    NoFeatures,
     #[error(transparent)]
     Memory(#[from] OutOfMemory),
     #[error(transparent)]

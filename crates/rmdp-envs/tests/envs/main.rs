@@ -2,6 +2,7 @@
 
 mod builtin;
 mod continuous;
+mod featured;
 mod garnet;
 mod grids;
 mod textbook;

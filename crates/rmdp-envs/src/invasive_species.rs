@@ -1,0 +1,115 @@
+//! When to treat a population that grows at random.
+
+use rmdp_core::{DecisionRule, Model, ModelBuilder, Objective};
+
+use crate::featured::tabulate;
+use crate::limits::check_probability;
+use crate::{EnvError, FeaturedModel};
+
+const WAIT: usize = 0;
+const TREAT: usize = 1;
+
+const CAPACITY: usize = 500;
+const START: usize = 100;
+const TARGET: f64 = 200.0;
+/// The individuals between one state and the next.
+const SPACING: usize = 20;
+const LEVELS: usize = CAPACITY / SPACING + 1;
+/// Rewards and features count individuals in hundreds.
+const UNIT: f64 = 100.0;
+const GROWTH_VARIANCE: f64 = 0.02;
+/// The noise is integrated over this many standard deviations each way, at so many points in each.
+const DEVIATIONS: i32 = 4;
+const POINTS_PER_DEVIATION: i32 = 100;
+const HORIZON: usize = 99;
+
+/// The invasive species of Tirinzoni, Chen, Petrik and Ziebart (NeurIPS 2018), as a table.
+///
+/// A population `n` becomes `⌊min(max(ν, 0) n, 500)⌋`, where
+/// `ν = 1.02 − a (0.001 n − 0.0000021 (n − 300)₊²) + ε`, `a` is 1 for `treat` and 0 for `wait`, and
+/// `ε` is Gaussian with variance 0.02, cut at four standard deviations. Episodes start at 100, and
+/// a step earns `−|n′ − 200| / 100`.
+///
+/// The states are the populations 0, 20, …, 500. One in between is split over its two neighbours so
+/// as to keep its mean. This stands in for the paper's observation noise, and keeps the model Markov.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct InvasiveSpecies {
+    /// The chance that the reference policy treats: 0.3 by default.
+    pub treat: f64,
+}
+
+impl Default for InvasiveSpecies {
+    fn default() -> Self {
+        Self { treat: 0.3 }
+    }
+}
+
+impl InvasiveSpecies {
+    /// The transition table.
+    ///
+    /// # Errors
+    /// If `treat` is not a probability.
+    pub fn model(&self) -> Result<Model, EnvError> {
+        check_probability("treat", self.treat)?;
+        let names: Vec<_> = (0..LEVELS).map(|level| (level * SPACING).to_string()).collect();
+        let mut builder = ModelBuilder::new(names, ["wait", "treat"], Objective::Maximize)?;
+        builder.initial_state(START / SPACING).normalize();
+        for level in 0..LEVELS {
+            for action in [WAIT, TREAT] {
+                let weights = next_levels(population(level), action).into_iter().enumerate();
+                for (next, weight) in weights.filter(|&(_, weight)| weight > 0.0) {
+                    builder.transition(
+                        level,
+                        action,
+                        next,
+                        weight,
+                        -(population(next) - TARGET).abs() / UNIT,
+                    )?;
+                }
+            }
+        }
+        Ok(builder.build()?)
+    }
+
+    /// The model with a reference policy that treats at random, a horizon of 99, and for each
+    /// action two features: the drift `(n′ − n) / 100` and its square.
+    ///
+    /// # Errors
+    /// As [`model`](Self::model).
+    pub fn featured(&self) -> Result<FeaturedModel, EnvError> {
+        let model = self.model()?;
+        let features = tabulate(&model, |level, action, next| {
+            let drift = (population(next) - population(level)) / UNIT;
+            if action == WAIT { [drift, drift * drift, 0.0, 0.0] } else { [0.0, 0.0, drift, drift * drift] }
+        });
+        let choice = vec![(WAIT, 1.0 - self.treat), (TREAT, self.treat)];
+        Ok(FeaturedModel {
+            feature_names: ["wait_drift", "wait_square", "treat_drift", "treat_square"]
+                .map(Into::into)
+                .into(),
+            features,
+            reference: DecisionRule::randomized(vec![choice; LEVELS]).expect("`treat` is a probability"),
+            horizon: HORIZON,
+            model,
+        })
+    }
+}
+
+fn population(level: usize) -> f64 {
+    (level * SPACING) as f64
+}
+
+/// Weights in proportion to the probability of each next level.
+fn next_levels(population: f64, action: usize) -> [f64; LEVELS] {
+    let effect = 0.001 * population - 0.000_002_1 * (population - 300.0).max(0.0).powi(2);
+    let growth = if action == TREAT { 1.02 - effect } else { 1.02 };
+    let mut weights = [0.0; LEVELS];
+    for point in -DEVIATIONS * POINTS_PER_DEVIATION..=DEVIATIONS * POINTS_PER_DEVIATION {
+        let z = f64::from(point) / f64::from(POINTS_PER_DEVIATION);
+        let next = (((growth + GROWTH_VARIANCE.sqrt() * z).max(0.0) * population) as usize).min(CAPACITY);
+        let (density, upper_share) = ((-0.5 * z * z).exp(), (next % SPACING) as f64 / SPACING as f64);
+        weights[next / SPACING] += density * (1.0 - upper_share);
+        weights[next.div_ceil(SPACING)] += density * upper_share;
+    }
+    weights
+}
