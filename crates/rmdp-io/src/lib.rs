@@ -27,7 +27,9 @@ mod error;
 mod file;
 mod format;
 mod labels;
+mod problem;
 mod table;
+mod trajectories;
 
 use std::path::Path;
 
@@ -41,6 +43,8 @@ pub use error::Error;
 pub use file::write_atomically;
 pub use format::{Format, UnknownFormat};
 pub use labels::{Labels, lookup};
+pub use problem::ProblemFile;
+pub use trajectories::{Trajectories, read_trajectories};
 
 /// What a model file holds.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,6 +67,17 @@ pub enum CarriedSet {
         /// One radius for each state-action pair.
         radii: Vec<f64>,
     },
+}
+
+/// The possible transitions of a policy-conditioned problem.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FeatureFile {
+    /// The support and the payoffs. Each row's probabilities are uniform, and stand for nothing.
+    pub model: Model,
+    /// The name of each feature.
+    pub feature_names: Vec<String>,
+    /// All the features of the model's first transition, then those of the next.
+    pub features: Vec<f64>,
 }
 
 /// How to read a model file.
@@ -176,4 +191,43 @@ pub fn write_log(
     steps: impl IntoIterator<Item = (u64, usize, usize, Step<usize>)>,
 ) -> Result<(), Error> {
     write_atomically(path, |out| csv::write_log(table::Writer::new(out, path), model, steps))
+}
+
+/// Reads `state,action,next_state`, `cost` or `reward`, and every column that starts with `feature`.
+///
+/// # Errors
+/// If the file cannot be read, has no feature, or gives one transition two sets of numbers.
+pub fn read_features(path: &Path) -> Result<FeatureFile, Error> {
+    file::read(path, csv::read_features)
+}
+
+/// Whether `path` ends in `.json`, before any `.gz`.
+pub fn is_json(path: &Path) -> bool {
+    file::content_extension(path) == "json"
+}
+
+/// Reads a policy-conditioned problem from JSON. Fields that it does not know are ignored.
+///
+/// # Errors
+/// If the file cannot be read, or a field is missing or malformed. The error names field and index.
+pub fn read_problem(path: &Path) -> Result<ProblemFile, Error> {
+    file::read(path, problem::read_problem)
+}
+
+/// Reads what [`write_json`] wrote, such as a policy that tracks a belief.
+///
+/// # Errors
+/// If the file cannot be read, or does not hold a `T`.
+pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T, Error> {
+    file::read(path, |source| {
+        serde_json::from_reader(std::io::BufReader::new(source)).map_err(error::Fault::whole)
+    })
+}
+
+/// Writes `value` as JSON.
+///
+/// # Errors
+/// If the file cannot be written.
+pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<(), Error> {
+    write_atomically(path, |out| Ok(serde_json::to_writer(out, value)?))
 }

@@ -1,12 +1,14 @@
 //! The CSV files: models, policies, logs and coordinates.
 
 mod coordinates;
+mod features;
 mod log;
 mod model_reader;
 mod model_writer;
 mod policy;
 
 pub(crate) use coordinates::read_coordinates;
+pub(crate) use features::read_features;
 pub use log::{LogRecord, Successor};
 pub(crate) use log::{read_log, read_successors, write_log};
 pub(crate) use model_reader::read_model;

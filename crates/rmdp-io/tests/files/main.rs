@@ -2,6 +2,7 @@
 
 mod models;
 mod policies;
+mod problems;
 mod round_trips;
 mod saving;
 mod writing;

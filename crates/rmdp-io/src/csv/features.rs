@@ -1,0 +1,67 @@
+//! The possible transitions of a problem, with their payoffs and features.
+
+use std::io::Read;
+
+use rmdp_core::ModelBuilder;
+
+use super::{ACTION, NEXT_STATE, STATE, payoff_column};
+use crate::FeatureFile;
+use crate::error::Fault;
+use crate::labels::Labels;
+use crate::table::{Header, Table};
+
+struct Row {
+    line: u64,
+    /// The state, action and next state.
+    key: [usize; 3],
+    /// The payoff, and then the features.
+    numbers: Vec<f64>,
+}
+
+pub(crate) fn read_features(source: &mut dyn Read) -> Result<FeatureFile, Fault> {
+    let (mut table, [state, action, target]) = Table::open(source, [STATE, ACTION, NEXT_STATE])?;
+    let header = table.header();
+    let (payoff, objective) = payoff_column(header)?;
+    let features = feature_columns(header)?;
+    let names = features.iter().map(|&column| header.title(column).to_owned()).collect();
+
+    let (mut states, mut actions, mut rows) = (Labels::new(), Labels::new(), Vec::new());
+    while table.advance()? {
+        let label = |column, labels: &mut Labels| match labels.number(table.text(column)?) {
+            Some(number) => Ok(number as usize),
+            None => Err(table.fault(format!("there are more than {} states or actions", u32::MAX))),
+        };
+        let key = [label(state, &mut states)?, label(action, &mut actions)?, label(target, &mut states)?];
+        let numbers = [payoff].iter().chain(&features).map(|&c| table.number(c)).collect::<Result<_, _>>()?;
+        rows.push(Row { line: table.line(), key, numbers });
+    }
+    let ((states, state_index), (actions, action_index)) = (states.finish(), actions.finish());
+    for Row { key, .. } in &mut rows {
+        *key = [state_index[key[0]], action_index[key[1]], state_index[key[2]]].map(|index| index as usize);
+    }
+    // This is the model's order of transitions.
+    rows.sort_by_key(|row| row.key);
+
+    let mut builder = ModelBuilder::new(states, actions, objective).map_err(Fault::whole)?;
+    builder.normalize();
+    let mut values = Vec::with_capacity(rows.len() * features.len());
+    for repeats in rows.chunk_by(|a, b| a.key == b.key) {
+        let Row { line, key: [state, action, next], ref numbers } = repeats[0];
+        if let Some(other) = repeats.iter().find(|other| other.numbers != *numbers) {
+            let cause =
+                format!("line {line} lists the same transition with another payoff or other features");
+            return Err(Fault::at(other.line, cause));
+        }
+        builder.transition(state, action, next, 1.0, numbers[0]).map_err(|error| Fault::at(line, error))?;
+        values.extend(&numbers[1..]);
+    }
+    Ok(FeatureFile { model: builder.build().map_err(Fault::whole)?, feature_names: names, features: values })
+}
+
+fn feature_columns(header: &Header) -> Result<Vec<usize>, Fault> {
+    let columns: Vec<_> = (0..header.width()).filter(|&c| header.key(c).starts_with("feature")).collect();
+    for &column in &columns {
+        header.find(&[header.key(column)])?;
+    }
+    if columns.is_empty() { Err(header.missing("'feature' or 'feature_NAME'")) } else { Ok(columns) }
+}
