@@ -31,6 +31,8 @@ pub mod exact;
 mod finite_horizon;
 mod graph;
 mod improvement;
+mod open_policy;
+pub mod policy_conditioned;
 mod problem;
 mod solution;
 mod solver;
