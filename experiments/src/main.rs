@@ -5,6 +5,7 @@
 
 mod average;
 mod learning;
+mod policy_conditioned;
 mod runs;
 mod statistics;
 
@@ -39,6 +40,8 @@ const EXPERIMENTS: &[Experiment] = &[
     ("actor-critic-cartpole", learning::balance::run),
     ("shifted-slip", learning::shifted::slip),
     ("shifted-pole", learning::shifted::pole),
+    ("gridworld", policy_conditioned::gridworld),
+    ("invasive-species", policy_conditioned::invasive_species),
 ];
 
 fn main() -> Result<()> {

@@ -4,13 +4,14 @@ use std::ops::ControlFlow;
 
 use anyhow::{Result, ensure};
 use rmdp_cli::plot::{Axis, LineChart};
+use rmdp_cli::request::learn::Mean;
 use rmdp_cli::table::{Align, Table};
 use rmdp_planning::{Criterion, Method, Problem, Solver};
 
 use super::{MODELS, gains, garnet, models, sets};
 use crate::Report;
 use crate::runs::repeat;
-use crate::statistics::{Estimate, geometric_mean_curve, slope};
+use crate::statistics::{geometric_mean_curve, slope};
 
 /// The limit method is read at the sweeps `1, 2, 4, …, 2^DOUBLINGS`.
 const DOUBLINGS: u32 = 10;
@@ -45,7 +46,7 @@ pub fn run() -> Result<Report> {
         let (limit, rrvi): (Vec<_>, Vec<_>) = runs.into_iter().unzip();
         let power = tail_slope(&doublings, f64::log10, &limit);
         let rate = tail_slope(&sweeps, |sweep| sweep, &rrvi);
-        let factor = 10f64.powf(rate.mean);
+        let factor = 10f64.powf(rate.value);
         table.row([name.to_owned(), format!("{power:.3}"), format!("{rate:.3}"), format!("{factor:.2}")]);
         limit_chart.series.push(geometric_mean_curve(name, &doublings, &limit));
         rrvi_chart.series.push(geometric_mean_curve(name, &sweeps, &rrvi));
@@ -73,8 +74,8 @@ fn errors(problem: &Problem<'_>, truth: &[f64], method: Method, sweeps: &[f64]) 
 }
 
 /// The slope of `log₁₀ error` against `scale(sweep)`, fitted to the later half of each curve.
-fn tail_slope(sweeps: &[f64], scale: fn(f64) -> f64, curves: &[Vec<f64>]) -> Estimate {
-    Estimate::of(curves.iter().map(|errors| {
+fn tail_slope(sweeps: &[f64], scale: fn(f64) -> f64, curves: &[Vec<f64>]) -> Mean {
+    Mean::of(curves.iter().map(|errors| {
         let points = sweeps.iter().zip(errors).map(|(&sweep, error)| (scale(sweep), error.log10()));
         slope(points.skip(sweeps.len() / 2))
     }))

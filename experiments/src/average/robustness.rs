@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use rmdp_cli::plot::{Axis, LineChart, Mark, Series};
+use rmdp_cli::request::learn::Mean;
 use rmdp_cli::table::{Align, Table};
 use rmdp_core::sets::Nominal;
 use rmdp_core::{Model, UncertaintySet};
@@ -11,7 +12,7 @@ use statrs::statistics::Statistics;
 use super::{MODELS, gains, garnet, models, sets};
 use crate::Report;
 use crate::runs::repeat;
-use crate::statistics::{Estimate, mean_curve};
+use crate::statistics::mean_curve;
 
 const SWEEPS: usize = 15;
 
@@ -38,16 +39,16 @@ fn run(title: &str, method: Method) -> Result<Report> {
         let (optima, robust, ordinary): (Vec<_>, Vec<_>, Vec<_>) = runs.into_iter().collect();
         let last = |curve: &Vec<f64>| curve[SWEEPS - 1];
         let savings: Vec<f64> = ordinary.iter().zip(&robust).map(|(o, r)| last(o) - last(r)).collect();
-        let optimum = Estimate::of(optima);
+        let optimum = Mean::of(optima);
         table.row([
             name.to_owned(),
             optimum.to_string(),
-            Estimate::of(robust.iter().map(last)).to_string(),
-            Estimate::of(ordinary.iter().map(last)).to_string(),
-            Estimate::of(savings.iter().copied()).to_string(),
+            Mean::of(robust.iter().map(last)).to_string(),
+            Mean::of(ordinary.iter().map(last)).to_string(),
+            Mean::of(savings.iter().copied()).to_string(),
             format!("{} of {MODELS}", savings.iter().filter(|&&saving| saving > 1e-9).count()),
         ]);
-        let level = Series::line("robust optimum", sweeps.iter().map(|&sweep| (sweep, optimum.mean)));
+        let level = Series::line("robust optimum", sweeps.iter().map(|&sweep| (sweep, optimum.value)));
         charts.push(LineChart {
             title: format!("{title}, {name}"),
             x: Axis::linear("sweep"),

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rmdp_cli::plot::Axis;
+use rmdp_cli::request::learn::Mean;
 use rmdp_core::sets::{ChiSquare, Contamination, KullbackLeibler, Nominal, TotalVariation, Wasserstein};
 use rmdp_core::simulator::Sampler;
 use rmdp_core::{Model, UncertaintySet};
@@ -14,7 +15,6 @@ use rmdp_planning::Criterion;
 use super::{Curves, chart, row, rules, table, values};
 use crate::Report;
 use crate::runs::repeat;
-use crate::statistics::Estimate;
 
 const RADIUS: f64 = 0.4;
 
@@ -41,7 +41,7 @@ pub fn convergence() -> Result<Report> {
                 |&total| Ok(training.run_to(&mut simulator, total as u64)?.estimate(&simulator)?.values[0]);
             totals.iter().map(gain).collect()
         })?;
-        let last = Estimate::of(gains.iter().map(|gains| gains[totals.len() - 1]));
+        let last = Mean::of(gains.iter().map(|gains| gains[totals.len() - 1]));
         table.row([name.to_owned(), format!("{exact:.4}"), last.to_string()]);
         errors
             .iter_mut()

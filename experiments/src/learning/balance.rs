@@ -3,6 +3,7 @@
 use anyhow::Result;
 use rand::RngExt;
 use rmdp_cli::plot::Axis;
+use rmdp_cli::request::learn::Mean;
 use rmdp_core::simulator::Episodes;
 use rmdp_envs::{CartPole, Tiles};
 use rmdp_learning::{ActorCritic, Candidates, Robustness, Training};
@@ -10,7 +11,6 @@ use rmdp_learning::{ActorCritic, Candidates, Robustness, Training};
 use super::{Curves, EPISODES, chart, table};
 use crate::Report;
 use crate::runs::repeat;
-use crate::statistics::Estimate;
 
 const SEEDS: u64 = 10;
 const LIMIT: u64 = 200;
@@ -45,7 +45,7 @@ pub fn run() -> Result<Report> {
     for (method, name) in names.iter().enumerate() {
         let last = runs.iter().map(|run| run[method][totals.len() - 1]);
         let solved = last.clone().filter(|&steps| steps >= SOLVED).count();
-        table.row([name.to_string(), format!("{:.1}", Estimate::of(last)), solved.to_string()]);
+        table.row([name.to_string(), format!("{:.1}", Mean::of(last)), solved.to_string()]);
     }
     let axes = [Axis::log("samples"), Axis::linear("steps balanced")];
     let charts = vec![chart("Actor-critic on CartPole, tile features", axes, &totals, &names, &runs)];

@@ -9,6 +9,7 @@ pub mod worst_case;
 use anyhow::{Context, Result, ensure};
 use rand::{Rng, RngExt};
 use rmdp_cli::plot::{Axis, LineChart};
+use rmdp_cli::request::learn::Mean;
 use rmdp_cli::table::{Align, Table};
 use rmdp_core::sets::Nominal;
 use rmdp_core::simulator::{Environment, Episodes};
@@ -17,7 +18,7 @@ use rmdp_envs::{CartPole, Discretised};
 use rmdp_learning::{TabularLearner, Training};
 use rmdp_planning::{Criterion, Problem, Solver};
 
-use crate::statistics::{Estimate, mean_curve};
+use crate::statistics::mean_curve;
 
 /// The episodes over which a CartPole policy is averaged.
 const EPISODES: u32 = 20;
@@ -90,6 +91,6 @@ fn chart(title: &str, [x, y]: [Axis; 2], xs: &[f64], methods: &[&str], runs: &[C
 
 /// A table's row: `name`, and each method's mean over `runs` at one point of its curve.
 fn row(name: impl ToString, runs: &[Curves], point: usize, digits: usize) -> Vec<String> {
-    let cell = |i: usize| format!("{:.digits$}", Estimate::of(runs.iter().map(|run| run[i][point])));
+    let cell = |i: usize| format!("{:.digits$}", Mean::of(runs.iter().map(|run| run[i][point])));
     [name.to_string()].into_iter().chain((0..runs[0].len()).map(cell)).collect()
 }
