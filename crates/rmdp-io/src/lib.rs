@@ -134,7 +134,21 @@ pub fn write_model(
 /// # Errors
 /// If the file cannot be read, or does not give each state a distribution over its own actions.
 pub fn read_policy(path: &Path, model: &Model) -> Result<Policy, Error> {
-    file::read(path, |source| csv::read_policy(source, model))
+    file::read(path, |source| csv::read_policy(source, model, None)).map(|(policy, _)| policy)
+}
+
+/// Reads a policy that may leave a state's action open, by giving a `placeholder` that the state
+/// does not offer. Returns the policy, with the first action in such states, and for each of its
+/// rules a list of them.
+///
+/// # Errors
+/// As [`read_policy`].
+pub fn read_open_policy(
+    path: &Path,
+    model: &Model,
+    placeholder: &str,
+) -> Result<(Policy, Vec<Vec<usize>>), Error> {
+    file::read(path, |source| csv::read_policy(source, model, Some(placeholder)))
 }
 
 /// Writes a policy in the form that [`read_policy`] reads.

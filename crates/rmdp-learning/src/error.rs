@@ -23,6 +23,8 @@ pub enum LearnError {
     Unsettled,
     #[error("the simulator {0}")]
     Simulator(String),
+    #[error("the log {0}")]
+    Log(String),
     #[error("{0}")]
     Unsupported(&'static str),
     #[error(transparent)]

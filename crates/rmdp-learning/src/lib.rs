@@ -24,11 +24,14 @@
 //! Learners sample the nominal kernel only, and see only sampled costs. So they solve the model in
 //! which every transition pays its row's expected cost
 //! ([`Model::with_expected_costs`](rmdp_core::Model::with_expected_costs)).
+//!
+//! With a log in place of a simulator, a [`Fit`] gives a model and a confidence set to plan with.
 
 mod actor_critic;
 mod approximation;
 mod error;
 mod learner;
+mod logs;
 mod policy_gradient;
 mod robustness;
 mod schedule;
@@ -40,6 +43,7 @@ pub use actor_critic::{ActorCritic, Candidates, Rollout, Variant};
 pub use approximation::{Approximator, Linear, Network};
 pub use error::LearnError;
 pub use learner::{Estimate, Learner, TabularLearner};
+pub use logs::{ConfidenceSet, Evidence, Fit, Fitted, Shape, Successors, Tally, UNKNOWN_ACTION, trajectories};
 pub use policy_gradient::{Descended, Descent, Gradient, Parameterization, PolicyGradient, policy_gradient};
 pub use robustness::Robustness;
 pub use schedule::Schedule;

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use clap::{Args, ValueHint};
 use rmdp_core::Stop;
+use rmdp_learning::UNKNOWN_ACTION;
 use rmdp_planning::worst_case_model;
 
 use super::arguments::{CriterionArguments, ModelArguments, SetArguments, SolverArguments};
@@ -76,14 +77,15 @@ impl Plan {
         request.solver.on_threads(|| {
             let started = Instant::now();
             let loaded = source.load()?;
-            let policy = policy.map(|path| rmdp_io::read_policy(path, &loaded.model)).transpose()?;
+            let read = |path| rmdp_io::read_open_policy(path, &loaded.model, UNKNOWN_ACTION);
+            let (policy, open) = policy.map(read).transpose()?.unzip();
             let load = started.elapsed();
 
             let mut observer = watch::observer()?;
             let task = request.prepare(loaded)?;
             let problem = task.problem(policy.as_ref())?;
             let mut trace = self.output.trace.as_deref().map(|path| (path, Trace::default()));
-            let solution = request.solver.solve(&problem, |progress| {
+            let solution = request.solver.solve_open(&problem, &open.unwrap_or_default(), |progress| {
                 if let Some((_, trace)) = &mut trace {
                     trace.record(progress);
                 }

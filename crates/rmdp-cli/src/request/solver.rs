@@ -81,6 +81,20 @@ impl SolverOptions {
         Ok(self.solver(observer).solve(problem)?)
     }
 
+    /// As [`solve`](Self::solve), taking the worst action in the states that each rule of the
+    /// problem's policy leaves `open`.
+    ///
+    /// # Errors
+    /// If the planner refuses the problem.
+    pub fn solve_open(
+        &self,
+        problem: &Problem<'_>,
+        open: &[Vec<usize>],
+        observer: impl FnMut(&Progress<'_>) -> ControlFlow<()> + Send,
+    ) -> Result<Solution, Error> {
+        Ok(self.solver(observer).solve_open(problem, open)?)
+    }
+
     pub(super) fn solver<'a>(
         &self,
         observer: impl FnMut(&Progress<'_>) -> ControlFlow<()> + Send + 'a,

@@ -16,10 +16,17 @@ struct Choice {
     step: u64,
     state: usize,
     action: usize,
+    /// Whether `action` only stands in for the placeholder.
+    open: bool,
     probability: Option<f64>,
 }
 
-pub(crate) fn read_policy(source: &mut dyn Read, model: &Model) -> Result<Policy, Fault> {
+/// The policy, and for each of its rules the states in which the file gives the `placeholder`.
+pub(crate) fn read_policy(
+    source: &mut dyn Read,
+    model: &Model,
+    placeholder: Option<&str>,
+) -> Result<(Policy, Vec<Vec<usize>>), Fault> {
     let (mut table, [state_column, action_column]) = Table::open(source, [STATE, ACTION])?;
     let (probability_column, step_column) = (table.header().find(PROBABILITY)?, table.header().find(STEP)?);
     let (states, actions) = (lookup(model.states()), lookup(model.actions()));
@@ -30,14 +37,17 @@ pub(crate) fn read_policy(source: &mut dyn Read, model: &Model) -> Result<Policy
             continue;
         }
         let label = table.text(action_column)?;
-        let action =
-            actions(label).filter(|&action| model.pair(state, action).is_some()).ok_or_else(|| {
-                table.fault(format!(
-                    "state {} has no action {}",
-                    quoted(&model.states().get(state)),
-                    quoted(label)
-                ))
-            })?;
+        let offered = actions(label).filter(|&action| model.pair(state, action).is_some());
+        let open = offered.is_none() && Some(label) == placeholder;
+        let action = match (offered, model.pairs(state).next()) {
+            (Some(action), _) => action,
+            (None, Some(pair)) if open => model.action(pair),
+            (None, None) if open => continue,
+            _ => {
+                let state = quoted(&model.states().get(state));
+                return Err(table.fault(format!("state {state} has no action {}", quoted(label))));
+            }
+        };
         let probability = probability_column.map(|column| table.number(column)).transpose()?;
         if let Some(probability) = probability.filter(|&probability| probability < 0.0) {
             return Err(table.fault(format!("the probability {probability} is negative")));
@@ -46,19 +56,23 @@ pub(crate) fn read_policy(source: &mut dyn Read, model: &Model) -> Result<Policy
         if step < 0.0 || step.fract() != 0.0 {
             return Err(table.fault(format!("the step {step} is not one of 0, 1, 2, …")));
         }
-        choices.push(Choice { line: table.line(), step: step as u64, state, action, probability });
+        choices.push(Choice { line: table.line(), step: step as u64, state, action, open, probability });
     }
     choices.sort_by_key(|choice| (choice.step, choice.state));
+    let open = |choices: &[Choice]| {
+        choices.iter().filter(|c| c.open && c.probability != Some(0.0)).map(|c| c.state).collect()
+    };
     if step_column.is_none() {
-        return Ok(Policy::Stationary(rule(&choices, model, "")?));
+        return Ok((Policy::Stationary(rule(&choices, model, "")?), vec![open(&choices)]));
     }
-    let rules = choices.chunk_by(|a, b| a.step == b.step).zip(0..).map(|(choices, step)| match &choices[0] {
+    let steps = choices.chunk_by(|a, b| a.step == b.step);
+    let rules = steps.clone().zip(0..).map(|(choices, step)| match &choices[0] {
         first if first.step == step => rule(choices, model, &format!(" at step {step}")),
         first => {
             Err(Fault::at(first.line, format!("step {step} has no rows; steps count from 0 without gaps")))
         }
     });
-    Ok(Policy::TimeDependent(rules.collect::<Result<_, _>>()?))
+    Ok((Policy::TimeDependent(rules.collect::<Result<_, _>>()?), steps.map(open).collect()))
 }
 
 /// The rule of one step's `choices`, which are sorted by state. `when` names the step in messages.

@@ -3,6 +3,7 @@
 mod actor_critic;
 mod fixtures;
 mod generative;
+mod logs;
 mod online;
 mod policy_gradient;
 mod resuming;

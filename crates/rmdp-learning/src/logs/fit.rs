@@ -1,0 +1,201 @@
+//! A model, and a set around it that holds the truth with a stated confidence.
+
+use rmdp_core::memory::ensure_fits;
+use rmdp_core::sets::Interval;
+use rmdp_core::{Model, Names, Objective};
+
+use super::rows::{Rows, model_of};
+use super::support::{Successors, Support};
+use super::tally::{Tally, Transition};
+use crate::LearnError;
+
+/// The one action of a state that the log never leaves. It stands for whichever action is worst.
+pub const UNKNOWN_ACTION: &str = "(unknown)";
+
+/// The kind of set to fit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shape {
+    /// A total-variation ball around each row. Rows stay sparse.
+    #[default]
+    TotalVariation,
+    /// Clopper–Pearson bounds. Each row lists every possible successor.
+    Interval,
+}
+
+/// How to turn a [`Tally`] into a model and its set.
+///
+/// With probability `confidence`, every tried pair's true row lies in the set and its true mean
+/// cost is at most the model's, however the log was steered or stopped. Then no policy's true cost
+/// exceeds its worst case over the set. This assumes no other states, and no payoff out of range.
+///
+/// ```
+/// use rmdp_core::Objective;
+/// use rmdp_learning::{Fit, Tally};
+///
+/// let mut tally = Tally::default();
+/// (0..1000).for_each(|step| tally.record(0, 0, step % 2, 1.0, step % 2 == 1));
+/// let fitted = Fit::new(0.95).run(&tally, &["busy", "done"].into(), &["work"].into(), Objective::Minimize)?;
+/// assert_eq!(fitted.model.probabilities(0), [0.5, 0.5]);
+/// assert!(fitted.model.is_terminal(1) && fitted.evidence[0].radius < 0.1);
+/// # Ok::<(), rmdp_learning::LearnError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Fit {
+    /// The probability, in `(0, 1)`, with which the set holds the truth.
+    pub confidence: f64,
+    /// The kind of set.
+    pub shape: Shape,
+    /// The least and the largest possible payoff. The default is the log's range.
+    pub payoff_range: Option<[f64; 2]>,
+    /// The possible successors, as far as they are known.
+    pub successors: Successors,
+}
+
+/// A fitted set.
+#[derive(Clone, Debug)]
+pub enum ConfidenceSet {
+    /// One total-variation radius for each pair, to be used with full support unless
+    /// [`Fitted::lists_all_successors`].
+    Radii(Vec<f64>),
+    /// Bounds on each transition.
+    Interval(Interval),
+}
+
+/// What the log says about one pair.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Evidence {
+    /// How often it was tried: 0 for the [`UNKNOWN_ACTION`] of a state never left.
+    pub visits: u64,
+    /// The most probability that nature may move.
+    pub radius: f64,
+    /// How much worse the model's payoff is than the log's mean.
+    pub margin: f64,
+}
+
+/// The result of a [`Fit`].
+#[derive(Clone, Debug)]
+pub struct Fitted {
+    /// The empirical rows, each paying an upper bound on its mean cost. Untried actions are absent.
+    pub model: Model,
+    /// The set around the model.
+    pub set: ConfidenceSet,
+    /// One entry for each of the model's pairs.
+    pub evidence: Vec<Evidence>,
+    /// The least and the largest payoff that the fit assumes.
+    pub payoff_range: [f64; 2],
+    /// Whether every row lists all its possible successors.
+    pub lists_all_successors: bool,
+}
+
+impl Fitted {
+    /// The tried pairs, the least known first: by radius, plus margin as a share of the payoff range.
+    pub fn least_known(&self) -> Vec<usize> {
+        let width = (self.payoff_range[1] - self.payoff_range[0]).max(f64::MIN_POSITIVE);
+        let doubt = |pair: usize| self.evidence[pair].radius + self.evidence[pair].margin / width;
+        let mut pairs: Vec<_> =
+            (0..self.evidence.len()).filter(|&pair| self.evidence[pair].visits > 0).collect();
+        pairs.sort_by(|&a, &b| doubt(b).total_cmp(&doubt(a)));
+        pairs
+    }
+
+    /// The states that are not terminal, and that the log never leaves.
+    pub fn never_left(&self) -> impl Iterator<Item = usize> {
+        let unknown = |pair: usize| self.evidence[pair].visits == 0;
+        (0..self.model.state_count()).filter(move |&state| self.model.pairs(state).any(unknown))
+    }
+}
+
+impl Fit {
+    /// Total-variation balls at this confidence, with nothing known beyond the log.
+    pub fn new(confidence: f64) -> Self {
+        Self { confidence, shape: Shape::default(), payoff_range: None, successors: Vec::new() }
+    }
+
+    /// Checks the settings.
+    ///
+    /// # Errors
+    /// If the confidence is out of range, or the payoff range is not a finite interval.
+    pub fn check(&self) -> Result<(), LearnError> {
+        let Self { confidence, .. } = *self;
+        let valid = confidence > 0.0 && confidence < 1.0;
+        LearnError::require(valid, "confidence", "above 0 and below 1", confidence)?;
+        let width = self.payoff_range.map_or(0.0, |[low, high]| high - low);
+        let valid = (0.0..f64::INFINITY).contains(&width);
+        LearnError::require(valid, "width of the cost range", "finite and at least 0", width)
+    }
+
+    /// Fits the log in `tally`, whose numbers index `states` and `actions`.
+    ///
+    /// # Errors
+    /// As [`check`](Self::check); if the log is empty, or contradicts the range or the successors;
+    /// or if the intervals would not fit in memory.
+    pub fn run(
+        &self,
+        tally: &Tally,
+        states: &Names,
+        actions: &Names,
+        objective: Objective,
+    ) -> Result<Fitted, LearnError> {
+        self.check()?;
+        let [low, high] = self.range_of(tally)?;
+        let entries = tally.entries();
+        let seen = entries.iter().map(|&(transition, _)| transition);
+        let mut mentioned =
+            seen.clone().map(|t| (t.state, Some(t.action), t.next)).chain(self.successors.iter().copied());
+        if mentioned.any(|(s, a, t)| {
+            s.max(t) as usize >= states.len() || a.is_some_and(|a| a as usize >= actions.len())
+        }) {
+            return Err(LearnError::Log("uses a state or an action that has no name".into()));
+        }
+        let support = Support::new(states, seen, &self.successors);
+        let tried: Vec<_> =
+            entries.chunk_by(|(a, _), (b, _)| (a.state, a.action) == (b.state, b.action)).collect();
+        if self.shape == Shape::Interval {
+            let length =
+                |t: Transition| support.of(t.state, t.action).map_or(support.states.len(), |row| row.len());
+            let transitions: f64 = tried.iter().map(|steps| length(steps[0].0) as f64).sum();
+            ensure_fits("an interval for every possible successor", 64.0 * transitions)?;
+        }
+        let worst_cost = objective.signed(low).max(objective.signed(high));
+        let shared = Rows {
+            fit: self,
+            support: &support,
+            actions,
+            objective,
+            tried: tried.len(),
+            worst_cost,
+            width: high - low,
+        };
+        let mut rows = tried.iter().map(|steps| shared.tried(steps)).collect::<Result<Vec<_>, _>>()?;
+        let actions = shared.add_states_never_left(&mut rows);
+
+        let model = model_of(&rows, support.states, actions, objective)?;
+        let ends = |side: usize| rows.iter().flat_map(|row| &row.bounds).map(|ends| ends[side]).collect();
+        let set = match self.shape {
+            Shape::TotalVariation => {
+                ConfidenceSet::Radii(rows.iter().map(|row| row.evidence.radius).collect())
+            }
+            Shape::Interval => ConfidenceSet::Interval(Interval::new(&model, ends(0), ends(1))?),
+        };
+        Ok(Fitted {
+            model,
+            set,
+            evidence: rows.iter().map(|row| row.evidence).collect(),
+            payoff_range: [low, high],
+            lists_all_successors: rows.iter().all(|row| row.complete),
+        })
+    }
+
+    fn range_of(&self, tally: &Tally) -> Result<[f64; 2], LearnError> {
+        let [least, most] = tally.range().ok_or_else(|| LearnError::Log("is empty".into()))?;
+        match self.payoff_range.unwrap_or([least, most]) {
+            [low, high] if !(high - low).is_finite() => {
+                Err(LearnError::Log("has payoffs too far apart to subtract".into()))
+            }
+            [low, high] if low <= least && most <= high => Ok([low, high]),
+            [low, high] => {
+                Err(LearnError::Log(format!("has payoffs from {least} to {most}, outside {low} to {high}")))
+            }
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! From logged transitions to a model with a confidence set, and back.
+
+mod bounds;
+mod fit;
+mod rows;
+mod support;
+mod tally;
+mod trajectories;
+
+pub use fit::{ConfidenceSet, Evidence, Fit, Fitted, Shape, UNKNOWN_ACTION};
+pub use support::Successors;
+pub use tally::Tally;
+pub use trajectories::trajectories;

@@ -1,0 +1,135 @@
+//! The rows of a fitted model, each with its bounds.
+
+use std::collections::BTreeMap;
+
+use rmdp_core::model::{Costs, Parts};
+use rmdp_core::{Model, Names, Objective};
+
+use super::support::Support;
+use super::tally::{Moments, Transition};
+use super::{Evidence, Fit, Shape, UNKNOWN_ACTION, bounds};
+use crate::LearnError;
+
+/// One pair of the fitted model.
+pub(super) struct Row {
+    pub state: u32,
+    pub action: u32,
+    /// Each listed successor and its probability.
+    pub nominal: Vec<(u32, f64)>,
+    /// Their bounds, under [`Shape::Interval`].
+    pub bounds: Vec<[f64; 2]>,
+    pub cost: f64,
+    pub evidence: Evidence,
+    pub complete: bool,
+}
+
+/// What all the rows of one fit share.
+pub(super) struct Rows<'a> {
+    pub fit: &'a Fit,
+    pub support: &'a Support,
+    pub actions: &'a Names,
+    pub objective: Objective,
+    pub tried: usize,
+    pub worst_cost: f64,
+    pub width: f64,
+}
+
+impl Rows<'_> {
+    /// The row of the pair that all of `steps` share.
+    pub fn tried(&self, steps: &[(Transition, Moments)]) -> Result<Row, LearnError> {
+        let (Transition { state, action, .. }, states) = (steps[0].0, &self.support.states);
+        let listed = self.support.of(state, action);
+        let successors = listed.as_ref().map_or(states.len(), |listed| listed.len());
+        let mut hits: BTreeMap<u32, u64> = match (&listed, self.fit.shape) {
+            (Some(listed), _) => listed.iter().map(|&target| (target, 0)).collect(),
+            (None, Shape::Interval) => (0..states.len() as u32).map(|target| (target, 0)).collect(),
+            (None, Shape::TotalVariation) => BTreeMap::new(),
+        };
+        let mut payoffs = Moments::default();
+        for &(Transition { next, terminated, .. }, moments) in steps {
+            if listed.as_ref().is_some_and(|listed| !listed.contains(&next)) {
+                let [state, next] = [state, next].map(|state| states.get(state as usize));
+                let action = self.actions.get(action as usize);
+                return Err(LearnError::Log(format!(
+                    "goes from state '{state}' by action '{action}' to '{next}', which is not a listed successor"
+                )));
+            }
+            *hits.entry(self.support.target(next, terminated)).or_default() += moments.count;
+            payoffs = payoffs.join(moments);
+        }
+        let visits = payoffs.count;
+        let surprise = bounds::surprise(self.fit.confidence, self.tried, visits);
+        let nominal: Vec<_> =
+            hits.iter().map(|(&target, &hits)| (target, hits as f64 / visits as f64)).collect();
+        let (bounds, radius) = match self.fit.shape {
+            Shape::TotalVariation => (Vec::new(), bounds::tv_radius(visits, successors, surprise)),
+            Shape::Interval => {
+                let bounds: Vec<_> =
+                    hits.values().map(|&hits| bounds::interval(hits, visits, successors, surprise)).collect();
+                let total = |side: usize| bounds.iter().map(|ends| ends[side]).sum::<f64>();
+                let radius = (1.0 - total(0)).min(total(1) - 1.0);
+                (bounds, radius)
+            }
+        };
+        let mean = self.objective.signed(payoffs.mean);
+        let cost = (mean + bounds::mean_margin(payoffs, self.width, surprise)).min(self.worst_cost);
+        let evidence = Evidence { visits, radius, margin: cost - mean };
+        Ok(Row { state, action, nominal, bounds, cost, evidence, complete: hits.len() == successors })
+    }
+
+    /// Gives each state that has no row, and is not terminal, a loop. Returns the model's actions.
+    pub fn add_states_never_left(&self, rows: &mut Vec<Row>) -> Names {
+        let mut settled: Vec<_> =
+            (0..self.support.states.len()).map(|s| self.support.is_terminal(s)).collect();
+        rows.iter().for_each(|row| settled[row.state as usize] = true);
+        if !settled.contains(&false) {
+            return self.actions.clone();
+        }
+        let mut actions: Vec<String> = self.actions.iter().map(Into::into).collect();
+        let action = self.actions.lookup()(UNKNOWN_ACTION).unwrap_or_else(|| {
+            actions.push(UNKNOWN_ACTION.into());
+            self.actions.len()
+        });
+        rows.extend((0..).zip(settled).filter(|&(_, settled)| !settled).map(|(state, _)| Row {
+            state,
+            action: action as u32,
+            nominal: vec![(state, 1.0)],
+            bounds: vec![[1.0; 2]],
+            // Where every step gains something, the worst that can happen is that the steps stop.
+            cost: self.worst_cost.max(0.0),
+            evidence: Evidence::default(),
+            complete: true,
+        }));
+        rows.sort_by_key(|row| row.state);
+        actions.into()
+    }
+}
+
+/// The model of `rows`, which are sorted by state and action.
+pub(super) fn model_of(
+    rows: &[Row],
+    states: Names,
+    actions: Names,
+    objective: Objective,
+) -> Result<Model, LearnError> {
+    let ends = rows.iter().scan(0, |end, row| {
+        *end += row.nominal.len();
+        Some(*end)
+    });
+    let (targets, probabilities) = rows.iter().flat_map(|row| row.nominal.iter().copied()).unzip();
+    Ok(Model::try_from(Parts {
+        pair_starts: (0..=states.len())
+            .map(|s| rows.partition_point(|row| (row.state as usize) < s))
+            .collect(),
+        pair_actions: rows.iter().map(|row| row.action).collect(),
+        row_starts: std::iter::once(0).chain(ends).collect(),
+        costs: Costs::PerPair(rows.iter().map(|row| row.cost).collect()),
+        states,
+        actions,
+        targets,
+        probabilities,
+        objective,
+        initial_state: None,
+        geometry: None,
+    })?)
+}

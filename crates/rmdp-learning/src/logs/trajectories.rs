@@ -1,0 +1,46 @@
+//! A policy's steps in a model, episode after episode.
+
+use rand::{Rng, RngExt};
+use rmdp_core::simulator::{GenerativeModel, Sampler, Step};
+use rmdp_core::{Model, Policy};
+
+use crate::LearnError;
+
+/// An endless log of `policy` in `model`, as `(episode, state, action, result)`.
+///
+/// Episodes start as a [`Sampler`]'s do. They end in a terminal state, or after `horizon` steps,
+/// which for a policy that depends on the step defaults to its own.
+///
+/// # Errors
+/// If the policy does not fit the model, or the horizon is 0 or longer than the policy's.
+pub fn trajectories<'a, R: Rng>(
+    model: &'a Model,
+    policy: &'a Policy,
+    horizon: Option<usize>,
+    mut rng: R,
+) -> Result<impl Iterator<Item = (u64, usize, usize, Step<usize>)>, LearnError> {
+    policy.rules().iter().try_for_each(|rule| rule.check(model))?;
+    let longest = if let Policy::TimeDependent(rules) = policy { rules.len() } else { usize::MAX };
+    let horizon = horizon.unwrap_or(longest);
+    let expected = "at least 1, and no longer than the policy's";
+    LearnError::require((1..=longest).contains(&horizon), "horizon", expected, horizon as f64)?;
+
+    let sampler = Sampler::new(model);
+    let (mut episode, mut time, mut state) = (0, 0, sampler.start(&mut rng));
+    Ok(std::iter::from_fn(move || {
+        let (mut draw, actions) = (rng.random::<f64>(), policy.rule(time)?.actions(state));
+        let drawn = actions.clone().find(|&(_, probability)| {
+            draw -= probability;
+            draw < 0.0
+        });
+        let (action, _) = drawn.or_else(|| actions.last())?;
+        let step = sampler.sample(&state, action, &mut rng);
+        let step = Step { truncated: !step.terminated && time + 1 == horizon, ..step };
+        let logged = (episode, state, action, step);
+        (episode, time, state) = match step.terminated || step.truncated {
+            true => (episode + 1, 0, sampler.start(&mut rng)),
+            false => (episode, time + 1, step.next),
+        };
+        Some(logged)
+    }))
+}
