@@ -14,7 +14,8 @@ pub(crate) fn solve(
     solver: &mut Solver<'_>,
 ) -> Result<Solution, PlanError> {
     let (model, states) = (problem.model, problem.model.state_count());
-    let bytes_per_step = 4.0 * states as f64 + 64.0;
+    let randomized = problem.shared_budget().is_some();
+    let bytes_per_step = if randomized { 100.0 } else { 4.0 } * states as f64 + 64.0;
     ensure_fits("a policy for every step of this horizon", horizon as f64 * bytes_per_step)?;
     let mut bellman = Bellman::new(problem, discount);
     let (mut values, mut next, mut estimate) = (vec![0.0; states], vec![0.0; states], vec![0.0; states]);
@@ -27,8 +28,13 @@ pub(crate) fn solve(
         iteration += 1;
         let residual = bellman.apply(&values, &mut next, Play::of(problem, step), None)?;
         if problem.policy.is_none() {
-            rules
-                .push(rules.last().filter(|_| !residual.switched).cloned().unwrap_or_else(|| bellman.rule()));
+            rules.push(
+                rules
+                    .last()
+                    .filter(|_| !residual.switched && !randomized)
+                    .cloned()
+                    .unwrap_or_else(|| bellman.rule()),
+            );
         }
         // Each step still to go adds between min d and max d, discounted once more.
         let tail = geometric_sum(discount, step);

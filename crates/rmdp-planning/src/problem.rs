@@ -1,5 +1,6 @@
 //! What to solve.
 
+use rmdp_core::sets::SRectangular;
 use rmdp_core::{Model, Policy, UncertaintySet};
 use serde::{Deserialize, Serialize};
 
@@ -119,5 +120,11 @@ impl<'a> Problem<'a> {
         }
         policy.rules().iter().try_for_each(|rule| rule.check(self.model))?;
         Ok(Self { policy: Some(policy), ..self })
+    }
+
+    /// The set, if the actions of a state must share its radius. Two players on one side settle on
+    /// a single action, so then they need not.
+    pub(crate) fn shared_budget(&self) -> Option<&'a SRectangular> {
+        self.set.shared_budget().filter(|_| self.nature == Nature::Adverse || self.policy.is_some())
     }
 }

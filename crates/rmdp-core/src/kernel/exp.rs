@@ -17,6 +17,16 @@ pub(crate) struct Tilt {
     pub second: f64,
 }
 
+impl Tilt {
+    /// The mean and variance of `x` under `q ∝ w`, and the Kullback–Leibler divergence of `q`.
+    #[inline]
+    pub fn statistics(&self, beta: f64) -> (f64, f64, f64) {
+        let mean = self.first / self.total;
+        let log_total = if self.total > 0.9 { self.total_less_one.ln_1p() } else { self.total.ln() };
+        (mean, self.second / self.total - mean * mean, (beta * mean - log_total).max(0.0))
+    }
+}
+
 /// Tilts a row. The first entries of `tilted` receive `w`; it needs eight to spare.
 #[inline]
 pub(crate) fn tilt(

@@ -123,10 +123,8 @@ struct Point {
 impl Point {
     #[inline]
     fn new(beta: f64, tilt: Tilt) -> Self {
-        let mean = tilt.first / tilt.total;
-        let log_total = if tilt.total > 0.9 { tilt.total_less_one.ln_1p() } else { tilt.total.ln() };
-        let variance = tilt.second / tilt.total - mean * mean;
-        Self { beta, total: tilt.total, mean, variance, divergence: (beta * mean - log_total).max(0.0) }
+        let (mean, variance, divergence) = tilt.statistics(beta);
+        Self { beta, total: tilt.total, mean, variance, divergence }
     }
 
     /// `σ` at `radius`, with a bound on the error.

@@ -18,6 +18,7 @@ mod quantile;
 mod radius;
 mod ranking;
 mod row;
+mod s_rectangular;
 mod total_variation;
 mod wasserstein;
 
@@ -32,6 +33,7 @@ pub use l_infinity::LInfinity;
 pub use nominal::Nominal;
 pub use radius::Radius;
 pub use row::{Distribution, Prepared, Row, Scratch, Sweep, Worst};
+pub use s_rectangular::{Move, SRectangular};
 pub use total_variation::TotalVariation;
 pub use wasserstein::Wasserstein;
 
@@ -76,6 +78,11 @@ pub trait UncertaintySet: Send + Sync {
     /// planners reason about which states can reach which.
     fn confinement(&self) -> Support {
         Support::Full
+    }
+
+    /// The set itself, if its radius is shared among a state's actions.
+    fn shared_budget(&self) -> Option<&SRectangular> {
+        None
     }
 }
 

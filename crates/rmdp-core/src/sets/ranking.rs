@@ -25,6 +25,7 @@ pub(super) fn prepare(support: Support, values: &[f64], repriced: usize) -> Prep
 }
 
 /// The state of highest outcome within a row's support.
+#[derive(Debug, Default)]
 pub(super) struct Destination {
     pub outcome: f64,
     unlisted: Option<u32>,

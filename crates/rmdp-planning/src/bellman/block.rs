@@ -6,7 +6,7 @@ use rmdp_core::Model;
 use rmdp_core::sets::Distribution;
 
 use super::pair::{Estimate, Evaluator, Workspace, nominal_is_floor};
-use super::{Play, Residual};
+use super::{Mixer, Play, Residual};
 use crate::Problem;
 use crate::chain::Rows;
 
@@ -21,6 +21,8 @@ pub(super) struct Block {
     floors: Vec<f64>,
     /// For each pair, the set's warm start. Single precision is plenty for a guess.
     warm_starts: Vec<f32>,
+    /// Stands in for `choices` and `warm_starts` under a shared budget.
+    pub mixer: Mixer,
     work: Workspace,
     /// Nature's reply to the best action so far, and to the one being tried.
     pub replies: [Distribution; 2],
@@ -40,9 +42,17 @@ impl Block {
                 .reduce(|best, next| if next.1 < best.1 { next } else { best })
                 .map_or(0, |(choice, _)| choice)
         };
+        let choices: Vec<u32> = states.clone().map(cheapest).collect();
+        let incumbents = states
+            .clone()
+            .zip(&choices)
+            .filter_map(|(state, &choice)| model.pairs(state).nth(choice as usize));
         Self {
             first_pair: pairs.start,
-            choices: states.clone().map(cheapest).collect(),
+            mixer: problem
+                .shared_budget()
+                .map_or_else(Mixer::default, |_| Mixer::new(pairs.clone(), incumbents)),
+            choices,
             floors: pairs.clone().map(floor).collect(),
             warm_starts: vec![f32::NAN; pairs.len()],
             work: Workspace::default(),
@@ -97,6 +107,20 @@ impl Block {
             let pairs = model.pairs(state);
             match play {
                 _ if pairs.is_empty() => total.value = discount * values[state],
+                _ if let Some(set) = evaluator.shared_budget => {
+                    let is_rival = |pair: usize, value: f64| {
+                        let floor = &mut self.floors[pair - self.first_pair];
+                        if *floor + drift < value {
+                            *floor = evaluator.nominal(pair).lower() - drift;
+                        }
+                        *floor + drift < value
+                    };
+                    let estimate = self.mixer.back_up(set, evaluator, state, play, is_rival);
+                    for action in self.mixer.moves().iter().filter(|action| action.weight > 0.0) {
+                        take(action.pair, action.weight, estimate, &action.reply);
+                    }
+                    residual.switched |= self.mixer.close(play);
+                }
                 Play::Rule(rule) => {
                     for (pair, weight) in rule.pairs(model, state) {
                         let mut estimate = self.evaluate(evaluator, pair, freeze.then_some(0));

@@ -6,6 +6,7 @@
 mod block;
 mod pair;
 mod ranked;
+mod shared;
 
 use rayon::prelude::*;
 use rmdp_core::sets::Sweep;
@@ -14,6 +15,7 @@ use rmdp_core::{DecisionRule, Model};
 use self::block::Block;
 pub(crate) use self::pair::{Evaluator, Workspace};
 pub(crate) use self::ranked::{Ranked, Step};
+pub(crate) use self::shared::Mixer;
 use crate::chain::Chain;
 use crate::vector::Span;
 use crate::{PlanError, Problem};
@@ -36,6 +38,10 @@ impl<'a> Play<'a> {
     /// The problem's own policy at `step`, if it has one.
     pub fn of(problem: &Problem<'a>, step: usize) -> Self {
         problem.policy.and_then(|policy| policy.rule(step)).map_or(Self::Greedy, Self::Rule)
+    }
+
+    pub fn rule(self) -> Option<&'a DecisionRule> {
+        if let Self::Rule(rule) = self { Some(rule) } else { None }
     }
 }
 
@@ -173,7 +179,16 @@ impl<'a> Bellman<'a> {
 
     /// The actions of the last greedy sweep.
     pub fn rule(&self) -> DecisionRule {
-        DecisionRule::deterministic(self.blocks.iter().flat_map(|block| block.actions(self.problem.model)))
+        let model = self.problem.model;
+        if self.problem.shared_budget().is_none() {
+            return DecisionRule::deterministic(self.blocks.iter().flat_map(|block| block.actions(model)));
+        }
+        let states = self
+            .blocks
+            .iter()
+            .flat_map(|block| block.states.clone().map(|state| block.mixer.played(model, state)));
+        let rows = states.map(|played| played.map(|(pair, weight)| (model.action(pair), weight)).collect());
+        DecisionRule::randomized(rows).expect("a minimax policy is a distribution")
     }
 }
 

@@ -1,6 +1,6 @@
 //! The value of one state-action pair, with nature's reply.
 
-use rmdp_core::sets::{Distribution, Extent, Scratch, Sweep};
+use rmdp_core::sets::{Distribution, Extent, Move, SRectangular, Scratch, Sweep};
 use rmdp_core::{Model, UncertaintySet, kernel};
 
 use crate::{Nature, Problem};
@@ -33,6 +33,7 @@ pub(crate) struct Evaluator<'a> {
     pub is_nominal: bool,
     /// Whether a pair's nominal value is a lower bound on its robust one.
     pub nominal_is_floor: bool,
+    pub shared_budget: Option<&'a SRectangular>,
     reweights: bool,
     set: &'a dyn UncertaintySet,
     sweep: &'a Sweep<'a>,
@@ -64,6 +65,7 @@ impl<'a> Evaluator<'a> {
             model: problem.model,
             is_nominal: problem.set.extent() == Extent::Nominal,
             nominal_is_floor: nominal_is_floor(problem),
+            shared_budget: problem.shared_budget(),
             reweights: problem.set.extent() == Extent::Reweighting,
             set: problem.set,
             sweep,
@@ -86,26 +88,41 @@ impl<'a> Evaluator<'a> {
     /// `σ(c + γV)`. `reply` receives nature's distribution.
     #[inline]
     pub fn robust(&self, pair: usize, work: &mut Workspace, reply: Option<&mut Distribution>) -> Estimate {
-        let (model, targets) = (self.model, self.model.targets(pair));
-        let expected = model.expected_cost(pair);
-        kernel::gather(targets, self.continuation, &mut work.outcomes);
+        let (model, rounding) = (self.model, self.outcomes(pair, &mut work.outcomes));
+        work.scratch.accuracy = self.accuracy;
+        let row = self.sweep.row(pair, model.targets(pair), model.probabilities(pair), &work.outcomes);
+        let worst = self.set.support(&row, &mut work.scratch, reply);
+        Estimate { value: model.expected_cost(pair) + self.sign * worst.value, error: worst.error + rounding }
+    }
+
+    /// Fills in a move's cost and outcomes, and returns the rounding in its value.
+    pub fn load(&self, action: &mut Move) -> f64 {
+        action.cost = self.sign * self.model.expected_cost(action.pair);
+        self.outcomes(action.pair, &mut action.outcomes)
+    }
+
+    /// The value of loaded moves under a shared budget, with the best weights or their own.
+    pub fn shared(&self, set: &SRectangular, moves: &mut [Move], greedy: bool, rounding: f64) -> Estimate {
+        let solve = if greedy { SRectangular::minimax } else { SRectangular::maximize };
+        let worst = solve(set, self.model, self.sweep, moves, self.accuracy);
+        Estimate { value: self.sign * worst.value, error: worst.error + rounding }
+    }
+
+    /// Writes the outcomes of `pair`, and returns the rounding in its value.
+    #[inline(always)]
+    fn outcomes(&self, pair: usize, outcomes: &mut Vec<f64>) -> f64 {
+        let (model, expected) = (self.model, self.model.expected_cost(pair));
+        kernel::gather(model.targets(pair), self.continuation, outcomes);
         let mut spread = 0.0;
         if let Some(costs) = model.transition_costs(pair) {
-            for ((z, cost), &p) in work.outcomes.iter_mut().zip(costs).zip(model.probabilities(pair)) {
+            for ((z, cost), &p) in outcomes.iter_mut().zip(costs).zip(model.probabilities(pair)) {
                 // A cost that nature cannot reach must not count towards rounding.
                 let extra = if self.reweights && p == 0.0 { 0.0 } else { cost - expected };
                 *z += self.sign * extra;
                 spread = if extra.abs() > spread { extra.abs() } else { spread };
             }
         }
-        let cost = expected.abs() + spread;
-        work.scratch.accuracy = self.accuracy;
-        let row = self.sweep.row(pair, targets, model.probabilities(pair), &work.outcomes);
-        let worst = self.set.support(&row, &mut work.scratch, reply);
-        Estimate {
-            value: expected + self.sign * worst.value,
-            error: worst.error + self.rounding(targets.len(), cost),
-        }
+        self.rounding(outcomes.len(), expected.abs() + spread)
     }
 
     /// A sum of `n` terms loses at most `n ε / 2` of their size, and the row's probabilities may

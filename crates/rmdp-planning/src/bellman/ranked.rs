@@ -4,11 +4,13 @@
 //! `c + h` second. This is `T` at `h + Mg` as `M → ∞`, with the two parts kept apart so that
 //! neither drowns the other in rounding.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
-use rmdp_core::sets::{Distribution, Support, Sweep};
+use rmdp_core::sets::{Distribution, SRectangular, Support, Sweep};
 
 use super::block::Block;
-use super::{Bellman, Play, Workspace, prepare};
+use super::{Bellman, Mixer, Play, Workspace, prepare};
 use crate::Problem;
 use crate::chain::{Chain, Rows};
 use crate::vector::{Span, magnitude};
@@ -50,6 +52,15 @@ impl Step {
         }
         self.excess + self.noise + other.noise < other.excess
     }
+}
+
+/// A gap in gain of `widest` is worth `weight` in bias.
+#[derive(Clone, Copy)]
+struct Scale {
+    widest: f64,
+    weight: f64,
+    /// Ignore the bias at other gains, which may be huge. A reply that stays level is the same.
+    level_only: bool,
 }
 
 /// Nature's replies to fixed gains and bias.
@@ -111,32 +122,95 @@ impl Ranked<'_> {
         work: &mut Workspace,
         reply: &mut Distribution,
     ) -> Step {
-        let (model, sign) = (self.problem.model, self.problem.nature.sign());
-        let (gain, bias, expected) = (self.gains[state], self.bias[state], model.expected_cost(pair));
-        work.outcomes.clear();
-        if self.everywhere.is_empty() {
-            // A reply that stays level does not depend on the bias elsewhere, which may be huge.
-            let counts = |next: usize| weight == GAIN_WEIGHT || self.gains[next] == gain;
-            let outcome =
-                |(next, _, cost)| if counts(next) { cost - expected + (self.bias[next] - bias) } else { 0.0 };
-            work.outcomes.extend(model.row(pair).map(outcome));
-            let gaps = || model.targets(pair).iter().map(|&next| self.gains[next as usize] - gain);
-            let widest = Span::of(gaps()).magnitude().max(f64::MIN_POSITIVE);
-            let weight = (weight * magnitude(&work.outcomes).max(widest)).min(f64::MAX / 64.0);
-            work.outcomes
-                .iter_mut()
-                .zip(gaps())
-                .for_each(|(z, gap)| *z = sign * (*z + weight * (gap / widest)));
-        } else {
-            work.outcomes.extend(
-                model.row(pair).map(|(next, _, cost)| self.everywhere[next] + sign * (cost - expected)),
-            );
-        }
+        let model = self.problem.model;
+        self.outcomes(state, pair, self.scale(weight, state, pair..pair + 1), &mut work.outcomes);
         work.scratch.accuracy = 0.0;
         let row = self.sweep.row(pair, model.targets(pair), model.probabilities(pair), &work.outcomes);
         self.problem.set.support(&row, &mut work.scratch, Some(reply));
-        drop_residue(&mut reply.listed, row.nominal);
+        self.measure(state, pair, reply)
+    }
 
+    /// Plays the state's game under a shared budget. The moves are left with their weights and
+    /// replies, and their mixed step is returned.
+    pub fn shared_step(&self, set: &SRectangular, state: usize, play: Play<'_>, mixer: &mut Mixer) -> Step {
+        let (model, greedy) = (self.problem.model, matches!(play, Play::Greedy));
+        mixer.open(model, state, play.rule());
+        for pair in model.pairs(state).filter(|_| greedy) {
+            if !mixer.is_played(pair) {
+                mixer.offer(pair, 0.0);
+            }
+        }
+        let mut total = Step::default();
+        for weight in [GAIN_WEIGHT, LEVEL_WEIGHT, GAIN_WEIGHT] {
+            let (scale, earlier) = (self.scale(weight, state, model.pairs(state)), total);
+            for action in mixer.moves() {
+                action.cost = self.problem.nature.sign() * model.expected_cost(action.pair);
+                self.outcomes(state, action.pair, scale, &mut action.outcomes);
+            }
+            let solve = if greedy { SRectangular::minimax } else { SRectangular::maximize };
+            solve(set, model, self.sweep, mixer.moves(), 0.0);
+            total = Step::default();
+            for action in mixer.moves() {
+                total.add(action.weight, self.measure(state, action.pair, &mut action.reply));
+            }
+            // As in `step`: refine a level reply, and go back if that makes it leave.
+            let refining = weight == LEVEL_WEIGHT;
+            if scale.widest == 0.0 || (total.leaving > 0.0) != refining || earlier.leaving > 0.0 {
+                break;
+            }
+        }
+        total
+    }
+
+    /// How gain and bias are weighed in the rows of `pairs`.
+    fn scale(&self, weight: f64, state: usize, pairs: Range<usize>) -> Scale {
+        let (model, level_only) = (self.problem.model, weight == LEVEL_WEIGHT);
+        let gaps = pairs
+            .clone()
+            .flat_map(|pair| model.targets(pair))
+            .map(|&next| self.gains[next as usize] - self.gains[state]);
+        let widest = Span::of(gaps).magnitude();
+        if widest == 0.0 {
+            return Scale { level_only, widest, weight: 0.0 };
+        }
+        let rows = pairs
+            .flat_map(|pair| model.row(pair))
+            .filter(|&(next, ..)| !level_only || self.gains[next] == self.gains[state]);
+        let size = rows
+            .map(|(next, _, cost)| cost.abs() + (self.bias[next] - self.bias[state]).abs())
+            .fold(0.0, f64::max);
+        Scale {
+            level_only,
+            widest,
+            weight: (weight * if size > 0.0 { size } else { widest }).min(f64::MAX / 64.0),
+        }
+    }
+
+    fn outcomes(&self, state: usize, pair: usize, scale: Scale, outcomes: &mut Vec<f64>) {
+        let (model, sign) = (self.problem.model, self.problem.nature.sign());
+        let expected = model.expected_cost(pair);
+        outcomes.clear();
+        outcomes.extend(model.row(pair).map(|(next, _, cost)| {
+            if let Some(value) = self.everywhere.get(next) {
+                return value + sign * (cost - expected);
+            }
+            let (own, gap) = (
+                cost - expected + (self.bias[next] - self.bias[state]),
+                self.gains[next] - self.gains[state],
+            );
+            sign * if gap == 0.0 {
+                own
+            } else {
+                scale.weight * (gap / scale.widest) + if scale.level_only { 0.0 } else { own }
+            }
+        }));
+    }
+
+    /// The step that `reply` makes of `pair`, once its residue is dropped.
+    fn measure(&self, state: usize, pair: usize, reply: &mut Distribution) -> Step {
+        let model = self.problem.model;
+        let (gain, bias, expected) = (self.gains[state], self.bias[state], model.expected_cost(pair));
+        drop_residue(&mut reply.listed, model.probabilities(pair));
         let mut step = Step::default();
         let listed = model.row(pair).zip(&reply.listed).map(|((next, _, cost), &q)| (next, q, cost));
         for (next, q, cost) in
@@ -146,14 +220,14 @@ impl Ranked<'_> {
             let noise = cost.abs() + if next == state { 0.0 } else { self.bias[next].abs() + bias.abs() };
             step.add(q, Step { drift, leaving: f64::from(drift != 0.0), cost, excess: cost + rise, noise });
         }
-        step.noise *= (row.nominal.len() + 8) as f64 * f64::EPSILON;
+        step.noise *= (reply.listed.len() + 8) as f64 * f64::EPSILON;
         step
     }
 }
 
 /// Zeroes what rounding left of a probability that nature meant to remove, or not to add. In the
 /// long run even 10⁻¹⁶ of a leak would decide where the chain ends up.
-pub(crate) fn drop_residue(reply: &mut [f64], nominal: &[f64]) {
+fn drop_residue(reply: &mut [f64], nominal: &[f64]) {
     for (q, &p) in reply.iter_mut().zip(nominal) {
         if *q < 1e-14 && (p == 0.0 || *q < 1e-6 * p) {
             *q = 0.0;
@@ -191,6 +265,20 @@ impl Block {
         for ((state, total), slot) in self.states.clone().zip(steps).zip(0..) {
             *total = Step::default();
             let pairs = model.pairs(state);
+            if let Some(set) = ranked.problem.shared_budget().filter(|_| !pairs.is_empty()) {
+                *total = ranked.shared_step(set, state, play, &mut self.mixer);
+                for action in self.mixer.moves().iter().filter(|action| action.weight > 0.0) {
+                    rows.add(
+                        action.weight,
+                        model.targets(action.pair),
+                        &action.reply.listed,
+                        &action.reply.unlisted,
+                    );
+                }
+                self.mixer.close(play);
+                rows.close();
+                continue;
+            }
             let mut take = |pair, weight, step, reply: &Distribution| {
                 total.add(weight, step);
                 rows.add(weight, model.targets(pair), &reply.listed, &reply.unlisted);

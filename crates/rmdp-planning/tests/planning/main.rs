@@ -5,4 +5,5 @@ mod blackwell;
 mod compare;
 mod discounted;
 mod finite_horizon;
+mod s_rectangular;
 mod support;

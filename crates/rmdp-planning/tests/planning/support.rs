@@ -64,13 +64,14 @@ pub fn every_set(model: &Model) -> Vec<Box<dyn UncertaintySet>> {
     ]
 }
 
-/// `TV` by its definition: every action, a cold start, nothing skipped.
-pub fn backup(
+/// `σ(c + γV)` for each of `pairs`, from a cold start.
+pub fn action_values(
     model: &Model,
     set: &dyn UncertaintySet,
     nature: Nature,
     discount: f64,
     values: &[f64],
+    pairs: std::ops::Range<usize>,
 ) -> Vec<f64> {
     let sign = if nature == Nature::Adverse { 1.0 } else { -1.0 };
     let continuation: Vec<f64> = values.iter().map(|value| sign * discount * value).collect();
@@ -82,8 +83,20 @@ pub fn backup(
         let row = sweep.row(pair, model.targets(pair), model.probabilities(pair), &outcomes);
         expected + sign * set.support(&row, &mut Scratch::default(), None).value
     };
+    pairs.map(action_value).collect()
+}
+
+/// `TV` by its definition: every action, nothing skipped.
+pub fn backup(
+    model: &Model,
+    set: &dyn UncertaintySet,
+    nature: Nature,
+    discount: f64,
+    values: &[f64],
+) -> Vec<f64> {
+    let all = action_values(model, set, nature, discount, values, 0..model.pair_count());
     (0..model.state_count())
-        .map(|state| model.pairs(state).map(action_value).reduce(f64::min).unwrap_or(0.0))
+        .map(|state| all[model.pairs(state)].iter().copied().reduce(f64::min).unwrap_or(0.0))
         .collect()
 }
 

@@ -1,0 +1,140 @@
+//! s-rectangular sets: one radius shared among a state's actions.
+
+mod breakpoints;
+mod frontier;
+mod smooth;
+
+use self::breakpoints::Segments;
+use self::frontier::{ChiSquareFrontier, Curve, KlFrontier};
+use super::{
+    ChiSquare, Distribution, Extent, KullbackLeibler, Prepared, Row, Scratch, SetError, Support, Sweep,
+    TotalVariation, UncertaintySet, Worst,
+};
+use crate::Model;
+
+#[derive(Clone, Debug)]
+enum Ball {
+    TotalVariation(TotalVariation),
+    KullbackLeibler(KullbackLeibler),
+    ChiSquare(ChiSquare),
+}
+
+/// The kernels with `Σₐ d(qₐ, pₐ) ≤ R` in every state.
+///
+/// Nature must split its budget before it sees the action, so the best policy is randomised.
+/// Against one sure action, the set is the ordinary ball of radius `R`, and that is what its
+/// [`support`](UncertaintySet::support) gives.
+#[derive(Clone, Debug)]
+pub struct SRectangular {
+    ball: Ball,
+    radius: f64,
+}
+
+/// One action in a state's game. The caller fills in the first fields, and reuses the whole.
+#[derive(Debug, Default)]
+pub struct Move {
+    /// The pair's index in its model.
+    pub pair: usize,
+    /// What the action pays besides its outcomes.
+    pub cost: f64,
+    /// As [`Row::outcomes`].
+    pub outcomes: Vec<f64>,
+    /// As [`Scratch::warm_start`].
+    pub warm_start: f64,
+    /// The probability of playing it.
+    pub weight: f64,
+    /// Nature's distribution for it.
+    pub reply: Distribution,
+    segments: Segments,
+    curve: Curve,
+}
+
+impl Move {
+    fn row<'r>(&'r self, model: &'r Model, sweep: &'r Sweep<'_>) -> Row<'r> {
+        sweep.row(self.pair, model.targets(self.pair), model.probabilities(self.pair), &self.outcomes)
+    }
+}
+
+impl SRectangular {
+    /// A shared total-variation budget.
+    ///
+    /// # Errors
+    /// If the radius is negative or not finite.
+    pub fn total_variation(radius: f64, support: Support) -> Result<Self, SetError> {
+        Ok(Self { ball: Ball::TotalVariation(TotalVariation::new(radius)?.with_support(support)), radius })
+    }
+
+    /// A shared Kullback–Leibler budget.
+    ///
+    /// # Errors
+    /// If the radius is negative or not finite.
+    pub fn kullback_leibler(radius: f64) -> Result<Self, SetError> {
+        Ok(Self { ball: Ball::KullbackLeibler(KullbackLeibler::new(radius)?), radius })
+    }
+
+    /// A shared chi-square budget.
+    ///
+    /// # Errors
+    /// If the radius is negative or not finite.
+    pub fn chi_square(radius: f64) -> Result<Self, SetError> {
+        Ok(Self { ball: Ball::ChiSquare(ChiSquare::new(radius)?), radius })
+    }
+
+    /// `min over π of max over q of Σ πₐ (costₐ + qₐ·zₐ)`. Sets each move's weight and reply.
+    ///
+    /// With `rₐ(u)` the least radius that lifts action `a` to the value `u`, this is the largest `u`
+    /// with `Σ rₐ(u) ≤ R`, and the weights are proportional to the slopes `rₐ′(u)`. If the budget
+    /// cannot all be spent, the action whose own maximum caps `u` is played. The error covers the
+    /// weights' own worst case too. `accuracy` is as [`Scratch::accuracy`].
+    pub fn minimax(&self, model: &Model, sweep: &Sweep<'_>, moves: &mut [Move], accuracy: f64) -> Worst {
+        match self.ball {
+            Ball::TotalVariation(_) => breakpoints::minimax(self.radius, model, sweep, moves),
+            Ball::KullbackLeibler(_) => smooth::minimax::<KlFrontier>(self.radius, model, moves, accuracy),
+            Ball::ChiSquare(_) => smooth::minimax::<ChiSquareFrontier>(self.radius, model, moves, accuracy),
+        }
+    }
+
+    /// `max over q of Σ weightₐ (costₐ + qₐ·zₐ)`. Sets each move's reply.
+    pub fn maximize(&self, model: &Model, sweep: &Sweep<'_>, moves: &mut [Move], accuracy: f64) -> Worst {
+        match self.ball {
+            Ball::TotalVariation(_) => breakpoints::maximize(self.radius, model, sweep, moves),
+            Ball::KullbackLeibler(_) => smooth::maximize::<KlFrontier>(self.radius, model, moves, accuracy),
+            Ball::ChiSquare(_) => smooth::maximize::<ChiSquareFrontier>(self.radius, model, moves, accuracy),
+        }
+    }
+
+    fn ball(&self) -> &dyn UncertaintySet {
+        match &self.ball {
+            Ball::TotalVariation(ball) => ball,
+            Ball::KullbackLeibler(ball) => ball,
+            Ball::ChiSquare(ball) => ball,
+        }
+    }
+}
+
+impl UncertaintySet for SRectangular {
+    fn support(
+        &self,
+        row: &Row<'_>,
+        scratch: &mut Scratch,
+        distribution: Option<&mut Distribution>,
+    ) -> Worst {
+        self.ball().support(row, scratch, distribution)
+    }
+
+    fn prepare(&self, values: &[f64], repriced: usize) -> Prepared {
+        self.ball().prepare(values, repriced)
+    }
+
+    fn extent(&self) -> Extent {
+        self.ball().extent()
+    }
+
+    fn confinement(&self) -> Support {
+        self.ball().confinement()
+    }
+
+    fn shared_budget(&self) -> Option<&SRectangular> {
+        Some(self).filter(|_| self.radius > 0.0)
+    }
+}
