@@ -77,15 +77,15 @@ impl<'a> Run<'a> {
     pub fn close_bracket(&mut self, solver: &mut Solver<'_>) -> Result<Stop, PlanError> {
         let (discount, average) = (self.discount, self.discount == 1.0);
         let tail = if average { 1.0 } else { discount / (1.0 - discount) };
-        let mut improvement =
-            (solver.method != Some(Method::ValueIteration)).then(|| Improvement::new(&self.bellman));
+        let mut improvement = (solver.method != Some(Method::ValueIteration))
+            .then(|| Improvement::new(self.problem, &self.bellman));
         let mut next = vec![0.0; self.values.len()];
         let (mut bound, mut first_bound, mut size, mut stalled) = (f64::INFINITY, None, 0.0, 0);
         loop {
             self.iteration += 1;
             let play = Play::of(self.problem, 0);
             let play = improvement.as_ref().map_or(play, |improvement| improvement.play(play));
-            let chain = improvement.as_mut().map(|improvement| &mut improvement.chain);
+            let chain = improvement.as_mut().and_then(Improvement::frozen);
             let residual = self.bellman.apply(&self.values, &mut next, play, chain)?;
 
             let offset = tail * residual.span.middle();
@@ -142,7 +142,14 @@ impl<'a> Run<'a> {
             self.bellman.accuracy =
                 if exact { 0.0 } else { (goal / 8.0).max(1e-5 * residual.span.half_width()) };
             match &mut improvement {
-                Some(improvement) => improvement.step(&residual, goal, discount, &mut self.values, &mut next),
+                Some(improvement) => improvement.step(
+                    &mut self.bellman,
+                    &residual,
+                    goal,
+                    discount,
+                    &mut self.values,
+                    &mut next,
+                ),
                 None if average => {
                     self.values.iter_mut().zip(&next).for_each(|(v, next)| *v += DAMPING * (next - *v))
                 }

@@ -1,4 +1,41 @@
-//! Strongly connected components, and the closed ones among them.
+//! Graph searches: predecessors, strongly connected components, and the closed ones among them.
+
+use rmdp_core::Model;
+
+/// For each state, the states that list it as a successor, once each.
+pub(crate) struct Predecessors {
+    starts: Vec<usize>,
+    sources: Vec<u32>,
+}
+
+impl Predecessors {
+    pub fn new(model: &Model) -> Self {
+        let states = model.state_count();
+        let for_each_edge = |visit: &mut dyn FnMut(usize, usize)| {
+            let mut latest = vec![u32::MAX; states];
+            for state in 0..states {
+                for &target in model.pairs(state).flat_map(|pair| model.targets(pair)) {
+                    if std::mem::replace(&mut latest[target as usize], state as u32) != state as u32 {
+                        visit(state, target as usize);
+                    }
+                }
+            }
+        };
+        let mut starts = vec![0; states + 1];
+        for_each_edge(&mut |_, target| starts[target] += 1);
+        (1..=states).for_each(|state| starts[state] += starts[state - 1]);
+        let mut sources = vec![0; starts[states]];
+        for_each_edge(&mut |state, target| {
+            starts[target] -= 1;
+            sources[starts[target]] = state as u32;
+        });
+        Self { starts, sources }
+    }
+
+    pub fn of(&self, state: usize) -> impl Iterator<Item = usize> {
+        self.sources[self.starts[state]..self.starts[state + 1]].iter().map(|&source| source as usize)
+    }
+}
 
 /// The component of each of `nodes` nodes, numbered so that no edge leads to a higher number.
 ///

@@ -30,6 +30,7 @@ mod error;
 pub mod exact;
 mod finite_horizon;
 mod graph;
+mod head_start;
 mod improvement;
 mod open_policy;
 pub mod policy_conditioned;

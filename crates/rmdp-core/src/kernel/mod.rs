@@ -12,7 +12,7 @@ mod tests;
 use pulp::{Arch, Simd, WithSimd};
 
 pub(crate) use exp::{Tilt, tilt};
-pub use gather::{gather, gather_dot};
+pub use gather::{gather, gather_dot, prefetch};
 pub use reduce::dot;
 pub(crate) use reduce::{Split, moments, split, summary};
 

@@ -102,6 +102,7 @@ fn tilt_equals_its_plain_version() {
 fn gathers_equal_their_plain_versions() {
     for_each_row(|_, weights, values| {
         let targets: Vec<u32> = (0..values.len() as u32).map(|i| i * i % values.len() as u32).collect();
+        let values = &[values, &[9.0]].concat();
         let plain: Vec<f64> = targets.iter().map(|&target| values[target as usize]).collect();
         let mut gathered = vec![1.0];
         gather(&targets, values, &mut gathered);

@@ -3,12 +3,15 @@
 use std::ops::Range;
 
 use rmdp_core::Model;
-use rmdp_core::sets::Distribution;
+use rmdp_core::sets::{Distribution, Extent};
 
-use super::pair::{Estimate, Evaluator, Workspace, nominal_is_floor};
+use super::pair::{Estimate, Evaluator, Prefetch, Workspace, nominal_is_floor};
 use super::{Mixer, Play, Residual};
 use crate::Problem;
 use crate::chain::Rows;
+
+/// How many states ahead rows are fetched.
+const LOOKAHEAD: usize = 3;
 
 /// A range of states, with what their last sweep left behind.
 pub(super) struct Block {
@@ -23,6 +26,8 @@ pub(super) struct Block {
     warm_starts: Vec<f32>,
     /// Stands in for `choices` and `warm_starts` under a shared budget.
     pub mixer: Mixer,
+    /// How far the last state's best value had risen above its floor: a guess for the next.
+    rise: f64,
     work: Workspace,
     /// Nature's reply to the best action so far, and to the one being tried.
     pub replies: [Distribution; 2],
@@ -54,7 +59,11 @@ impl Block {
                 .map_or_else(Mixer::default, |_| Mixer::new(pairs.clone(), incumbents)),
             choices,
             floors: pairs.clone().map(floor).collect(),
-            warm_starts: vec![f32::NAN; pairs.len()],
+            warm_starts: vec![
+                f32::NAN;
+                if problem.set.extent() == Extent::Nominal { 0 } else { pairs.len() }
+            ],
+            rise: 0.0,
             work: Workspace::default(),
             replies: Default::default(),
             states,
@@ -85,8 +94,13 @@ impl Block {
     ) -> Residual {
         let (model, freeze) = (evaluator.model, rows.is_some());
         let mut residual = Residual::EMPTY;
+        let prefetch = evaluator.prefetch;
         if let Some(rows) = &mut rows {
             rows.clear();
+            rows.reserve(
+                self.states.len(),
+                (model.transition_count() / model.pair_count() + 1) * self.states.len(),
+            );
         }
         for (state, next) in self.states.clone().zip(next) {
             let mut total = Estimate { value: 0.0, error: 0.0 };
@@ -130,6 +144,9 @@ impl Block {
                 }
                 Play::Greedy | Play::Incumbent => {
                     let slot = state - self.states.start;
+                    if prefetch != Prefetch::Nothing {
+                        self.prefetch(evaluator, slot + LOOKAHEAD);
+                    }
                     let incumbent = pairs.start + self.choices[slot] as usize;
                     let rivals = if matches!(play, Play::Greedy) { pairs.clone() } else { 0..0 };
                     let (pair, estimate) = self.minimize(evaluator, incumbent, rivals, drift, freeze);
@@ -149,6 +166,38 @@ impl Block {
         residual
     }
 
+    /// The least value among the pairs of `state`. Unlike a sweep, it neither uses nor moves floors.
+    #[inline]
+    pub fn improve(&mut self, evaluator: &Evaluator<'_>, state: usize) -> Option<f64> {
+        let (pairs, slot) = (evaluator.model.pairs(state), state - self.states.start);
+        let incumbent = pairs.clone().nth(self.choices[slot] as usize)?;
+        let mut best = self.evaluate(evaluator, incumbent, None);
+        for pair in pairs.clone().filter(|&pair| pair != incumbent) {
+            if evaluator.is_nominal
+                || !evaluator.nominal_is_floor
+                || evaluator.nominal(pair).value < best.value
+            {
+                let rival = self.evaluate(evaluator, pair, None);
+                if rival.value + rival.error < best.value {
+                    (best, self.choices[slot]) = (rival, (pair - pairs.start) as u32);
+                }
+            }
+        }
+        Some(best.value)
+    }
+
+    /// Asks for the rows that the state in `slot` is likely to read.
+    #[inline(always)]
+    fn prefetch(&self, evaluator: &Evaluator<'_>, slot: usize) {
+        let Some(&choice) = self.choices.get(slot) else { return };
+        let pairs = evaluator.model.pairs(self.states.start + slot);
+        let floors = &self.floors[pairs.start - self.first_pair..pairs.end - self.first_pair];
+        let likely = floors.get(choice as usize).map_or(0.0, |floor| floor + self.rise);
+        for (pair, _) in pairs.zip(floors).filter(|(_, floor)| **floor <= likely) {
+            evaluator.prefetch(pair);
+        }
+    }
+
     /// The best of `incumbent` and `rivals`. Nature's reply to it is left in `replies[0]`.
     ///
     /// A rival takes over only if it is surely better, so rounding cannot make a policy flicker.
@@ -164,7 +213,8 @@ impl Block {
         let (mut winner, mut best) = (incumbent, self.evaluate(evaluator, incumbent, freeze.then_some(0)));
         // No pair seen so far is truly worth less than this.
         let mut least = best.lower();
-        self.floors[incumbent - self.first_pair] = least - drift;
+        let floor = std::mem::replace(&mut self.floors[incumbent - self.first_pair], least - drift);
+        self.rise = (least - drift - floor).max(0.0);
         for pair in rivals {
             let slot = pair - self.first_pair;
             if self.floors[slot] + drift >= least || pair == incumbent {
@@ -206,7 +256,8 @@ impl Block {
         pair: usize,
         respond: impl FnOnce(&mut Workspace, &mut [Distribution; 2]) -> T,
     ) -> T {
-        let warm_start = &mut self.warm_starts[pair - self.first_pair];
+        let unused = &mut 0.0;
+        let warm_start = self.warm_starts.get_mut(pair - self.first_pair).unwrap_or(unused);
         self.work.scratch.warm_start = f64::from(*warm_start);
         let response = respond(&mut self.work, &mut self.replies);
         *warm_start = self.work.scratch.warm_start as f32;

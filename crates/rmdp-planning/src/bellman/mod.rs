@@ -4,6 +4,7 @@
 //! in every model. Those two facts give all the certificates.
 
 mod block;
+mod in_place;
 mod pair;
 mod ranked;
 mod shared;
@@ -90,7 +91,7 @@ impl Residual {
 
 /// The operator for one problem, with what it remembers from sweep to sweep.
 pub(crate) struct Bellman<'a> {
-    problem: &'a Problem<'a>,
+    pub problem: &'a Problem<'a>,
     discount: f64,
     /// `γV`, in the sign that nature maximises.
     continuation: Vec<f64>,
@@ -106,7 +107,8 @@ impl<'a> Bellman<'a> {
     pub fn new(problem: &'a Problem<'a>, discount: f64) -> Self {
         let (model, states) = (problem.model, problem.model.state_count());
         // The blocks depend on the model alone, so results do not depend on the threads.
-        let block_states = states.div_ceil(model.transition_count().div_ceil(BLOCK_TRANSITIONS));
+        let block_states =
+            states.div_ceil(model.transition_count().div_ceil(BLOCK_TRANSITIONS)).next_power_of_two();
         let starts = (0..states).into_par_iter().step_by(block_states);
         let blocks =
             starts.map(|start| Block::new(problem, start..states.min(start + block_states))).collect();

@@ -26,6 +26,16 @@ pub(crate) struct Workspace {
     pub(super) outcomes: Vec<f64>,
 }
 
+/// What the hardware will not fetch ahead by itself.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Prefetch {
+    Nothing,
+    /// Long rows, between which a sweep jumps over skipped ones.
+    Rows,
+    /// The values of a short row's successors, among too many states to stay in the cache.
+    Values,
+}
+
 /// Everything that stays fixed during one sweep.
 pub(crate) struct Evaluator<'a> {
     pub model: &'a Model,
@@ -34,6 +44,7 @@ pub(crate) struct Evaluator<'a> {
     /// Whether a pair's nominal value is a lower bound on its robust one.
     pub nominal_is_floor: bool,
     pub shared_budget: Option<&'a SRectangular>,
+    pub prefetch: Prefetch,
     reweights: bool,
     set: &'a dyn UncertaintySet,
     sweep: &'a Sweep<'a>,
@@ -66,6 +77,11 @@ impl<'a> Evaluator<'a> {
             is_nominal: problem.set.extent() == Extent::Nominal,
             nominal_is_floor: nominal_is_floor(problem),
             shared_budget: problem.shared_budget(),
+            prefetch: match problem.model.transition_count() / problem.model.pair_count() {
+                16.. => Prefetch::Rows,
+                5.. if continuation.len() > 1 << 15 => Prefetch::Values,
+                _ => Prefetch::Nothing,
+            },
             reweights: problem.set.extent() == Extent::Reweighting,
             set: problem.set,
             sweep,
@@ -76,11 +92,33 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// The same, with listed successors read from another `±γV`.
+    #[inline(always)]
+    pub fn reading<'b>(&'b self, continuation: &'b [f64]) -> Evaluator<'b> {
+        Evaluator { continuation, ..*self }
+    }
+
+    /// Asks for what evaluating `pair` will read.
+    #[inline(always)]
+    pub fn prefetch(&self, pair: usize) {
+        let targets = self.model.targets(pair);
+        if self.prefetch == Prefetch::Rows {
+            kernel::prefetch(targets);
+            kernel::prefetch(self.model.probabilities(pair));
+        } else {
+            targets.iter().for_each(|&target| kernel::prefetch(&self.continuation[target as usize..][..1]));
+        }
+    }
+
     /// `p·(c + γV)`.
     #[inline(always)]
     pub fn nominal(&self, pair: usize) -> Estimate {
         let (model, targets) = (self.model, self.model.targets(pair));
-        let mean = kernel::gather_dot(targets, model.probabilities(pair), self.continuation);
+        let mean = if targets.len() == self.continuation.len() {
+            kernel::dot(model.probabilities(pair), self.continuation)
+        } else {
+            kernel::gather_dot(targets, model.probabilities(pair), self.continuation)
+        };
         let error = self.rounding(targets.len(), model.cost_size(pair).mean);
         Estimate { value: model.expected_cost(pair) + self.sign * mean, error }
     }

@@ -28,9 +28,9 @@ impl Chain {
         let mut pinned = vec![false; self.states];
         anchors.iter().for_each(|&anchor| pinned[anchor] = true);
         let system = System::new(self, 1.0, |state| pinned[state]);
-        let mut prospect = self.elimination;
+        let mut experience = self.experience;
         let mut solve =
-            |rhs: &[f64], accuracy: f64| system.solve(rhs, accuracy * magnitude(rhs), &mut prospect);
+            |rhs: &[f64], accuracy: f64| system.solve(rhs, accuracy * magnitude(rhs), &mut experience);
         let recurrent = || {
             classes.iter().zip(&anchors).flat_map(|(class, &anchor)| class.iter().map(move |&s| (s, anchor)))
         };
@@ -54,7 +54,7 @@ impl Chain {
         let surplus: Vec<f64> =
             (0..self.states).map(|s| if pinned[s] { 0.0 } else { costs[s] - gains[s] }).collect();
         let bias = solve(&surplus, 1e-10);
-        self.elimination = prospect;
+        self.experience = experience;
         let recurrent_cost = recurrent().map(|(state, _)| costs[state].abs()).fold(0.0, f64::max);
         GainAndBias { gains, bias, recurrent_cost }
     }

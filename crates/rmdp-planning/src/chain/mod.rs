@@ -21,7 +21,7 @@ use rayon::prelude::*;
 use rmdp_core::kernel::gather_dot;
 
 pub(crate) use self::rows::Rows;
-use self::system::{Prospect, System};
+use self::system::{Experience, System};
 use crate::vector::Span;
 
 /// Jacobi gives up when three passes leave more than this share of the residual.
@@ -30,17 +30,27 @@ const SLOW_MIXING: f64 = 0.6;
 /// A transition matrix `P`, in the Bellman operator's blocks of rows.
 pub(crate) struct Chain {
     states: usize,
+    /// A power of two.
     block_states: usize,
     blocks: Vec<Rows>,
     /// What earlier solves found out, for the next one to go by.
     pub mixes_slowly: bool,
-    elimination: Prospect,
+    experience: Experience,
+    /// The states along the flow of the last slow chain that was corrected.
+    pub order: Vec<u32>,
 }
 
 impl Chain {
     pub fn new(states: usize, block_states: usize) -> Self {
         let blocks = vec![Rows::new(); states.div_ceil(block_states)];
-        Self { states, block_states, blocks, mixes_slowly: false, elimination: Prospect::Untried }
+        Self {
+            states,
+            block_states,
+            blocks,
+            mixes_slowly: false,
+            experience: Experience::default(),
+            order: Vec::new(),
+        }
     }
 
     pub fn blocks_mut(&mut self) -> &mut [Rows] {
@@ -50,7 +60,8 @@ impl Chain {
     /// The positive entries of the row of `state`.
     #[inline]
     pub fn row(&self, state: usize) -> impl Iterator<Item = (usize, f64)> + Clone + '_ {
-        let (targets, weights) = self.blocks[state / self.block_states].row(state % self.block_states);
+        let (targets, weights) =
+            self.blocks[state >> self.block_states.trailing_zeros()].row(state & (self.block_states - 1));
         targets.iter().zip(weights).filter(|(_, q)| **q > 0.0).map(|(&target, &q)| (target as usize, q))
     }
 
@@ -60,8 +71,9 @@ impl Chain {
         self.mixes_slowly = self.mixes_slowly || !self.jacobi(discount, d, values, target);
         if self.mixes_slowly && discount < 1.0 {
             let system = System::new(self, discount, |_| false);
-            let x = system.solve(d, target, &mut self.elimination);
+            let x = system.solve(d, target, &mut self.experience);
             values.iter_mut().zip(x).for_each(|(value, x)| *value += x);
+            self.order = system.order;
         }
     }
 

@@ -19,6 +19,13 @@ impl Rows {
         self.weights.clear();
     }
 
+    /// Makes room in empty rows. Growing by doubling would touch twice the memory.
+    pub fn reserve(&mut self, rows: usize, entries: usize) {
+        self.starts.reserve_exact(rows);
+        self.targets.reserve_exact(entries);
+        self.weights.reserve_exact(entries);
+    }
+
     /// The number of weights in all rows.
     pub fn entry_count(&self) -> usize {
         self.targets.len()

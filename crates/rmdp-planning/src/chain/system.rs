@@ -10,15 +10,26 @@ use crate::vector::magnitude;
 
 /// Gauss–Seidel passes between checks that they still pay.
 const PASSES: usize = 40;
+/// Passes before the first check. Values that drift along the flow settle only as they arrive.
+const GRACE: usize = 200;
 /// A system with no more entries than this is eliminated at once.
 const SMALL: usize = 1000;
 /// BiCGSTAB iterations before elimination is tried, and after it has failed.
 const FIRST_TRY: usize = 50;
 const LAST_TRY: usize = 1500;
 
-/// What elimination is likely to cost, judging by earlier chains of the same model.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Prospect {
+/// What earlier chains of the same model have shown.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Experience {
+    /// Whether Gauss–Seidel has given up before.
+    stalled: bool,
+    elimination: Prospect,
+}
+
+/// What elimination is likely to cost.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Prospect {
+    #[default]
     Untried,
     /// Less than trying to iterate.
     Cheap,
@@ -28,7 +39,7 @@ pub(super) enum Prospect {
 /// `x = d + γPx`, with states in the order of the flow and each self-loop solved for:
 /// `xᵢ = dᵢ / outflowᵢ + Σ aᵢⱼ xⱼ`.
 pub(super) struct System {
-    order: Vec<u32>,
+    pub order: Vec<u32>,
     /// `1 − γPᵢᵢ`, summed from its parts so that it does not cancel.
     outflows: Vec<f64>,
     /// `aᵢⱼ`.
@@ -59,7 +70,7 @@ impl System {
     }
 
     /// An `x` whose residual is near `target`, or the best that a bounded effort finds.
-    pub fn solve(&self, d: &[f64], target: f64, prospect: &mut Prospect) -> Vec<f64> {
+    pub fn solve(&self, d: &[f64], target: f64, experience: &mut Experience) -> Vec<f64> {
         // Scaled to size 1, so that squares neither overflow nor vanish.
         let scale = magnitude(d);
         if scale == 0.0 {
@@ -67,36 +78,37 @@ impl System {
         }
         let entries = self.order.iter().zip(&self.outflows);
         let rhs: Vec<f64> = entries.map(|(&state, outflow)| d[state as usize] / scale / outflow).collect();
-        let x = self.solve_scaled(&rhs, target / scale, prospect);
+        let x = self.solve_scaled(&rhs, target / scale, experience);
         let mut unscaled = vec![0.0; x.len()];
         self.order.iter().zip(x).for_each(|(&state, x)| unscaled[state as usize] = x * scale);
         unscaled
     }
 
-    fn solve_scaled(&self, rhs: &[f64], target: f64, prospect: &mut Prospect) -> Vec<f64> {
+    fn solve_scaled(&self, rhs: &[f64], target: f64, experience: &mut Experience) -> Vec<f64> {
         let mut x = vec![0.0; rhs.len()];
-        let direct =
-            self.rows.entry_count() <= SMALL || *prospect == Prospect::Cheap || self.factors.get().is_some();
+        let direct = self.rows.entry_count() <= SMALL
+            || experience.elimination == Prospect::Cheap
+            || self.factors.get().is_some();
         if !direct
-            && (self.gauss_seidel(rhs, &mut x, target)
+            && (self.gauss_seidel(rhs, &mut x, target, &mut experience.stalled)
                 || krylov::improve(self, rhs, &mut x, target, FIRST_TRY))
         {
             return x;
         }
-        if *prospect != Prospect::Hopeless {
+        if experience.elimination != Prospect::Hopeless {
             if let Some(factors) = self.factors.get_or_init(|| Factors::new(self)) {
                 let cheap = factors.work <= 4 * FIRST_TRY * self.rows.entry_count();
-                *prospect = if cheap { Prospect::Cheap } else { Prospect::Untried };
+                experience.elimination = if cheap { Prospect::Cheap } else { Prospect::Untried };
                 return factors.solve(rhs);
             }
-            *prospect = Prospect::Hopeless;
+            experience.elimination = Prospect::Hopeless;
         }
         krylov::improve(self, rhs, &mut x, target, LAST_TRY);
         x
     }
 
     /// Iterates for as long as that keeps halving the change, and says if it got to `target`.
-    fn gauss_seidel(&self, rhs: &[f64], x: &mut [f64], target: f64) -> bool {
+    fn gauss_seidel(&self, rhs: &[f64], x: &mut [f64], target: f64, stalled: &mut bool) -> bool {
         self.pass(rhs, x);
         let mut checkpoint = self.pass(rhs, x);
         for pass in 1.. {
@@ -105,12 +117,13 @@ impl System {
                 return true;
             }
             if pass % PASSES == 0 {
-                if change >= 0.25 * checkpoint {
+                if (pass >= GRACE || *stalled) && change >= 0.25 * checkpoint {
                     break;
                 }
                 checkpoint = change;
             }
         }
+        *stalled = true;
         false
     }
 
