@@ -53,7 +53,7 @@ fn caption() -> String {
 }
 
 pub fn actor_critic() -> Result<Report> {
-    let totals = [1e4, 2e4, 5e4, 1e5, 2e5];
+    let totals = [5e3, 1e4, 2e4, 5e4];
     let (mut table, mut charts) = (table("actor and critic", METHODS), Vec::new());
     for (name, units) in [("tabular", None), ("neural", Some(20))] {
         let runs = repeat(MODELS, |rng| {
