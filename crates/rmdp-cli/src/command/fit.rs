@@ -1,0 +1,211 @@
+//! `rmdp fit`.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+use rmdp_core::Objective;
+use rmdp_learning::{Evidence, Fitted, Shape, UNKNOWN_ACTION};
+use serde::Serialize;
+
+use super::{Status, output};
+use crate::request::{Error, FitRequest, carried_set, parse_shape};
+use crate::table::{Align, Table};
+use crate::text::{counted, number, shortened};
+
+const EXAMPLES: &str = "\
+Examples:
+  rmdp fit log.csv --confidence 0.95 --out model.csv
+  rmdp fit log.csv --successors possible.csv --cost-range 0,100 --set interval --out model.csv
+  rmdp solve model.csv --discount 0.95
+
+With that confidence, the policy that `solve` finds does at least as well as the value it reports.";
+
+/// The most pairs, and the most states, that the summary names.
+const SHOWN: usize = 20;
+
+/// Estimate a model and its uncertainty set from logged transitions
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Fit {
+    /// A table of state, action, next_state, cost or reward, and optionally terminated; or -
+    #[arg(value_hint = ValueHint::FilePath)]
+    log: PathBuf,
+    /// The probability with which the set holds the true model
+    #[arg(long, value_name = "P", default_value_t = FitRequest::CONFIDENCE, allow_negative_numbers = true)]
+    confidence: f64,
+    /// A radius for each pair, or bounds for each possible successor
+    #[arg(long, value_name = "tv|interval", default_value = "tv", value_parser = parse_shape)]
+    set: Shape,
+    /// A table of state, action and next_state with the possible successors [default: every state]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    successors: Option<PathBuf>,
+    /// The least and the largest possible cost, or reward [default: the log's]
+    #[arg(long, visible_alias = "reward-range", value_name = "LOW,HIGH", value_parser = parse_range, allow_hyphen_values = true)]
+    cost_range: Option<[f64; 2]>,
+    /// Write the model, with its set
+    #[arg(long, value_name = "MODEL", value_hint = ValueHint::FilePath)]
+    out: Option<PathBuf>,
+    /// Print one JSON object, with every pair, in place of the summary
+    #[arg(long)]
+    json: bool,
+}
+
+fn parse_range(text: &str) -> Result<[f64; 2], &'static str> {
+    let ends = text
+        .split_once(',')
+        .and_then(|(low, high)| Some([low.trim().parse().ok()?, high.trim().parse().ok()?]));
+    ends.filter(|[low, high]| low <= high).ok_or("give two numbers, the lower first, as in 0,100")
+}
+
+impl Fit {
+    pub fn run(self) -> Result<Status, Error> {
+        let Self { log, confidence, set: shape, successors, cost_range, out, json } = self;
+        output::check_paths(
+            &[("LOG", Some(&log)), ("--successors", successors.as_deref())],
+            &[("--out", out.as_deref())],
+        )?;
+        let request = FitRequest { log, confidence, shape, successors, cost_range };
+        let fitted = request.run()?;
+        if let Some(path) = &out {
+            rmdp_io::write_model(path, &fitted.model, Some(&carried_set(fitted.set.clone())), None)?;
+        }
+        let report = Report::new(&request, &fitted);
+        output::print(|out| match json {
+            true => serde_json::to_writer(&mut *out, &report)
+                .map_err(io::Error::from)
+                .and_then(|()| writeln!(out)),
+            false => report.write(out),
+        })?;
+        Ok(Status::Done)
+    }
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    states: Vec<Cow<'a, str>>,
+    samples: u64,
+    confidence: f64,
+    set: &'static str,
+    payoff: &'static str,
+    cost_range: [f64; 2],
+    assumptions: Vec<String>,
+    lists_all_successors: bool,
+    terminal: Vec<Cow<'a, str>>,
+    never_left: Vec<Cow<'a, str>>,
+    /// The least known first.
+    pairs: Vec<Pair<'a>>,
+}
+
+#[derive(Serialize)]
+struct Pair<'a> {
+    state: Cow<'a, str>,
+    action: Cow<'a, str>,
+    visits: u64,
+    radius: f64,
+    mean: f64,
+    bound: f64,
+}
+
+impl<'a> Report<'a> {
+    fn new(request: &FitRequest, fitted: &'a Fitted) -> Self {
+        let (model, [low, high]) = (&fitted.model, fitted.payoff_range);
+        let (objective, name) = (model.objective(), |state| model.states().get(state));
+        let payoff = if objective == Objective::Minimize { "cost" } else { "reward" };
+        let pair = |pair: usize| {
+            let (Evidence { visits, radius, margin }, cost) =
+                (fitted.evidence[pair], model.expected_cost(pair));
+            let (state, action) = (name(model.place(pair).state), model.actions().get(model.action(pair)));
+            Pair {
+                state,
+                action,
+                visits,
+                radius,
+                mean: objective.signed(cost - margin),
+                bound: objective.signed(cost),
+            }
+        };
+        let source =
+            if request.cost_range.is_some() { "as given" } else { "the log's range (see --cost-range)" };
+        let states = match request.successors {
+            Some(_) => "no states but those logged or listed, and no other successors for a listed pair",
+            None => "no states but those in the log (see --successors)",
+        };
+        Self {
+            states: model.states().iter().collect(),
+            samples: fitted.evidence.iter().map(|evidence| evidence.visits).sum(),
+            confidence: request.confidence,
+            set: if request.shape == Shape::Interval { "interval" } else { "tv" },
+            payoff,
+            cost_range: fitted.payoff_range,
+            assumptions: vec![
+                states.into(),
+                format!("no {payoff} outside {low} to {high}, {source}"),
+                "a Markov system that does not change, whose episodes end as the log flags them".into(),
+            ],
+            lists_all_successors: fitted.lists_all_successors,
+            terminal: (0..model.state_count()).filter(|&state| model.is_terminal(state)).map(name).collect(),
+            never_left: fitted.never_left().map(name).collect(),
+            pairs: fitted.least_known().into_iter().map(pair).collect(),
+        }
+    }
+
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (steps, states) = (counted(self.samples as usize, "step"), counted(self.states.len(), "state"));
+        let pairs = counted(self.pairs.len(), "pair");
+        writeln!(out, "Fitted {steps}: {states}, {pairs} tried; untried actions are not offered")?;
+        writeln!(
+            out,
+            "The {} set holds the truth with confidence {}. This assumes",
+            self.set, self.confidence
+        )?;
+        self.assumptions.iter().try_for_each(|assumption| writeln!(out, "  - {assumption}"))?;
+        if self.lists_all_successors && self.set == "tv" {
+            writeln!(
+                out,
+                "Every possible successor is listed, so `solve --support listed` keeps the promise too"
+            )?;
+        }
+        if !self.terminal.is_empty() {
+            writeln!(out, "Terminal: {}", listing(&self.terminal))?;
+        }
+        if !self.never_left.is_empty() {
+            let states = listing(&self.never_left);
+            writeln!(
+                out,
+                "Never left, so given the worst case for ever under the action {UNKNOWN_ACTION}: {states}"
+            )?;
+        }
+        let first = if self.never_left.is_empty() { "" } else { "in the states never left, and then " };
+        writeln!(out, "\nMore data would help most {first}at the top of this table\n")?;
+        let (mean, bound) = (format!("mean {}", self.payoff), format!("{} bound", self.payoff));
+        let numbers = ["visits", "radius", &mean, &bound].map(|title| (title, Align::Right));
+        let mut table =
+            Table::new([("state", Align::Left), ("action", Align::Left)].into_iter().chain(numbers));
+        let scale = crate::text::scale(self.cost_range);
+        for pair in self.pairs.iter().take(SHOWN) {
+            table.row([
+                shortened(&pair.state, 40),
+                shortened(&pair.action, 40),
+                pair.visits.to_string(),
+                number(pair.radius, 1.0, 5),
+                number(pair.mean, scale, 5),
+                number(pair.bound, scale, 5),
+            ]);
+        }
+        write!(out, "{table}")?;
+        match self.pairs.len().saturating_sub(SHOWN) {
+            0 => Ok(()),
+            rest => writeln!(out, "… and {rest} more, which --json lists"),
+        }
+    }
+}
+
+fn listing(names: &[Cow<'_, str>]) -> String {
+    let shown = names.iter().take(SHOWN).map(|name| shortened(name, 40)).collect::<Vec<_>>().join(", ");
+    match names.len().saturating_sub(SHOWN) {
+        0 => shown,
+        rest => format!("{shown} and {rest} more"),
+    }
+}
