@@ -5,5 +5,6 @@ mod blackwell;
 mod compare;
 mod discounted;
 mod finite_horizon;
+mod policy_conditioned;
 mod s_rectangular;
 mod support;
