@@ -6,11 +6,14 @@ mod compare;
 mod completions;
 mod convert;
 mod evaluate;
+mod fit;
 mod help;
 mod json;
 mod learn;
 mod output;
 mod plan;
+mod policy_conditioned;
+mod simulate;
 mod solve;
 mod summary;
 mod trace;
@@ -39,6 +42,9 @@ enum Command {
     Compare(compare::Compare),
     Blackwell(blackwell::Blackwell),
     Learn(learn::Learn),
+    Fit(fit::Fit),
+    Simulate(simulate::Simulate),
+    PolicyConditioned(policy_conditioned::PolicyConditioned),
     Convert(convert::Convert),
     Completions(completions::Completions),
 }
@@ -60,6 +66,9 @@ pub fn main() -> ExitCode {
         Command::Compare(compare) => compare.run(),
         Command::Blackwell(blackwell) => blackwell.run(),
         Command::Learn(learn) => learn.run(),
+        Command::Fit(fit) => fit.run(),
+        Command::Simulate(simulate) => simulate.run(),
+        Command::PolicyConditioned(conditioned) => conditioned.run(),
         Command::Convert(convert) => convert.run(),
         Command::Completions(completions) => completions.run(),
     };

@@ -6,7 +6,9 @@
 mod criterion;
 mod error;
 pub mod learn;
+mod logs;
 mod model;
+pub mod policy_conditioned;
 mod set;
 mod solver;
 mod study;
@@ -18,8 +20,9 @@ use rmdp_planning::{Criterion, Nature, Problem};
 pub use criterion::CriterionOptions;
 pub use error::Error;
 pub(crate) use error::require;
+pub use logs::{FitRequest, SimulateRequest, carried_set, parse_shape};
 pub use model::{LoadedModel, ModelOptions};
-pub use set::{SetChoice, SetOptions, parse_support};
+pub use set::{Rectangularity, SetChoice, SetOptions, parse_support};
 pub use solver::{SolverOptions, parse_method};
 pub use study::CompareRequest;
 
