@@ -133,7 +133,7 @@ impl<'a> Run<'a> {
             let patience = STALLED_SWEEPS + if far { 2 * next.len() } else { 0 };
             let exhausted = in_the_noise && self.bellman.accuracy == 0.0 && stalled >= 2;
             if stuck || (!matches!(play, Play::Incumbent) && (exhausted || stalled >= patience)) {
-                let met = !average && bound <= solver.tolerance_for(residual.size_of(size));
+                let met = !average && bound <= solver.tolerance_for(self.problem.size_of(size));
                 return Ok(if met { Stop::Converged } else { Stop::Precision });
             }
 

@@ -45,7 +45,7 @@ pub fn compare(problem: &Problem<'_>, solver: &mut Solver<'_>) -> Result<Compari
     if problem.policy.is_some() {
         return Err(PlanError::Unsupported("a comparison finds its own policies"));
     }
-    let trusting = Problem::new(problem.model, &Nominal, problem.criterion)?;
+    let trusting = Problem::new(problem.model, &Nominal, problem.criterion.clone())?;
     let (robust, nominal) = (solver.solve(problem)?, solver.solve(&trusting)?);
     let cautious = solver.solve(&trusting.with_policy(&robust.policy)?)?;
     let exposed = solver.solve(&problem.clone().with_policy(&nominal.policy)?)?;
@@ -79,6 +79,17 @@ pub(crate) fn worse_choices(
                 worse_on_average(problem, as_costs(&best.values), &bias, gain_error(best), rules),
                 Stop::Converged,
             ));
+        }
+        Criterion::Reach { .. } | Criterion::Until { .. } | Criterion::Total => {
+            // Standing still can look as good as progress for one step, so compare whole values.
+            let given = solver.solve(&problem.clone().with_policy(other)?)?;
+            let slack = best.error_bound.unwrap_or(0.0) + given.error_bound.unwrap_or(0.0);
+            let rules = || best.policy.rules().iter().zip(other.rules());
+            let is_worse = |s: usize| {
+                (given.values[s] - best.values[s]).abs() > slack
+                    && rules().any(|(ours, theirs)| ours.actions(s).ne(theirs.actions(s)))
+            };
+            return Ok(((0..worse.len()).map(is_worse).collect(), given.stop));
         }
         Criterion::Discounted { discount } => {
             (1, discount, as_costs(&best.values), best.error_bound.unwrap_or(f64::INFINITY))

@@ -7,10 +7,12 @@ use crate::bellman::{Bellman, Play, report};
 use crate::vector::{magnitude, remove_offset};
 use crate::{PlanError, Problem, Solution, Solver};
 
+/// The `fixed` states keep the given cost at every step, the last entry for a state counting.
 pub(crate) fn solve(
     problem: &Problem<'_>,
     horizon: usize,
     discount: f64,
+    fixed: &[(usize, f64)],
     solver: &mut Solver<'_>,
 ) -> Result<Solution, PlanError> {
     let (model, states) = (problem.model, problem.model.state_count());
@@ -21,8 +23,18 @@ pub(crate) fn solve(
     let (mut values, mut next, mut estimate) = (vec![0.0; states], vec![0.0; states], vec![0.0; states]);
     // The values so far are `values + offset`, give or take `error`.
     let (mut offset, mut error) = (0.0, 0.0);
+    // The size of the answer, over all the steps of the policy.
+    let mut largest = f64::from(!fixed.is_empty());
     let (mut bound, mut stop, mut iteration) = (Some(0.0), Stop::Converged, 0);
     let mut rules: Vec<DecisionRule> = Vec::new();
+
+    let pin = |values: &mut [f64]| fixed.iter().for_each(|&(state, cost)| values[state] = cost);
+    let report = |costs: &[f64], offset, out: &mut Vec<f64>| {
+        report(model, costs, offset, out);
+        fixed.iter().for_each(|&(state, cost)| out[state] = model.objective().signed(cost));
+    };
+    pin(&mut values);
+    report(&values, 0.0, &mut estimate);
 
     for step in (0..horizon).rev() {
         iteration += 1;
@@ -37,30 +49,34 @@ pub(crate) fn solve(
             );
         }
         // Each step still to go adds between min d and max d, discounted once more.
-        let tail = geometric_sum(discount, step);
+        let tail = if fixed.is_empty() { geometric_sum(discount, step) } else { 0.0 };
         let to_go = tail * (residual.span.middle() - (1.0 - discount) * offset);
         std::mem::swap(&mut values, &mut next);
-        offset = discount * offset + remove_offset(&mut values);
+        pin(&mut values);
+        offset = discount * offset + if fixed.is_empty() { remove_offset(&mut values) } else { 0.0 };
         error = discount * error + residual.noise + 2.0 * f64::EPSILON * offset.abs();
-        report(model, &values, offset + to_go, &mut estimate);
+        report(&values, offset + to_go, &mut estimate);
         let size = magnitude(&estimate);
         if !(size + error).is_finite() {
             return Err(PlanError::Overflow);
         }
-        let same_rule_ahead = step == 0 || !matches!(problem.policy, Some(Policy::TimeDependent(_)));
+        let same_rule_ahead =
+            step == 0 || (fixed.is_empty() && !matches!(problem.policy, Some(Policy::TimeDependent(_))));
         let ahead = tail * (residual.radius() + 4.0 * f64::EPSILON * offset.abs());
         bound = same_rule_ahead.then_some(error + ahead + 8.0 * f64::EPSILON * size);
 
         let fraction = iteration as f64 / horizon as f64;
         let early =
             solver.poll(&Progress { iteration, fraction, values: &estimate, error_bound: bound }, u64::MAX);
-        if step == 0 && bound > Some(solver.tolerance_for(residual.size_of(size - error))) {
+        largest = largest.max(residual.cost).max(size - error);
+        if step == 0 && bound > Some(solver.tolerance_for(problem.size_of(largest))) {
             stop = Stop::Precision;
         } else if let Some(early) = early.filter(|_| step > 0) {
             stop = early;
             break;
         }
-        bellman.accuracy = 1e-3 * solver.tolerance_for(residual.cost) / horizon as f64;
+        bellman.accuracy =
+            1e-3 * solver.tolerance_for(residual.cost.max(magnitude(&values))) / horizon as f64;
     }
     let policy = problem.policy.cloned().unwrap_or_else(|| {
         if let Some(last) = rules.last().cloned() {

@@ -37,6 +37,7 @@ pub mod policy_conditioned;
 mod problem;
 mod solution;
 mod solver;
+mod stopping;
 mod vector;
 mod worst_case;
 

@@ -1,13 +1,13 @@
 //! What to solve.
 
-use rmdp_core::sets::SRectangular;
-use rmdp_core::{Model, Policy, UncertaintySet};
+use rmdp_core::sets::{Extent, SRectangular};
+use rmdp_core::{Model, Objective, Policy, UncertaintySet};
 use serde::{Deserialize, Serialize};
 
 use crate::{Offset, PlanError};
 
 /// How a run's costs add up.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Criterion {
     /// `Σ γᵗ cₜ` over all steps.
@@ -27,11 +27,56 @@ pub enum Criterion {
         /// Fixes the constant in the bias.
         offset: Offset,
     },
+    /// The probability of reaching a target. The model's costs are ignored.
+    ///
+    /// Under [`Support::Full`](rmdp_core::sets::Support::Full) nature could jump to any goal or
+    /// sink, so this and the next two criteria usually want listed support.
+    Reach {
+        /// The states to reach.
+        target: Vec<usize>,
+        /// States that end a play in failure, unless they are targets too.
+        avoid: Vec<usize>,
+        /// Whether the agent wants the probability low or high.
+        objective: Objective,
+        /// The most steps allowed, if there is a limit.
+        horizon: Option<usize>,
+    },
+    /// The total cost until a target is reached. Missing it, with any probability, is worth +∞ in
+    /// the model's own sign, whether that is minimised or maximised.
+    Until {
+        /// The states to reach.
+        target: Vec<usize>,
+    },
+    /// The total cost, until a terminal state or for ever. It is infinite where the average cost
+    /// is not 0.
+    Total,
 }
 
 impl Criterion {
     /// Average cost, with the bias measured from the first state.
     pub const AVERAGE: Self = Self::Average { offset: Offset::State(0) };
+
+    /// The number of steps, if it is finite.
+    pub fn horizon(&self) -> Option<usize> {
+        match *self {
+            Self::FiniteHorizon { horizon, .. } => Some(horizon),
+            Self::Reach { horizon, .. } => horizon,
+            _ => None,
+        }
+    }
+
+    /// Whether the criterion runs until a target or a terminal state.
+    pub fn is_stopping(&self) -> bool {
+        matches!(self, Self::Reach { .. } | Self::Until { .. } | Self::Total)
+    }
+
+    fn named_states(&self) -> [&[usize]; 2] {
+        match self {
+            Self::Reach { target, avoid, .. } => [target, avoid],
+            Self::Until { target } => [target, &[]],
+            _ => [&[], &[]],
+        }
+    }
 
     /// Checks the parameters.
     ///
@@ -39,7 +84,7 @@ impl Criterion {
     /// If the discount is out of range.
     pub fn check(&self) -> Result<(), PlanError> {
         match *self {
-            Self::Average { .. } => Ok(()),
+            Self::Average { .. } | Self::Reach { .. } | Self::Until { .. } | Self::Total => Ok(()),
             Self::Discounted { discount } => PlanError::require(
                 (0.0..1.0).contains(&discount),
                 "discount",
@@ -95,6 +140,12 @@ impl<'a> Problem<'a> {
     ) -> Result<Self, PlanError> {
         criterion.check()?;
         set.check(model)?;
+        for &state in criterion.named_states().into_iter().flatten() {
+            PlanError::require(state < model.state_count(), "target", "a state of the model", state as f64)?;
+        }
+        if criterion.is_stopping() && set.shared_budget().is_some() {
+            return Err(PlanError::Unsupported("reachability and total cost need an sa-rectangular set"));
+        }
         Ok(Self { model, set, criterion, nature: Nature::Adverse, policy: None })
     }
 
@@ -110,9 +161,9 @@ impl<'a> Problem<'a> {
     /// If the policy does not fit the model, or depends on time and does not match the horizon.
     pub fn with_policy(self, policy: &'a Policy) -> Result<Self, PlanError> {
         if let Policy::TimeDependent(rules) = policy {
-            match self.criterion {
-                Criterion::FiniteHorizon { horizon, .. } if horizon == rules.len() => {}
-                Criterion::FiniteHorizon { horizon, .. } => {
+            match self.criterion.horizon() {
+                Some(horizon) if horizon == rules.len() => {}
+                Some(horizon) => {
                     return Err(PlanError::Steps { policy: rules.len(), horizon });
                 }
                 _ => return Err(PlanError::Unsupported("a policy that depends on the step needs a horizon")),
@@ -120,6 +171,22 @@ impl<'a> Problem<'a> {
         }
         policy.rules().iter().try_for_each(|rule| rule.check(self.model))?;
         Ok(Self { policy: Some(policy), ..self })
+    }
+
+    /// The size of an answer of this magnitude. One of 0 is measured by the costs that its rounding
+    /// came from.
+    pub(crate) fn size_of(&self, magnitude: f64) -> f64 {
+        let costs = (0..self.model.pair_count()).map(|pair| self.model.cost_size(pair).largest);
+        if magnitude > 0.0 {
+            magnitude
+        } else {
+            costs.filter(|&cost| cost > 0.0).reduce(f64::max).unwrap_or(1.0)
+        }
+    }
+
+    /// Whether the agent and nature both choose, and on opposite sides.
+    pub(crate) fn has_two_players(&self) -> bool {
+        self.policy.is_none() && self.nature == Nature::Adverse && self.set.extent() != Extent::Nominal
     }
 
     /// The set, if the actions of a state must share its radius. Two players on one side settle on

@@ -6,7 +6,7 @@ use rmdp_core::{Observer, Progress, Stop};
 use serde::{Deserialize, Serialize};
 
 use crate::bracket::Run;
-use crate::{Criterion, PlanError, Problem, Solution, average, finite_horizon};
+use crate::{Criterion, PlanError, Problem, Solution, average, finite_horizon, stopping};
 
 /// The default tolerance, as a share of the size of the answer.
 const RELATIVE_TOLERANCE: f64 = 1e-8;
@@ -17,7 +17,8 @@ const RELATIVE_TOLERANCE: f64 = 1e-8;
 pub enum Method {
     /// Freeze both players' choices, and solve the Markov chain that they leave. If that stops
     /// shrinking the error bound, let nature finish its reply before each change of policy, which
-    /// cannot cycle. The default for a discount.
+    /// cannot cycle. The default for a discount, and the only method for reachability with no
+    /// horizon and for total cost.
     PolicyIteration,
     /// `V ← TV`. The only method for a finite horizon. Under average cost it is plain relative
     /// value iteration, damped so that periodic models converge: `V ← ¼V + ¾TV − f(V)`.
@@ -36,8 +37,8 @@ impl Method {
     /// Whether the method can solve `criterion`.
     pub fn applies_to(self, criterion: &Criterion) -> bool {
         match self {
-            Self::ValueIteration => true,
-            Self::PolicyIteration => !matches!(criterion, Criterion::FiniteHorizon { .. }),
+            Self::ValueIteration => criterion.horizon().is_some() || !criterion.is_stopping(),
+            Self::PolicyIteration => criterion.horizon().is_none(),
             Self::RelativeValueIteration | Self::Limit => matches!(criterion, Criterion::Average { .. }),
         }
     }
@@ -118,10 +119,23 @@ impl<'a> Solver<'a> {
                 Ok(run.into_solution(stop))
             }
             Criterion::FiniteHorizon { horizon, discount } => {
-                finite_horizon::solve(problem, horizon, discount, self)
+                finite_horizon::solve(problem, horizon, discount, &[], self)
             }
             Criterion::Average { offset } => average::solve(problem, offset, self),
+            Criterion::Reach { .. } | Criterion::Until { .. } | Criterion::Total => {
+                stopping::solve(problem, self)
+            }
         }
+    }
+
+    /// Solves a helper problem with default settings, while the observer keeps watch.
+    pub(crate) fn subsolve(&mut self, problem: &Problem<'_>) -> Result<Solution, PlanError> {
+        let mut watch = self.observer.as_mut();
+        let forward = |progress: &Progress<'_>| {
+            let progress = Progress { iteration: 0, fraction: 0.0, error_bound: None, ..*progress };
+            watch.as_mut().map_or(ControlFlow::Continue(()), |observer| observer(&progress))
+        };
+        Solver::new().observer(forward).solve(problem)
     }
 
     /// The tolerance for an answer of this size.

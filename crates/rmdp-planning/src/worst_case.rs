@@ -31,6 +31,9 @@ pub fn worst_case_model(problem: &Problem<'_>, solution: &Solution) -> Result<Mo
         Criterion::FiniteHorizon { .. } => Err(PlanError::Unsupported(
             "with a horizon nature's choice varies by step, so no one model is the worst",
         )),
+        Criterion::Reach { .. } | Criterion::Until { .. } | Criterion::Total => Err(PlanError::Unsupported(
+            "the worst-case model is exported for discounted and average cost only",
+        )),
         Criterion::Discounted { discount } => {
             values.iter_mut().for_each(|value| *value *= problem.nature.sign() * discount);
             remove_offset(&mut values);

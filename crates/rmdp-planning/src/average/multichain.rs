@@ -11,14 +11,14 @@
 
 use std::ops::ControlFlow;
 
-use rmdp_core::sets::{Extent, Support};
+use rmdp_core::sets::Support;
 use rmdp_core::{Progress, Stop};
 
-use crate::bellman::{Play, Ranked, Step, report};
+use crate::bellman::{Play, Preference, Ranked, Step, report};
 use crate::bracket::Run;
 use crate::chain::Chain;
 use crate::vector::{Span, magnitude, merge_close, remove_offset};
-use crate::{Nature, PlanError, Problem, Solver};
+use crate::{PlanError, Problem, Solver};
 
 const DEFAULT_ITERATIONS: u64 = 1_000_000;
 /// Sweeps in which nothing improves, before rounding is taken to be the cause.
@@ -70,9 +70,7 @@ pub(super) fn iterate(run: &mut Run<'_>, solver: &mut Solver<'_>) -> Result<Stop
     }
     let (problem, model) = (run.problem, run.problem.model);
     let states = model.state_count();
-    let two_players = problem.policy.is_none()
-        && problem.nature == Nature::Adverse
-        && problem.set.extent() != Extent::Nominal;
+
     let mut chain = run.bellman.chain();
     let mut now = Iterate {
         gains: vec![0.0; states],
@@ -86,13 +84,8 @@ pub(super) fn iterate(run: &mut Run<'_>, solver: &mut Solver<'_>) -> Result<Stop
         run.iteration += 1;
         let play = if held > 0 { Play::Incumbent } else { Play::of(problem, 0) };
         Ranked::with(problem, &now.gains, &run.values, |ranked| {
-            run.bellman.apply_ranked(
-                ranked,
-                4.0 * now.resolution * now.size,
-                play,
-                &mut now.steps,
-                &mut chain,
-            );
+            let preference = Preference::Clear { gain: 4.0 * now.resolution * now.size, bias: 0.0 };
+            run.bellman.apply_ranked(ranked, preference, play, &[], &mut now.steps, &mut chain);
         });
         let tolerance = solver.tolerance_for(magnitude(&now.gains));
         let settled = now.is_settled(0.25 * tolerance);
@@ -125,7 +118,7 @@ pub(super) fn iterate(run: &mut Run<'_>, solver: &mut Solver<'_>) -> Result<Stop
             // Gains that differ only by a solver's noise can keep both players dithering.
             now.resolution = (now.resolution * if stalled > 2 { 3.0 } else { 1.0 }).min(1e-9);
         }
-        held = if two_players && !settled && held < REPLY_SWEEPS { held + 1 } else { 0 };
+        held = if problem.has_two_players() && !settled && held < REPLY_SWEEPS { held + 1 } else { 0 };
         if !settled && !now.evaluate(&mut chain, &mut run.values) {
             break Stop::Precision;
         }

@@ -107,9 +107,7 @@ impl Block {
             let mut take = |pair, weight: f64, estimate: Estimate, reply: &Distribution| {
                 total.value += weight * estimate.value;
                 total.error += weight * estimate.error;
-                let size = model.cost_size(pair);
-                residual.cost = residual.cost.max(size.mean);
-                residual.listed_cost = residual.listed_cost.max(size.largest);
+                residual.cost = residual.cost.max(model.cost_size(pair).mean);
                 match &mut rows {
                     Some(rows) if evaluator.is_nominal => {
                         rows.add(weight, model.targets(pair), model.probabilities(pair), &[])

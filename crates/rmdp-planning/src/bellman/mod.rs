@@ -7,6 +7,7 @@ mod block;
 mod in_place;
 mod pair;
 mod ranked;
+mod ranked_sweep;
 mod shared;
 
 use rayon::prelude::*;
@@ -15,7 +16,7 @@ use rmdp_core::{DecisionRule, Model};
 
 use self::block::Block;
 pub(crate) use self::pair::{Evaluator, Workspace};
-pub(crate) use self::ranked::{Ranked, Step};
+pub(crate) use self::ranked::{Preference, Ranked, Step};
 pub(crate) use self::shared::Mixer;
 use crate::chain::Chain;
 use crate::vector::Span;
@@ -55,32 +56,23 @@ pub(crate) struct Residual {
     pub noise: f64,
     /// The largest mean absolute cost of a chosen action.
     pub cost: f64,
-    /// The largest absolute cost that a chosen action lists.
-    pub listed_cost: f64,
     /// Whether any state changed its action.
     pub switched: bool,
     finite: bool,
 }
 
 impl Residual {
-    const EMPTY: Self =
-        Self { span: Span::EMPTY, noise: 0.0, cost: 0.0, listed_cost: 0.0, switched: false, finite: true };
+    const EMPTY: Self = Self { span: Span::EMPTY, noise: 0.0, cost: 0.0, switched: false, finite: true };
 
     fn join(self, other: Self) -> Self {
         Self {
             span: self.span.join(other.span),
             noise: self.noise.max(other.noise),
             cost: self.cost.max(other.cost),
-            listed_cost: self.listed_cost.max(other.listed_cost),
+
             switched: self.switched || other.switched,
             finite: self.finite && other.finite,
         }
-    }
-
-    /// The size of a final answer whose values surely reach `magnitude`. An answer that is 0 to
-    /// within rounding is measured by the costs that the rounding came from.
-    pub fn size_of(&self, magnitude: f64) -> f64 {
-        Some(magnitude.max(self.cost)).filter(|&size| size > 0.0).unwrap_or(self.listed_cost)
     }
 
     /// The half-width of an interval about `span.middle()` that holds every exact entry of `d`.

@@ -6,18 +6,15 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-use rmdp_core::sets::{Distribution, SRectangular, Support, Sweep};
+use rmdp_core::sets::{Distribution, Extent, SRectangular, Support, Sweep};
 
-use super::block::Block;
-use super::{Bellman, Mixer, Play, Workspace, prepare};
+use super::{Mixer, Play, Workspace, prepare};
 use crate::Problem;
-use crate::chain::{Chain, Rows};
 use crate::vector::{Span, magnitude};
 
 /// `M`, relative to a row's other outcomes. Nature gives up at most its inverse in gain.
 const GAIN_WEIGHT: f64 = 1e9;
-/// A smaller `M`, at which a reply that stays within one gain resolves the bias more finely.
+/// A smaller `M`, at which a reply that stays within one gain and one row resolves the bias more finely.
 const LEVEL_WEIGHT: f64 = 1e4;
 
 /// One step from a state, against its own gain and bias.
@@ -31,26 +28,50 @@ pub(crate) struct Step {
     pub cost: f64,
     /// `q·(c + h) − h(s)`, which equals the gain at a solution.
     pub excess: f64,
-    /// The rounding in `excess`.
+    /// How far from the gain rounding may leave `excess`, given that the bias is rounded too.
     pub noise: f64,
+    /// How far `excess` may be from its exact value for this very bias. It is 0 for a step that
+    /// costs nothing and moves between states of equal bias.
+    pub error: f64,
+    /// The probability of moving to another state.
+    pub moving: f64,
+    /// Whether the agent changed its action.
+    pub switched: bool,
+}
+
+/// When the agent gives up its incumbent action.
+#[derive(Clone, Copy)]
+pub(crate) enum Preference {
+    /// For one that is better by more than rounding, and than these margins.
+    Clear { gain: f64, bias: f64 },
+    /// For any that is better, once its error is added (+1) or taken off (−1).
+    Exact(f64),
 }
 
 impl Step {
-    fn add(&mut self, weight: f64, other: Self) {
+    pub(super) fn add(&mut self, weight: f64, other: Self) {
         self.drift += weight * other.drift;
         self.leaving += weight * other.leaving;
         self.cost += weight * other.cost;
         self.excess += weight * other.excess;
         self.noise += weight * other.noise;
+        self.error += weight * other.error;
+        self.moving += weight * other.moving;
     }
 
-    /// Whether the agent surely prefers this step, given gains good to `resolution`. Mass that
-    /// stays at the state's own gain adds no doubt, so even a tiny leak is noticed.
-    fn beats(&self, other: &Self, resolution: f64) -> bool {
+    /// Whether the agent prefers this step. Mass that stays at the state's own gain adds no doubt,
+    /// so even a tiny leak is noticed.
+    pub(super) fn beats(&self, other: &Self, preference: Preference) -> bool {
+        let resolution = if let Preference::Clear { gain, .. } = preference { gain } else { 0.0 };
         if (self.drift - other.drift).abs() > resolution * (self.leaving + other.leaving) {
             return self.drift < other.drift;
         }
-        self.excess + self.noise + other.noise < other.excess
+        match preference {
+            Preference::Clear { bias, .. } => {
+                self.excess + self.noise + other.noise + bias * self.moving < other.excess
+            }
+            Preference::Exact(side) => self.excess + side * self.error < other.excess + side * other.error,
+        }
     }
 }
 
@@ -65,12 +86,15 @@ struct Scale {
 
 /// Nature's replies to fixed gains and bias.
 pub(crate) struct Ranked<'a> {
-    problem: &'a Problem<'a>,
+    pub(super) problem: &'a Problem<'a>,
     gains: &'a [f64],
     bias: &'a [f64],
     /// `h + Mg` for every state, with the set prepared for it, if rows reach beyond their lists.
     everywhere: &'a [f64],
     sweep: &'a Sweep<'a>,
+    /// The set prepared for rows on their own.
+    alone: &'a Sweep<'a>,
+    is_nominal: bool,
 }
 
 impl Ranked<'_> {
@@ -93,11 +117,21 @@ impl Ranked<'_> {
             let rank = |gain: f64| {
                 if span.high > span.low { (sign * gain - span.high) / span.half_width() } else { 0.0 }
             };
-            let weight = (GAIN_WEIGHT * size).min(f64::MAX / 64.0);
+            // Infinite costs are far apart from finite ones anyway, and a large M adds to the error.
+            let weight = if problem.criterion.is_stopping() { LEVEL_WEIGHT } else { GAIN_WEIGHT };
+            let weight = (weight * size).min(f64::MAX / 64.0);
             everywhere.extend(gains.iter().zip(bias).map(|(&gain, bias)| sign * bias + weight * rank(gain)));
         }
-        let sweep = prepare(problem, &everywhere);
-        work(&Ranked { problem, gains, bias, everywhere: &everywhere, sweep: &sweep })
+        let (sweep, alone) = (prepare(problem, &everywhere), prepare(problem, &[]));
+        work(&Ranked {
+            problem,
+            gains,
+            bias,
+            everywhere: &everywhere,
+            sweep: &sweep,
+            alone: &alone,
+            is_nominal: problem.set.extent() == Extent::Nominal,
+        })
     }
 
     /// Writes nature's reply to `pair`, and returns the step that it makes of it.
@@ -105,7 +139,8 @@ impl Ranked<'_> {
         let mut step = self.step_at(GAIN_WEIGHT, state, pair, work, reply);
         let level =
             self.problem.model.targets(pair).iter().all(|&t| self.gains[t as usize] == self.gains[state]);
-        if step.leaving == 0.0 && !level {
+        let ranked_globally = !self.everywhere.is_empty();
+        if step.leaving == 0.0 && reply.unlisted.is_empty() && (ranked_globally || !level) {
             step = self.step_at(LEVEL_WEIGHT, state, pair, work, reply);
             if step.leaving > 0.0 {
                 step = self.step_at(GAIN_WEIGHT, state, pair, work, reply);
@@ -123,11 +158,24 @@ impl Ranked<'_> {
         reply: &mut Distribution,
     ) -> Step {
         let model = self.problem.model;
-        self.outcomes(state, pair, self.scale(weight, state, pair..pair + 1), &mut work.outcomes);
+        let (sweep, everywhere) =
+            if weight == LEVEL_WEIGHT { (self.alone, &[][..]) } else { (self.sweep, self.everywhere) };
+        self.outcomes(state, pair, self.scale(weight, state, pair..pair + 1), everywhere, &mut work.outcomes);
         work.scratch.accuracy = 0.0;
-        let row = self.sweep.row(pair, model.targets(pair), model.probabilities(pair), &work.outcomes);
-        self.problem.set.support(&row, &mut work.scratch, Some(reply));
-        self.measure(state, pair, reply)
+        let row = sweep.row(pair, model.targets(pair), model.probabilities(pair), &work.outcomes);
+        let worst = self.problem.set.support(&row, &mut work.scratch, Some(reply));
+        let mut step = self.measure(state, pair, reply);
+        if step.error > 0.0 && !self.is_nominal {
+            // Rounding may misplace a little of nature's mass.
+            let level = row
+                .targets
+                .iter()
+                .zip(row.outcomes)
+                .filter(|(next, _)| self.gains[**next as usize] == self.gains[state]);
+            let size = Span::of(level.map(|(_, &z)| z)).including(0.0).magnitude();
+            step.error += worst.error + 0.5 * row.targets.len() as f64 * f64::EPSILON * size;
+        }
+        step
     }
 
     /// Plays the state's game under a shared budget. The moves are left with their weights and
@@ -145,7 +193,7 @@ impl Ranked<'_> {
             let (scale, earlier) = (self.scale(weight, state, model.pairs(state)), total);
             for action in mixer.moves() {
                 action.cost = self.problem.nature.sign() * model.expected_cost(action.pair);
-                self.outcomes(state, action.pair, scale, &mut action.outcomes);
+                self.outcomes(state, action.pair, scale, self.everywhere, &mut action.outcomes);
             }
             let solve = if greedy { SRectangular::minimax } else { SRectangular::maximize };
             solve(set, model, self.sweep, mixer.moves(), 0.0);
@@ -186,12 +234,12 @@ impl Ranked<'_> {
         }
     }
 
-    fn outcomes(&self, state: usize, pair: usize, scale: Scale, outcomes: &mut Vec<f64>) {
+    fn outcomes(&self, state: usize, pair: usize, scale: Scale, everywhere: &[f64], outcomes: &mut Vec<f64>) {
         let (model, sign) = (self.problem.model, self.problem.nature.sign());
         let expected = model.expected_cost(pair);
         outcomes.clear();
         outcomes.extend(model.row(pair).map(|(next, _, cost)| {
-            if let Some(value) = self.everywhere.get(next) {
+            if let Some(value) = everywhere.get(next) {
                 return value + sign * (cost - expected);
             }
             let (own, gap) = (
@@ -218,9 +266,16 @@ impl Ranked<'_> {
         {
             let (drift, rise) = (self.gains[next] - gain, self.bias[next] - bias);
             let noise = cost.abs() + if next == state { 0.0 } else { self.bias[next].abs() + bias.abs() };
-            step.add(q, Step { drift, leaving: f64::from(drift != 0.0), cost, excess: cost + rise, noise });
+            let (leaving, moving, error) =
+                (f64::from(drift != 0.0), f64::from(next != state), cost.abs() + rise.abs());
+            step.add(
+                q,
+                Step { drift, leaving, cost, excess: cost + rise, noise, error, moving, switched: false },
+            );
         }
-        step.noise *= (reply.listed.len() + 8) as f64 * f64::EPSILON;
+        let rounding = (reply.listed.len() + 8) as f64 * f64::EPSILON;
+        step.noise *= rounding;
+        step.error *= rounding;
         step
     }
 }
@@ -231,78 +286,6 @@ fn drop_residue(reply: &mut [f64], nominal: &[f64]) {
     for (q, &p) in reply.iter_mut().zip(nominal) {
         if *q < 1e-14 && (p == 0.0 || *q < 1e-6 * p) {
             *q = 0.0;
-        }
-    }
-}
-
-impl Bellman<'_> {
-    /// Writes each state's step to `steps`, and the chain that the choices leave to `frozen`.
-    pub fn apply_ranked(
-        &mut self,
-        ranked: &Ranked<'_>,
-        resolution: f64,
-        play: Play<'_>,
-        steps: &mut [Step],
-        frozen: &mut Chain,
-    ) {
-        let blocks =
-            self.blocks.par_iter_mut().zip(steps.par_chunks_mut(self.block_states)).zip(frozen.blocks_mut());
-        blocks.for_each(|((block, steps), rows)| block.sweep_ranked(ranked, resolution, play, steps, rows));
-    }
-}
-
-impl Block {
-    fn sweep_ranked(
-        &mut self,
-        ranked: &Ranked<'_>,
-        resolution: f64,
-        play: Play<'_>,
-        steps: &mut [Step],
-        rows: &mut Rows,
-    ) {
-        let model = ranked.problem.model;
-        rows.clear();
-        for ((state, total), slot) in self.states.clone().zip(steps).zip(0..) {
-            *total = Step::default();
-            let pairs = model.pairs(state);
-            if let Some(set) = ranked.problem.shared_budget().filter(|_| !pairs.is_empty()) {
-                *total = ranked.shared_step(set, state, play, &mut self.mixer);
-                for action in self.mixer.moves().iter().filter(|action| action.weight > 0.0) {
-                    rows.add(
-                        action.weight,
-                        model.targets(action.pair),
-                        &action.reply.listed,
-                        &action.reply.unlisted,
-                    );
-                }
-                self.mixer.close(play);
-                rows.close();
-                continue;
-            }
-            let mut take = |pair, weight, step, reply: &Distribution| {
-                total.add(weight, step);
-                rows.add(weight, model.targets(pair), &reply.listed, &reply.unlisted);
-            };
-            let step = |block: &mut Self, pair, reply: usize| {
-                block.warmly(pair, |work, replies| ranked.step(state, pair, work, &mut replies[reply]))
-            };
-            if let Play::Rule(rule) = play {
-                for (pair, weight) in rule.pairs(model, state) {
-                    take(pair, weight, step(self, pair, 0), &self.replies[0]);
-                }
-            } else if let Some(incumbent) = pairs.clone().nth(self.choices[slot] as usize) {
-                let (mut winner, mut best) = (incumbent, step(self, incumbent, 0));
-                for pair in pairs.clone().filter(|&pair| pair != incumbent && matches!(play, Play::Greedy)) {
-                    let rival = step(self, pair, 1);
-                    if rival.beats(&best, resolution) {
-                        (winner, best) = (pair, rival);
-                        self.replies.swap(0, 1);
-                    }
-                }
-                self.choices[slot] = (winner - pairs.start) as u32;
-                take(winner, 1.0, best, &self.replies[0]);
-            }
-            rows.finish(state);
         }
     }
 }

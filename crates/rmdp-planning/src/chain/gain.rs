@@ -1,7 +1,6 @@
 //! The gain and bias of a chain with any number of recurrent classes.
 
 use super::{Chain, System};
-use crate::graph::closed_classes;
 use crate::vector::magnitude;
 
 /// Lazy steps of the chain that show where each class spends its time.
@@ -23,14 +22,14 @@ impl Chain {
     /// anchor back to it, over the tour's expected length. Every other state's gain is that of
     /// the anchor it ends up at, and the bias is the cost in excess of the gain on the way there.
     pub fn gain_and_bias(&mut self, costs: &[f64]) -> GainAndBias {
-        let classes = closed_classes(self.states, |state| self.row(state).map(|(target, _)| target));
+        let classes = self.closed_classes();
         let anchors = self.anchors(&classes);
         let mut pinned = vec![false; self.states];
         anchors.iter().for_each(|&anchor| pinned[anchor] = true);
         let system = System::new(self, 1.0, |state| pinned[state]);
         let mut experience = self.experience;
         let mut solve =
-            |rhs: &[f64], accuracy: f64| system.solve(rhs, accuracy * magnitude(rhs), &mut experience);
+            |rhs: &[f64], accuracy: f64| system.solve(rhs, None, accuracy * magnitude(rhs), &mut experience);
         let recurrent = || {
             classes.iter().zip(&anchors).flat_map(|(class, &anchor)| class.iter().map(move |&s| (s, anchor)))
         };

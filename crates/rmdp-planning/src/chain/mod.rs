@@ -22,12 +22,14 @@ use rmdp_core::kernel::gather_dot;
 
 pub(crate) use self::rows::Rows;
 use self::system::{Experience, System};
+use crate::graph::closed_classes;
 use crate::vector::Span;
 
 /// Jacobi gives up when three passes leave more than this share of the residual.
 const SLOW_MIXING: f64 = 0.6;
 
 /// A transition matrix `P`, in the Bellman operator's blocks of rows.
+#[derive(Clone)]
 pub(crate) struct Chain {
     states: usize,
     /// A power of two.
@@ -53,6 +55,32 @@ impl Chain {
         }
     }
 
+    /// A chain of the same model with other rows. An empty one is a self-loop.
+    pub fn with_rows<I: Iterator<Item = (usize, f64)>>(&self, row: impl Fn(usize) -> I) -> Self {
+        let mut rows = Rows::new();
+        for state in 0..self.states {
+            row(state).for_each(|(target, q)| rows.push(target as u32, q));
+            rows.finish(state);
+        }
+        Self { block_states: self.states.next_power_of_two(), blocks: vec![rows], order: Vec::new(), ..*self }
+    }
+
+    /// The recurrent classes.
+    pub fn closed_classes(&self) -> Vec<Vec<usize>> {
+        closed_classes(self.states, |state| self.row(state).map(|(target, _)| target))
+    }
+
+    /// Moves `x` to the solution of `x = c + (1 − leak) Px`, in which `x = c` at `pinned` states,
+    /// aiming for a residual of `target`. With no leak, every state must lead to a pinned one.
+    pub fn total(&mut self, leak: f64, pinned: &[bool], c: &[f64], x: &mut Vec<f64>, target: f64) {
+        *x = System::new(self, 1.0 - leak, |state| pinned[state]).solve(
+            c,
+            Some(x),
+            target,
+            &mut self.experience,
+        );
+    }
+
     pub fn blocks_mut(&mut self) -> &mut [Rows] {
         &mut self.blocks
     }
@@ -71,7 +99,7 @@ impl Chain {
         self.mixes_slowly = self.mixes_slowly || !self.jacobi(discount, d, values, target);
         if self.mixes_slowly && discount < 1.0 {
             let system = System::new(self, discount, |_| false);
-            let x = system.solve(d, target, &mut self.experience);
+            let x = system.solve(d, None, target, &mut self.experience);
             values.iter_mut().zip(x).for_each(|(value, x)| *value += x);
             self.order = system.order;
         }

@@ -70,7 +70,13 @@ impl System {
     }
 
     /// An `x` whose residual is near `target`, or the best that a bounded effort finds.
-    pub fn solve(&self, d: &[f64], target: f64, experience: &mut Experience) -> Vec<f64> {
+    pub fn solve(
+        &self,
+        d: &[f64],
+        guess: Option<&[f64]>,
+        target: f64,
+        experience: &mut Experience,
+    ) -> Vec<f64> {
         // Scaled to size 1, so that squares neither overflow nor vanish.
         let scale = magnitude(d);
         if scale == 0.0 {
@@ -78,14 +84,26 @@ impl System {
         }
         let entries = self.order.iter().zip(&self.outflows);
         let rhs: Vec<f64> = entries.map(|(&state, outflow)| d[state as usize] / scale / outflow).collect();
-        let x = self.solve_scaled(&rhs, target / scale, experience);
+        let start = self.order.iter().map(|&state| guess.map_or(0.0, |guess| guess[state as usize] / scale));
+        let x = self.solve_scaled(&rhs, start.collect(), target / scale, experience);
         let mut unscaled = vec![0.0; x.len()];
         self.order.iter().zip(x).for_each(|(&state, x)| unscaled[state as usize] = x * scale);
+        // Scaling must not disturb a state that depends on no other.
+        for ((&state, outflow), (targets, _)) in self.order.iter().zip(&self.outflows).zip(self.rows.iter()) {
+            if targets.is_empty() {
+                unscaled[state as usize] = d[state as usize] / outflow;
+            }
+        }
         unscaled
     }
 
-    fn solve_scaled(&self, rhs: &[f64], target: f64, experience: &mut Experience) -> Vec<f64> {
-        let mut x = vec![0.0; rhs.len()];
+    fn solve_scaled(
+        &self,
+        rhs: &[f64],
+        mut x: Vec<f64>,
+        target: f64,
+        experience: &mut Experience,
+    ) -> Vec<f64> {
         let direct = self.rows.entry_count() <= SMALL
             || experience.elimination == Prospect::Cheap
             || self.factors.get().is_some();

@@ -15,19 +15,6 @@ fn converge(problem: &Problem<'_>) -> Solution {
     solution
 }
 
-/// Every deterministic rule of a small model.
-fn every_rule(model: &Model) -> Vec<DecisionRule> {
-    let rules = (0..model.state_count()).fold(vec![Vec::new()], |rules: Vec<Vec<Option<usize>>>, state| {
-        let mut choices: Vec<_> = model.pairs(state).map(|pair| Some(model.action(pair))).collect();
-        choices.resize(choices.len().max(1), None);
-        rules
-            .iter()
-            .flat_map(|rule| choices.iter().map(move |&choice| [&rule[..], &[choice]].concat()))
-            .collect()
-    });
-    rules.into_iter().map(DecisionRule::deterministic).collect()
-}
-
 #[test]
 fn nominal_gains_are_the_least_over_all_policies() {
     for model in (0..300).map(random_model) {

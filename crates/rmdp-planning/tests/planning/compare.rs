@@ -23,7 +23,7 @@ fn a_gamble_differs_only_once_it_is_worse_than_the_sure_cost() {
     for criterion in CRITERIA {
         for (radius, differing) in [(0.0, vec![]), (0.25, vec![]), (0.3, vec![0])] {
             let set = TotalVariation::new(radius).unwrap().with_support(Support::Listed);
-            assert_eq!(run(&model, &set, criterion).differing, differing, "{criterion:?} {radius}");
+            assert_eq!(run(&model, &set, criterion.clone()).differing, differing, "{criterion:?} {radius}");
         }
     }
 }
@@ -36,7 +36,7 @@ fn each_policy_wins_on_its_own_terms_and_a_loss_has_a_differing_state() {
             every_set(&model).iter().flat_map(|set| CRITERIA.map(|criterion| (set, criterion)))
         {
             let Comparison { robust_policy: robust, nominal_policy: nominal, differing, .. } =
-                run(&model, &**set, criterion);
+                run(&model, &**set, criterion.clone());
             for (best, other) in
                 [(&robust.worst_case, &nominal.worst_case), (&nominal.nominal, &robust.nominal)]
             {

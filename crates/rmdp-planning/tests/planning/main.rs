@@ -7,4 +7,5 @@ mod discounted;
 mod finite_horizon;
 mod policy_conditioned;
 mod s_rectangular;
+mod stopping;
 mod support;

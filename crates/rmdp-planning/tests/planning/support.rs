@@ -4,7 +4,7 @@ use rand::seq::index::sample;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rmdp_core::sets::*;
-use rmdp_core::{Model, ModelBuilder, Objective, UncertaintySet};
+use rmdp_core::{DecisionRule, Model, ModelBuilder, Objective, UncertaintySet};
 use rmdp_planning::{Nature, Solution};
 
 pub const NATURES: [Nature; 2] = [Nature::Adverse, Nature::Helpful];
@@ -125,4 +125,17 @@ pub fn assert_covers(solution: &Solution, truth: &[f64], slack: f64) {
         "error {error:e}, bound {bound:e}: {:?} against {truth:?}",
         solution.values
     );
+}
+
+/// Every deterministic rule of a small model.
+pub fn every_rule(model: &Model) -> Vec<DecisionRule> {
+    let rules = (0..model.state_count()).fold(vec![Vec::new()], |rules: Vec<Vec<Option<usize>>>, state| {
+        let mut choices: Vec<_> = model.pairs(state).map(|pair| Some(model.action(pair))).collect();
+        choices.resize(choices.len().max(1), None);
+        rules
+            .iter()
+            .flat_map(|rule| choices.iter().map(move |&choice| [&rule[..], &[choice]].concat()))
+            .collect()
+    });
+    rules.into_iter().map(DecisionRule::deterministic).collect()
 }

@@ -1,0 +1,204 @@
+//! Policy iteration for a total-cost game.
+
+use rmdp_core::{DecisionRule, Progress, Stop};
+
+use super::game::Game;
+use crate::bellman::{Bellman, Play, Preference, Ranked, Step, report};
+use crate::chain::Chain;
+use crate::vector::{Span, magnitude};
+use crate::{Criterion, PlanError, Problem, Solver};
+
+const DEFAULT_ITERATIONS: u64 = 1_000_000;
+/// Sweeps without a new least residual before nature gets to finish each reply.
+const PATIENCE: usize = 15;
+
+/// Both players' current choices: a row and its cost for each state.
+#[derive(Clone)]
+pub(super) struct Choices {
+    pub chain: Chain,
+    pub costs: Vec<f64>,
+}
+
+impl Choices {
+    /// `q·(c + V) − V(s)` for the row of `state`.
+    pub fn excess(&self, state: usize, values: &[f64]) -> f64 {
+        self.costs[state]
+            + self.chain.row(state).map(|(next, q)| q * (values[next] - values[state])).sum::<f64>()
+    }
+
+    /// Takes the last sweep's row in the states marked.
+    pub fn adopt(&mut self, swept: &Chain, steps: &[Step], marked: &[bool]) {
+        let source = |state: usize| if marked[state] { swept } else { &self.chain };
+        self.chain = self.chain.with_rows(|state| source(state).row(state));
+        (0..marked.len())
+            .filter(|&state| marked[state])
+            .for_each(|state| self.costs[state] = steps[state].cost);
+    }
+}
+
+pub(super) struct Strategies<'a> {
+    problem: &'a Problem<'a>,
+    pub game: &'a Game,
+    bellman: Bellman<'a>,
+    pub choices: Choices,
+    pub values: Vec<f64>,
+    /// The last sweep's rows and steps.
+    pub swept: Chain,
+    pub steps: Vec<Step>,
+    /// What a play that never ends is taken to cost: 0, or a finite stand-in for infinity.
+    forfeit: f64,
+    pub iteration: u64,
+}
+
+impl<'a> Strategies<'a> {
+    /// The choices that are greedy for the game's guess.
+    pub fn new(problem: &'a Problem<'a>, game: &'a Game) -> Self {
+        let (bellman, states) = (Bellman::new(problem, 1.0), game.fixed.len());
+        let (swept, steps) = (bellman.chain(), vec![Step::default(); states]);
+        let choices = Choices { chain: swept.clone(), costs: vec![0.0; states] };
+
+        let values =
+            (0..states).map(|state| if game.fixed[state] { game.values[state] } else { 0.0 }).collect();
+        let mut this =
+            Self { problem, game, bellman, choices, values, swept, steps, forfeit: 0.0, iteration: 0 };
+        this.sweep(&game.values, Play::of(problem, 0), Preference::Clear { gain: 0.0, bias: 0.0 });
+        this.choices =
+            Choices { chain: this.swept.clone(), costs: this.steps.iter().map(|step| step.cost).collect() };
+        this.forfeit = 4.0 * game.endless * magnitude(&game.values).max(this.size());
+        this
+    }
+
+    pub fn sweep(&mut self, values: &[f64], play: Play<'_>, preference: Preference) {
+        self.iteration += 1;
+        let play = if self.problem.policy.is_some() { Play::of(self.problem, 0) } else { play };
+        Ranked::with(self.problem, &self.game.infinite, values, |ranked| {
+            self.bellman.apply_ranked(
+                ranked,
+                preference,
+                play,
+                &self.game.fixed,
+                &mut self.steps,
+                &mut self.swept,
+            );
+        });
+    }
+
+    /// The agent's current choices.
+    pub fn rule(&self) -> DecisionRule {
+        self.bellman.rule()
+    }
+
+    /// Goes back to the agent's earlier choices.
+    pub fn resume(&mut self, rule: &DecisionRule) {
+        self.bellman.choose(rule);
+    }
+
+    /// The size of the answer: the largest finite value, or cost of a chosen action.
+    pub fn size(&self) -> f64 {
+        if matches!(self.problem.criterion, Criterion::Reach { .. }) {
+            return 1.0;
+        }
+        let cost = magnitude(&self.choices.costs);
+        self.problem.size_of(if cost > 0.0 { cost.max(magnitude(&self.values)) } else { 0.0 })
+    }
+
+    /// Improves both players' choices until neither gains, or gives the reason for stopping short.
+    ///
+    /// Unless `exact`, each step ends the play with a tiny probability, at the price of a play that
+    /// never ends. That leaves one fixed point, where the game itself may have many.
+    pub fn improve(&mut self, exact: bool, solver: &mut Solver<'_>) -> Result<Option<Stop>, PlanError> {
+        let (problem, states) = (self.problem, self.values.len());
+
+        let (mut residual, mut least, mut setbacks, mut holding) = (f64::INFINITY, f64::INFINITY, 0, false);
+        let mut estimate = Vec::new();
+        loop {
+            let size = self.size();
+            let leak =
+                if exact { 0.0 } else { (1e-4 * solver.tolerance_for(size) / size).clamp(1e-13, 1e-8) };
+            let enough = (1e-2 * leak).max(2.0 * f64::EPSILON) * size;
+            let ends = self.evaluate(leak, (1e-3 * residual.min(size)).max(0.5 * enough))?;
+            report(problem.model, &self.values, 0.0, &mut estimate);
+            self.game.report_fixed(problem.model, &mut estimate);
+            let progress =
+                Progress { iteration: self.iteration, fraction: 0.5, values: &estimate, error_bound: None };
+            if let Some(stop) = solver.poll(&progress, DEFAULT_ITERATIONS) {
+                return Ok(Some(stop));
+            }
+
+            let ahead: Vec<f64> =
+                self.values.iter().map(|value| value + leak * (self.forfeit - value)).collect();
+            self.sweep(
+                &ahead,
+                if holding { Play::Incumbent } else { Play::Greedy },
+                Preference::Clear { gain: 0.0, bias: enough },
+            );
+            // Nature keeps its row unless it has a clearly better one. A tie may be a standstill.
+            let mut marked = vec![false; states];
+            residual = 0.0;
+            for state in (0..states).filter(|&state| !self.game.fixed[state]) {
+                let step = &self.steps[state];
+                let gain = problem.nature.sign() * (step.excess - self.choices.excess(state, &ahead));
+                marked[state] = step.switched || gain > 2.0 * step.noise + enough * step.moving;
+                let change = (step.excess + (ahead[state] - self.values[state])).abs();
+                if marked[state] || change > 4.0 * (step.noise + enough) {
+                    residual = residual.max(change.max(f64::MIN_POSITIVE));
+                }
+            }
+            let settled = residual == 0.0 && ends;
+            if settled && !holding {
+                return Ok(None);
+            }
+            self.choices.adopt(&self.swept, &self.steps, &marked);
+            setbacks = if residual < least || settled { setbacks } else { setbacks + 1 };
+            least = if residual > 0.0 { least.min(residual) } else { least };
+            if setbacks
+                > 4 * PATIENCE
+                    + if marked.contains(&true) && residual > 1e3 * enough { 20 * states } else { 0 }
+            {
+                return Ok(Some(Stop::Precision));
+            }
+            holding = problem.has_two_players() && setbacks > PATIENCE && marked.contains(&true);
+        }
+    }
+
+    /// Replaces the values by those of the current choices, to a residual of `target`. Says whether
+    /// they stand, which they do not if a stand-in for infinity is among them.
+    fn evaluate(&mut self, leak: f64, target: f64) -> Result<bool, PlanError> {
+        let (game, Choices { chain, costs }) = (self.game, &mut self.choices);
+        let mut pinned = game.fixed.clone();
+        let mut ends = true;
+        for class in chain.closed_classes().iter().filter(|class| !game.fixed[class[0]]) {
+            let rise = |s: usize| {
+                costs[s] + chain.row(s).map(|(next, q)| q * (self.values[next] - self.values[s])).sum::<f64>()
+            };
+            let drift = Span::of(class.iter().map(|&state| game.endless * rise(state)));
+            let noise = 1e-9 * Span::of(class.iter().map(|&state| costs[state])).magnitude();
+            if noise > 0.0 && drift.high <= noise && drift.low < -noise * class.len() as f64 {
+                return Err(PlanError::Unsupported(
+                    "a cycle before the target has a negative total, so the cost has no lower bound",
+                ));
+            }
+            let worth_forfeit = game.endless != 0.0 || class.iter().all(|&state| costs[state] == 0.0);
+            ends &= game.endless == 0.0;
+            for &state in class {
+                pinned[state] = worth_forfeit || leak == 0.0;
+                self.values[state] = if worth_forfeit { self.forfeit } else { self.values[state] };
+            }
+        }
+        let payment = |state: usize| {
+            if pinned[state] { self.values[state] } else { costs[state] + leak * self.forfeit }
+        };
+        let payments: Vec<f64> = (0..pinned.len()).map(payment).collect();
+        chain.total(leak, &pinned, &payments, &mut self.values, target);
+        let size = magnitude(&self.values);
+        if !self.values.iter().all(|value| value.abs() < f64::MAX / 64.0) {
+            return Err(PlanError::Overflow);
+        }
+        // The stand-in must stay above every value, but not so far that the leak to it shows.
+        if game.endless != 0.0 && (size > 0.5 * self.forfeit.abs() || self.size() < 1e-3 * self.forfeit.abs())
+        {
+            (self.forfeit, ends) = (game.endless * 4.0 * size.max(self.size()), false);
+        }
+        Ok(ends)
+    }
+}
