@@ -73,6 +73,7 @@ impl Chain {
     /// Moves `x` to the solution of `x = c + (1 − leak) Px`, in which `x = c` at `pinned` states,
     /// aiming for a residual of `target`. With no leak, every state must lead to a pinned one.
     pub fn total(&mut self, leak: f64, pinned: &[bool], c: &[f64], x: &mut Vec<f64>, target: f64) {
+        self.experience.wary = true;
         *x = System::new(self, 1.0 - leak, |state| pinned[state]).solve(
             c,
             Some(x),

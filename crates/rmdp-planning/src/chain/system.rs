@@ -23,6 +23,9 @@ const LAST_TRY: usize = 1500;
 pub(super) struct Experience {
     /// Whether Gauss–Seidel has given up before.
     stalled: bool,
+    /// Whether plays can be so long that a small residual hides a large error. Gauss–Seidel errs
+    /// towards its guess, but BiCGSTAB anywhere, so it then comes last.
+    pub wary: bool,
     elimination: Prospect,
 }
 
@@ -109,7 +112,7 @@ impl System {
             || self.factors.get().is_some();
         if !direct
             && (self.gauss_seidel(rhs, &mut x, target, &mut experience.stalled)
-                || krylov::improve(self, rhs, &mut x, target, FIRST_TRY))
+                || (!experience.wary && krylov::improve(self, rhs, &mut x, target, FIRST_TRY)))
         {
             return x;
         }

@@ -51,7 +51,7 @@ fn play(problem: &Problem<'_>, game: &Game, solver: &mut Solver<'_>) -> Result<S
         let precision = if exact {
             Precision::default()
         } else {
-            Precision { slack: 1e-6 * tolerance, level: tolerance / 8.0 }
+            Precision { slack: 1e-6 * tolerance, level: tolerance / 100.0 }
         };
         let mut bounds = [game.range.low, game.range.high].map(|limit| vec![limit; game.fixed.len()]);
         if stop.is_none_or(|stop| stop == Stop::Precision) {
