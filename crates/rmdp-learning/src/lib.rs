@@ -43,7 +43,9 @@ pub use actor_critic::{ActorCritic, Candidates, Rollout, Variant};
 pub use approximation::{Approximator, Linear, Network};
 pub use error::LearnError;
 pub use learner::{Estimate, Learner, TabularLearner};
-pub use logs::{ConfidenceSet, Evidence, Fit, Fitted, Shape, Successors, Tally, UNKNOWN_ACTION, trajectories};
+pub use logs::{
+    ConfidenceSet, Evidence, Fit, Fitted, Shape, Successors, Tally, UNKNOWN_ACTION, trajectories,
+};
 pub use policy_gradient::{Descended, Descent, Gradient, Parameterization, PolicyGradient, policy_gradient};
 pub use robustness::Robustness;
 pub use schedule::Schedule;

@@ -55,7 +55,7 @@ impl<'a> Run<'a> {
 
     /// Takes `costs + offset` as the result, with the policy of the last sweep.
     pub fn record(&mut self, costs: &[f64], offset: f64, bound: Option<f64>) {
-        report(self.problem.model, costs, offset, &mut self.estimate);
+        report(self.problem, costs, offset, &mut self.estimate);
         self.policy = Some(self.problem.policy.cloned().unwrap_or_else(|| self.bellman.rule().into()));
         self.bound = bound;
     }

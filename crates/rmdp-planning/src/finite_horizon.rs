@@ -30,7 +30,7 @@ pub(crate) fn solve(
 
     let pin = |values: &mut [f64]| fixed.iter().for_each(|&(state, cost)| values[state] = cost);
     let report = |costs: &[f64], offset, out: &mut Vec<f64>| {
-        report(model, costs, offset, out);
+        report(problem, costs, offset, out);
         fixed.iter().for_each(|&(state, cost)| out[state] = model.objective().signed(cost));
     };
     pin(&mut values);

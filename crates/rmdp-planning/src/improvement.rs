@@ -43,7 +43,7 @@ impl<'a> Improvement<'a> {
         // Where a sweep shrinks the residual enough, the chain is not worth copying out. Rows of
         // `n` random weights shrink it by about `√(2/n)`, which serves until there is a measurement.
         let model = problem.model;
-        let length = model.transition_count() as f64 / model.pair_count() as f64;
+        let [length] = problem.peers.max([model.transition_count() as f64 / model.pair_count() as f64]);
 
         let enough = if length * model.state_count() as f64 > LARGE_CHAIN { 0.6 } else { 0.1 };
         let plain = ((2.0 / length).sqrt() < enough).then_some((f64::INFINITY, 1.5 * enough));
@@ -107,9 +107,11 @@ impl<'a> Improvement<'a> {
         // A few more passes are cheaper than one more sweep.
         let target = if target < 100.0 * goal { 0.5 * goal } else { target };
         next.iter_mut().zip(values.iter()).for_each(|(next, value)| *next -= value);
-        self.chain.correct(discount, next, values, target);
+        let peers = bellman.problem.peers;
+        self.chain.correct(peers, discount, next, values, target);
         if let Some(model) = self.head_start.take_if(|_| self.chain.mixes_slowly && discount < 1.0) {
             head_start::spread(model, discount, values);
+            peers.share(values);
         }
         if unsettled && bellman.problem.shared_budget().is_none() {
             (0..SWEEPS_IN_PLACE).for_each(|_| bellman.apply_in_place(values, &self.chain.order));

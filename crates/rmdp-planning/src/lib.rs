@@ -25,6 +25,7 @@ mod bellman;
 mod blackwell;
 mod bracket;
 mod chain;
+mod cluster;
 mod compare;
 mod error;
 pub mod exact;
@@ -43,6 +44,7 @@ mod worst_case;
 
 pub use average::Offset;
 pub use blackwell::{Blackwell, GainGap, GivenPolicy, GridPoint, PolicyMet, blackwell};
+pub use cluster::Cluster;
 pub use compare::{Comparison, Performance, compare};
 pub use error::PlanError;
 pub use problem::{Criterion, Nature, Problem};

@@ -4,7 +4,8 @@ use rmdp_core::sets::{Extent, SRectangular};
 use rmdp_core::{Model, Objective, Policy, UncertaintySet};
 use serde::{Deserialize, Serialize};
 
-use crate::{Offset, PlanError};
+use crate::cluster::Peers;
+use crate::{Cluster, Offset, PlanError};
 
 /// How a run's costs add up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -126,6 +127,7 @@ pub struct Problem<'a> {
     pub(crate) criterion: Criterion,
     pub(crate) nature: Nature,
     pub(crate) policy: Option<&'a Policy>,
+    pub(crate) peers: Peers<'a>,
 }
 
 impl<'a> Problem<'a> {
@@ -146,7 +148,7 @@ impl<'a> Problem<'a> {
         if criterion.is_stopping() && set.shared_budget().is_some() {
             return Err(PlanError::Unsupported("reachability and total cost need an sa-rectangular set"));
         }
-        Ok(Self { model, set, criterion, nature: Nature::Adverse, policy: None })
+        Ok(Self { model, set, criterion, nature: Nature::Adverse, policy: None, peers: Peers::default() })
     }
 
     /// Sets whose side nature is on.
@@ -173,15 +175,40 @@ impl<'a> Problem<'a> {
         Ok(Self { policy: Some(policy), ..self })
     }
 
+    /// Solve together with the other processes of `cluster`, each of which poses the same problem.
+    ///
+    /// The model must have every state, and the rows of [`Cluster::states`]. Other rows are ignored,
+    /// and best left out. Every process gets the whole solution. Their observers must all stop at
+    /// the same sweep. If the model mixes slowly or has several recurrent classes, each process also
+    /// holds a copy of the current policy's rows.
+    ///
+    /// # Errors
+    /// For reachability, total cost, or the evaluation of a policy.
+    pub fn on_cluster(self, cluster: &'a dyn Cluster) -> Result<Self, PlanError> {
+        if self.criterion.is_stopping() || self.policy.is_some() {
+            return Err(PlanError::Unsupported(
+                "a cluster finds policies for discounted, finite-horizon and average cost only",
+            ));
+        }
+        let end = cluster.states().end;
+        PlanError::require(
+            end <= self.model.state_count(),
+            "end of a process's states",
+            "within the model",
+            end as f64,
+        )?;
+        Ok(Self { peers: Peers(Some(cluster)), ..self })
+    }
+
     /// The size of an answer of this magnitude. One of 0 is measured by the costs that its rounding
     /// came from.
     pub(crate) fn size_of(&self, magnitude: f64) -> f64 {
-        let costs = (0..self.model.pair_count()).map(|pair| self.model.cost_size(pair).largest);
         if magnitude > 0.0 {
-            magnitude
-        } else {
-            costs.filter(|&cost| cost > 0.0).reduce(f64::max).unwrap_or(1.0)
+            return magnitude;
         }
+        let costs = (0..self.model.pair_count()).map(|pair| self.model.cost_size(pair).largest);
+        let [largest] = self.peers.max([costs.fold(0.0, f64::max)]);
+        if largest > 0.0 { largest } else { 1.0 }
     }
 
     /// Whether the agent and nature both choose, and on opposite sides.

@@ -46,7 +46,7 @@ pub(super) fn iterate(run: &mut Run<'_>, solver: &mut Solver<'_>) -> Result<Stop
             }
             last_radius = residual.radius();
         }
-        report(model, &means, 0.0, &mut run.estimate);
+        report(problem, &means, 0.0, &mut run.estimate);
         let (error, slack) = match &yardstick {
             Some(exact) => (
                 Span::of(run.estimate.iter().zip(&exact.estimate).map(|(a, b)| a - b)).magnitude(),

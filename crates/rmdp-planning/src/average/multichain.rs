@@ -89,7 +89,7 @@ pub(super) fn iterate(run: &mut Run<'_>, solver: &mut Solver<'_>) -> Result<Stop
         });
         let tolerance = solver.tolerance_for(magnitude(&now.gains));
         let settled = now.is_settled(0.25 * tolerance);
-        report(model, &now.gains, 0.0, &mut run.estimate);
+        report(problem, &now.gains, 0.0, &mut run.estimate);
         let progress =
             Progress { iteration: run.iteration, fraction: 0.5, values: &run.estimate, error_bound: None };
         let early = solver.poll(&progress, DEFAULT_ITERATIONS);
@@ -173,7 +173,7 @@ impl Iterate {
 /// Otherwise a converged run has no bound, and any other gets the bracket of the whole model.
 fn certify(run: &mut Run<'_>, gains: &[f64], stop: Stop, solver: &Solver<'_>) -> Result<(), PlanError> {
     run.record(gains, 0.0, None);
-    let closed = levels_are_closed(run.problem, gains);
+    let closed = run.problem.peers.all(levels_are_closed(run.problem, gains));
     if stop == Stop::Converged && !closed {
         return Ok(());
     }
@@ -191,6 +191,7 @@ fn certify(run: &mut Run<'_>, gains: &[f64], stop: Stop, solver: &Solver<'_>) ->
     let model = run.problem.model;
     let costs = Span::of((0..model.pair_count()).flat_map(|pair| model.row(pair)).map(|(.., cost)| cost))
         .including(0.0);
+    let costs = run.problem.peers.cover(costs);
     let bound = (gap + 2.0 * residual.noise).min((whole.high - costs.low).max(costs.high - whole.low));
     if stop != Stop::Converged || bound <= solver.tolerance_for(whole.magnitude().max(residual.cost)) {
         run.record(gains, 0.0, Some(bound));

@@ -20,5 +20,6 @@ impl Bellman<'_> {
                 (values[state], continuation[state]) = (value, scale * value);
             }
         }
+        problem.peers.share(values);
     }
 }

@@ -11,8 +11,8 @@ mod ranked_sweep;
 mod shared;
 
 use rayon::prelude::*;
+use rmdp_core::DecisionRule;
 use rmdp_core::sets::Sweep;
-use rmdp_core::{DecisionRule, Model};
 
 use self::block::Block;
 pub(crate) use self::pair::{Evaluator, Workspace};
@@ -136,11 +136,20 @@ impl<'a> Bellman<'a> {
         let run = |(block, next): (&mut Block, &mut [f64]), rows| {
             block.sweep(&evaluator, play, drift, discount, values, next, rows)
         };
-        let residual = match frozen {
+        let mut residual = match frozen {
             Some(chain) => (blocks.zip(chain.blocks_mut()).map(|(block, rows)| run(block, Some(rows))))
                 .reduce(|| Residual::EMPTY, Residual::join),
             None => blocks.map(|block| run(block, None)).reduce(|| Residual::EMPTY, Residual::join),
         };
+        let peers = self.problem.peers;
+        if peers.0.is_some() {
+            peers.share(next);
+            let Residual { noise, cost, switched, finite, .. } = residual;
+            let [noise, cost, switched, overflowed] =
+                peers.max([noise, cost, switched.into(), (!finite).into()]);
+            let span = Span::of(next.iter().zip(values).map(|(next, value)| next - value));
+            residual = Residual { span, noise, cost, switched: switched > 0.0, finite: overflowed == 0.0 };
+        }
         if residual.finite { Ok(residual) } else { Err(PlanError::Overflow) }
     }
 
@@ -173,6 +182,18 @@ impl<'a> Bellman<'a> {
 
     /// The actions of the last greedy sweep.
     pub fn rule(&self) -> DecisionRule {
+        let own = self.own_rule();
+        let shared = self.problem.peers.share_rows(|state| own.actions(state));
+        match shared {
+            Some(rows) if self.problem.shared_budget().is_none() => {
+                DecisionRule::deterministic(rows.iter().map(|row| Some(row.first()?.0)))
+            }
+            Some(rows) => DecisionRule::randomized(rows).expect("every process's rows are distributions"),
+            None => own,
+        }
+    }
+
+    fn own_rule(&self) -> DecisionRule {
         let model = self.problem.model;
         if self.problem.shared_budget().is_none() {
             return DecisionRule::deterministic(self.blocks.iter().flat_map(|block| block.actions(model)));
@@ -193,9 +214,11 @@ pub(crate) fn prepare<'v>(problem: &Problem<'_>, continuation: &'v [f64]) -> Swe
 }
 
 /// Writes `costs + offset` to `out` in the model's own sign, with exactly 0 for terminal states.
-pub(crate) fn report(model: &Model, costs: &[f64], offset: f64, out: &mut Vec<f64>) {
+pub(crate) fn report(problem: &Problem<'_>, costs: &[f64], offset: f64, out: &mut Vec<f64>) {
+    let model = problem.model;
     let value =
         |(state, cost)| if model.is_terminal(state) { 0.0 } else { model.objective().signed(cost + offset) };
     out.clear();
     out.extend(costs.iter().copied().enumerate().map(value));
+    problem.peers.share(out);
 }

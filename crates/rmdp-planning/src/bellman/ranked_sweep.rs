@@ -24,6 +24,11 @@ impl Bellman<'_> {
         blocks.for_each(|((block, steps), rows)| {
             block.sweep_ranked(ranked, preference, play, fixed, steps, rows)
         });
+        let peers = self.problem.peers;
+        let fields: [fn(&mut Step) -> &mut f64; 5] =
+            [|s| &mut s.drift, |s| &mut s.leaving, |s| &mut s.cost, |s| &mut s.excess, |s| &mut s.noise];
+        fields.into_iter().for_each(|field| peers.share_field(steps, field));
+        frozen.share(peers);
     }
 }
 

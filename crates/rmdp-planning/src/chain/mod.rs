@@ -22,6 +22,7 @@ use rmdp_core::kernel::gather_dot;
 
 pub(crate) use self::rows::Rows;
 use self::system::{Experience, System};
+use crate::cluster::Peers;
 use crate::graph::closed_classes;
 use crate::vector::Span;
 
@@ -65,6 +66,18 @@ impl Chain {
         Self { block_states: self.states.next_power_of_two(), blocks: vec![rows], order: Vec::new(), ..*self }
     }
 
+    /// Fills in the rows of the other processes' states.
+    pub fn share(&mut self, peers: Peers<'_>) {
+        let Some(whole) = peers.share_rows(|state| self.row(state)) else { return };
+        for (rows, states) in self.blocks.iter_mut().zip(whole.chunks(self.block_states)) {
+            rows.clear();
+            for row in states {
+                row.iter().for_each(|&(target, q)| rows.push(target as u32, q));
+                rows.close();
+            }
+        }
+    }
+
     /// The recurrent classes.
     pub fn closed_classes(&self) -> Vec<Vec<usize>> {
         closed_classes(self.states, |state| self.row(state).map(|(target, _)| target))
@@ -96,9 +109,17 @@ impl Chain {
 
     /// Adds to `values` the `x` with `x = d + γPx`, up to a constant, aiming for a residual whose
     /// half-width is `target`. Uses up `d`. With no discount, only a chain that mixes fast is solved.
-    pub fn correct(&mut self, discount: f64, d: &mut Vec<f64>, values: &mut [f64], target: f64) {
-        self.mixes_slowly = self.mixes_slowly || !self.jacobi(discount, d, values, target);
+    pub fn correct(
+        &mut self,
+        peers: Peers<'_>,
+        discount: f64,
+        d: &mut Vec<f64>,
+        values: &mut [f64],
+        target: f64,
+    ) {
+        self.mixes_slowly = self.mixes_slowly || !self.jacobi(peers, discount, d, values, target);
         if self.mixes_slowly && discount < 1.0 {
+            self.share(peers);
             let system = System::new(self, discount, |_| false);
             let x = system.solve(d, None, target, &mut self.experience);
             values.iter_mut().zip(x).for_each(|(value, x)| *value += x);
@@ -108,7 +129,14 @@ impl Chain {
 
     /// Sums the series `d + γPd + (γP)²d + …` into `values`, and says whether it got to `target`.
     /// If not, `d` is the first term left out.
-    fn jacobi(&self, discount: f64, d: &mut Vec<f64>, values: &mut [f64], target: f64) -> bool {
+    fn jacobi(
+        &self,
+        peers: Peers<'_>,
+        discount: f64,
+        d: &mut Vec<f64>,
+        values: &mut [f64],
+        target: f64,
+    ) -> bool {
         let mut next = vec![0.0; self.states];
         let mut checkpoint = Span::of(d.iter().copied()).half_width();
         for pass in 1.. {
@@ -121,7 +149,11 @@ impl Chain {
                     *next
                 }))
             });
-            let width = spans.reduce(|| Span::EMPTY, Span::join).half_width();
+            let mut width = spans.reduce(|| Span::EMPTY, Span::join).half_width();
+            if peers.0.is_some() {
+                peers.share(&mut next);
+                width = Span::of(next.iter().copied()).half_width();
+            }
             std::mem::swap(d, &mut next);
             // The last term is free, and leaves a residual one pass smaller still.
             if width <= target {

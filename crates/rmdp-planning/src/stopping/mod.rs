@@ -104,7 +104,7 @@ fn read_off(
     }
     bound += 2.0 * f64::EPSILON * magnitude(&costs);
     let mut values = Vec::new();
-    report(problem.model, &costs, 0.0, &mut values);
+    report(problem, &costs, 0.0, &mut values);
     game.report_fixed(problem.model, &mut values);
     let action =
         |state: usize| game.actions[state].map(|action| action as usize).or_else(|| rule.action(state));

@@ -117,7 +117,7 @@ impl<'a> Strategies<'a> {
                 if exact { 0.0 } else { (1e-4 * solver.tolerance_for(size) / size).clamp(1e-13, 1e-8) };
             let enough = (1e-2 * leak).max(2.0 * f64::EPSILON) * size;
             let ends = self.evaluate(leak, (1e-3 * residual.min(size)).max(0.5 * enough))?;
-            report(problem.model, &self.values, 0.0, &mut estimate);
+            report(problem, &self.values, 0.0, &mut estimate);
             self.game.report_fixed(problem.model, &mut estimate);
             let progress =
                 Progress { iteration: self.iteration, fraction: 0.5, values: &estimate, error_bound: None };

@@ -2,6 +2,7 @@
 
 mod average;
 mod blackwell;
+mod cluster;
 mod compare;
 mod discounted;
 mod finite_horizon;
