@@ -6,15 +6,22 @@
 mod average;
 mod baseline;
 mod discounted;
+mod fit;
 mod harness;
 mod learning;
+mod policy_conditioned;
 
 use anyhow::{Result, bail};
 
 type Benchmark = fn() -> Result<()>;
 
-const BENCHMARKS: &[(&str, Benchmark)] =
-    &[("discounted", discounted::run), ("average", average::run), ("learning", learning::run)];
+const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("discounted", discounted::run),
+    ("average", average::run),
+    ("learning", learning::run),
+    ("fit", fit::run),
+    ("policy-conditioned", policy_conditioned::run),
+];
 
 fn main() -> Result<()> {
     let mut names: Vec<String> = std::env::args().skip(1).collect();

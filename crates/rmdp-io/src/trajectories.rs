@@ -20,12 +20,12 @@ pub struct Trajectories {
 
 /// Reads a log that `reference` could have made on the listed transitions of `model`.
 ///
-/// Episodes go by the `episode` column, and their steps past `horizon` are left out. Without that
-/// column, an episode ends in a terminal state or after `horizon` steps. Payoffs are not used.
+/// Episodes go by the `episode` column. Without it, an episode ends in a terminal state or after
+/// `horizon` steps. Payoffs are not used.
 ///
 /// # Errors
 /// If the file cannot be read, a step is impossible or does not follow from the one before, or an
-/// episode stops short of the horizon in a state that is not terminal.
+/// episode passes the horizon, or stops short of it in a state that is not terminal.
 pub fn read_trajectories(
     path: &Path,
     model: &Model,
@@ -66,6 +66,9 @@ pub fn read_trajectories(
                 name(end)
             ));
         }
+        if let Some(horizon) = horizon.filter(|&horizon| horizon == episodes[number].steps.len()) {
+            return Err(format!("the episode has more steps than the horizon of {horizon}"));
+        }
         episodes[number].steps.push((state, model.action(pair), next));
         episodes[number].line = record.line;
         Ok(())
@@ -78,7 +81,6 @@ pub fn read_trajectories(
             format!("the episode stops after {steps} of {horizon} steps in {end}, which is not terminal");
         return Err(Fault::at(short.line, cause).reading(path));
     }
-    episodes.iter_mut().for_each(|episode| episode.steps.truncate(horizon));
     Ok(Trajectories { episodes: episodes.into_iter().map(|episode| episode.steps).collect(), horizon })
 }
 

@@ -19,6 +19,9 @@ pub enum Error {
     /// The planner refused the problem.
     #[error(transparent)]
     Plan(#[from] rmdp_planning::PlanError),
+    /// A policy-conditioned problem is malformed, or its set is empty.
+    #[error(transparent)]
+    PolicyConditioned(#[from] rmdp_planning::policy_conditioned::Error),
     /// The learner refused the problem, or diverged.
     #[error(transparent)]
     Learn(#[from] rmdp_learning::LearnError),

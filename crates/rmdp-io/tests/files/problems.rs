@@ -67,7 +67,7 @@ fn episodes_go_by_their_column_or_else_by_the_horizon() {
     let expected = [vec![(0, 0, 0), (0, 0, 1)], vec![(1, 0, 2)], vec![(0, 0, 1), (1, 0, 2)]];
     let mixed = "episode,state,action,next_state,cost a,0,go,0,0 b,1,go,2,0 c,0,go,1,0 a,0,go,1,0 c,1,go,2,0";
     assert_eq!(trajectories(mixed, None).unwrap(), Trajectories { episodes: expected.to_vec(), horizon: 2 });
-    assert_eq!(trajectories(mixed, Some(1)).unwrap().episodes[0], [(0, 0, 0)]);
+    assert_refused(trajectories(mixed, Some(1)), Some(5), "more steps than the horizon");
     let plain = "state,action,next_state,cost 0,go,0,0 0,go,1,0 1,go,2,0 0,go,1,0 1,go,2,0";
     assert_eq!(trajectories(plain, Some(2)).unwrap().episodes, expected);
 }

@@ -1,0 +1,234 @@
+//! Gathering a problem from JSON, a table or a built-in, and from a log and options.
+
+use std::path::PathBuf;
+
+use rmdp_core::{DecisionRule, Model, Policy};
+use rmdp_envs::FeaturedModel;
+use rmdp_io::{FeatureFile, ProblemFile};
+use rmdp_planning::policy_conditioned::{self as planning, Setting, Slack, Statistics, Tally};
+
+use crate::request::{Error, ModelOptions, require};
+
+const DEFAULT_LAMBDA: f64 = 1.0;
+
+/// Where a problem comes from. An option that is given replaces what the source says.
+#[derive(Clone, Debug, Default)]
+pub struct ProblemOptions {
+    /// A `.json` file, a table of transitions with features, or a built-in that has features.
+    pub source: PathBuf,
+    /// Trajectories of the reference policy, which give the statistics.
+    pub log: Option<PathBuf>,
+    /// The statistics themselves, in place of a log.
+    pub kappa_hat: Option<Vec<f64>>,
+    /// A file with the reference policy.
+    pub reference: Option<PathBuf>,
+    /// The state in which episodes start. Failing this and the source, they start as the log's do.
+    pub start: Option<String>,
+    /// The number of actions. Failing this and the source, it is that of the log's longest episode.
+    pub horizon: Option<usize>,
+    /// The inverse weight of the entropy. Failing this and the source, it is 1.
+    pub lambda: Option<f64>,
+    /// Failing this and the source, two standard errors for a log and none for given statistics. A
+    /// box with one radius has it for every feature.
+    pub slack: Option<Slack>,
+}
+
+/// The owner of everything that a [`Setting`] borrows, and the statistics.
+pub struct LoadedProblem {
+    /// The support, payoffs and features.
+    pub transitions: FeatureFile,
+    /// The probability of starting in each state.
+    pub start: Vec<f64>,
+    /// The policy under which the statistics were taken.
+    pub reference: DecisionRule,
+    /// The number of actions in an episode.
+    pub horizon: usize,
+    /// The inverse weight of the entropy.
+    pub lambda: f64,
+    /// What the dynamics must reproduce.
+    pub statistics: Statistics,
+    /// How many episodes the log has, if there is one.
+    pub episodes: Option<usize>,
+}
+
+/// All that a source says.
+struct Source {
+    transitions: FeatureFile,
+    start: Option<Vec<f64>>,
+    reference: Option<DecisionRule>,
+    horizon: Option<usize>,
+    lambda: Option<f64>,
+    kappa_hat: Option<Vec<f64>>,
+    slack: Option<Slack>,
+}
+
+impl Source {
+    fn of(transitions: FeatureFile) -> Self {
+        let (start, reference, horizon, lambda, kappa_hat, slack) = Default::default();
+        Self { transitions, start, reference, horizon, lambda, kappa_hat, slack }
+    }
+}
+
+impl From<ProblemFile> for Source {
+    fn from(file: ProblemFile) -> Self {
+        Self {
+            transitions: file.transitions,
+            start: Some(file.initial),
+            reference: Some(file.reference),
+            horizon: Some(file.horizon),
+            lambda: file.lambda,
+            kappa_hat: file.kappa_hat,
+            slack: file
+                .beta
+                .map(|beta| if file.euclidean { Slack::Ball(beta) } else { Slack::Box(vec![beta]) }),
+        }
+    }
+}
+
+impl From<FeaturedModel> for Source {
+    fn from(FeaturedModel { model, feature_names, features, reference, horizon }: FeaturedModel) -> Self {
+        Self {
+            start: model.initial_state().map(|state| distribution(&model, [state].into_iter())),
+            reference: Some(reference),
+            horizon: Some(horizon),
+            ..Self::of(FeatureFile { model, feature_names, features })
+        }
+    }
+}
+
+impl ProblemOptions {
+    /// Checks all that can be checked without reading a file.
+    ///
+    /// # Errors
+    /// If an option is out of range, or two exclude each other.
+    pub fn check(&self) -> Result<(), Error> {
+        require(self.log.is_none() || self.kappa_hat.is_none(), "give either --log or --kappa-hat")?;
+        require(self.kappa_hat.iter().flatten().all(|mean| mean.is_finite()), "--kappa-hat must be finite")?;
+        require(self.horizon != Some(0), "--horizon must be at least 1")?;
+        require(self.lambda.is_none_or(|x| x > 0.0 && x.is_finite()), "--lambda must be positive and finite")
+    }
+
+    /// Reads the files, and takes the log's statistics.
+    ///
+    /// # Errors
+    /// As [`check`](Self::check), or if a part of the problem is missing or malformed, or the
+    /// reference policy cannot have made the log.
+    pub fn load(&self) -> Result<LoadedProblem, Error> {
+        self.check()?;
+        let source = self.read_source()?;
+        let FeatureFile { model, features, feature_names } = &source.transitions;
+        let needs = |what: &str| Error::usage(format!("the problem needs {what}"));
+        let reference = self.read_reference(model)?.or(source.reference);
+        let reference =
+            reference.ok_or_else(|| needs("the policy that was logged: give --reference FILE"))?;
+
+        let horizon = self.horizon.or(source.horizon);
+        let log = self.log.as_ref().map(|path| rmdp_io::read_trajectories(path, model, &reference, horizon));
+        let log = log.transpose()?;
+        let horizon = log.as_ref().map(|log| log.horizon).or(horizon);
+        let horizon = horizon.ok_or_else(|| needs("a horizon: give --log or --horizon"))?;
+        let logged = log.as_ref().map(|log| distribution(model, log.episodes.iter().map(|steps| steps[0].0)));
+        let start = self.named_start(model)?.or(source.start).or(logged);
+        let start = start.ok_or_else(|| needs("a state to start in: give --log or --start"))?;
+
+        let slack = self.slack.clone().or(source.slack).map(|slack| match slack {
+            Slack::Box(radii) if radii.len() == 1 => Slack::Box(vec![radii[0]; feature_names.len()]),
+            slack => slack,
+        });
+        let statistics = match (&log, self.kappa_hat.clone().or(source.kappa_hat)) {
+            (Some(log), _) => {
+                let setting = Setting::new(model, features.clone(), &start, &reference, horizon)?;
+                tally(&setting, &log.episodes, slack).map_err(planning::Error::from)?
+            }
+            (None, Some(mean)) => Statistics { mean, slack: slack.unwrap_or(Slack::Exact) },
+            (None, None) => return Err(needs("statistics: give --log or --kappa-hat")),
+        };
+        let lambda = self.lambda.or(source.lambda).unwrap_or(DEFAULT_LAMBDA);
+        let (transitions, episodes) = (source.transitions, log.map(|log| log.episodes.len()));
+        Ok(LoadedProblem { transitions, start, reference, horizon, lambda, statistics, episodes })
+    }
+
+    fn read_source(&self) -> Result<Source, Error> {
+        Ok(match ModelOptions::new(&self.source).builtin()? {
+            Some(builtin) => builtin.featured()?.into(),
+            None if rmdp_io::is_json(&self.source) => rmdp_io::read_problem(&self.source)?.into(),
+            None => Source::of(rmdp_io::read_features(&self.source)?),
+        })
+    }
+
+    fn read_reference(&self, model: &Model) -> Result<Option<DecisionRule>, Error> {
+        match self.reference.as_ref().map(|path| rmdp_io::read_policy(path, model)).transpose()? {
+            Some(Policy::TimeDependent(_)) => Err(Error::usage("--reference cannot have a 'step' column")),
+            Some(Policy::Stationary(rule)) => Ok(Some(rule)),
+            None => Ok(None),
+        }
+    }
+
+    fn named_start(&self, model: &Model) -> Result<Option<Vec<f64>>, Error> {
+        let Some(name) = &self.start else { return Ok(None) };
+        let state = rmdp_io::lookup(model.states())(name);
+        let state =
+            state.ok_or_else(|| Error::usage(format!("--start: the problem has no state '{name}'")))?;
+        Ok(Some(distribution(model, [state].into_iter())))
+    }
+}
+
+impl LoadedProblem {
+    /// All that is known without the statistics.
+    ///
+    /// # Errors
+    /// If the parts do not fit one another.
+    pub fn setting(&self) -> Result<Setting<'_>, Error> {
+        let FeatureFile { model, features, .. } = &self.transitions;
+        Ok(Setting::new(model, features.clone(), &self.start, &self.reference, self.horizon)?)
+    }
+
+    /// The start distribution over the states of another model, matched by name.
+    ///
+    /// # Errors
+    /// If that model lacks a state in which episodes may start.
+    pub fn start_in(&self, other: &Model) -> Result<Vec<f64>, Error> {
+        let (states, mut start) = (other.states().lookup(), vec![0.0; other.state_count()]);
+        for (name, &p) in self.transitions.model.states().iter().zip(&self.start).filter(|(_, p)| **p > 0.0) {
+            let mismatch = planning::Error::Mismatch("it starts in a state that the model lacks");
+            start[states(&name).ok_or(mismatch)?] = p;
+        }
+        Ok(start)
+    }
+}
+
+/// Reads `exact`, `box:RADIUS`, `box:RADIUS,RADIUS,…` or `ball:RADIUS`.
+///
+/// # Errors
+/// If the text is none of these, or a radius is negative or not finite.
+pub fn parse_slack(text: &str) -> Result<Slack, Error> {
+    let (name, radii) = text.split_once(':').unwrap_or((text, ""));
+    let radius = |text: &str| text.trim().parse().ok().filter(|radius| (0.0..f64::INFINITY).contains(radius));
+    let slack = match name.to_lowercase().as_str() {
+        "exact" if radii.is_empty() => Some(Slack::Exact),
+        "box" => radii.split(',').map(radius).collect::<Option<_>>().map(Slack::Box),
+        "ball" => radius(radii).map(Slack::Ball),
+        _ => None,
+    };
+    slack.ok_or_else(|| Error::usage("expected exact, box:R, box:R1,R2,… or ball:R, with radii from 0 up"))
+}
+
+/// The share of `states` that is each state of `model`.
+fn distribution(model: &Model, states: impl ExactSizeIterator<Item = usize>) -> Vec<f64> {
+    let (mut shares, share) = (vec![0.0; model.state_count()], 1.0 / states.len() as f64);
+    states.for_each(|state| shares[state] += share);
+    shares
+}
+
+fn tally(
+    setting: &Setting<'_>,
+    episodes: &[Vec<(usize, usize, usize)>],
+    slack: Option<Slack>,
+) -> Result<Statistics, planning::LogError> {
+    let mut tally = Tally::new(setting);
+    for steps in episodes {
+        steps.iter().try_for_each(|&(state, action, next)| tally.step(state, action, next))?;
+        tally.end_episode()?;
+    }
+    slack.map_or_else(|| tally.statistics(), |slack| tally.statistics_with(slack))
+}
