@@ -75,9 +75,9 @@ fn compare(title: &str, model: &Model, samples: f64) -> Result<Report> {
     ];
     let radii = [0.0, 0.05, 0.1, 0.2, 0.4, 0.6];
     let runs = repeat(RUNS, |rng| {
-        let curve = |&(_, set, criterion)| {
+        let curve = |&(_, set, ref criterion): &(_, _, Criterion)| {
             let mut simulator = Robust::new(Sampler::new(model), set)?;
-            let learner = MultilevelQLearning::new(simulator.simulator(), criterion)?;
+            let learner = MultilevelQLearning::new(simulator.simulator(), criterion.clone())?;
             let rule = rules(learner, &mut simulator, &[samples], rng)?.pop();
             let gain = |&radius: &f64| {
                 Ok(values(model, &KullbackLeibler::new(radius)?, Criterion::AVERAGE, rule.as_ref())?[0])

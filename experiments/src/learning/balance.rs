@@ -5,8 +5,8 @@ use rand::RngExt;
 use rmdp_cli::plot::Axis;
 use rmdp_cli::request::learn::Mean;
 use rmdp_core::simulator::Episodes;
-use rmdp_envs::{CartPole, Tiles};
-use rmdp_learning::{ActorCritic, Candidates, Robustness, Training};
+use rmdp_envs::{CartPole, Scaled};
+use rmdp_learning::{ActorCritic, Robustness, Training};
 
 use super::{Curves, EPISODES, chart, table};
 use crate::Report;
@@ -20,16 +20,11 @@ const METHODS: [(&str, f64, f64); 3] =
     [("ordinary", 0.99, 0.0), ("robust, R = 0.01", 0.99, 0.01), ("shorter discount", 0.99 * 0.99, 0.0)];
 
 pub fn run() -> Result<Report> {
-    let totals = [1e4, 3e4, 1e5, 2e5, 4e5];
+    let totals = [1e4, 3e4, 1e5, 2e5, 3e5];
     let runs: Vec<Curves> = repeat(SEEDS, |rng| {
         let curve = |&(_, discount, radius)| {
-            let (mut cart, tiles) = (CartPole::default(), Tiles::new(CartPole::region(), 8, 4)?);
-            let learner = ActorCritic::linear(
-                &cart,
-                tiles,
-                Candidates::reservoir(),
-                Robustness::new(discount, radius)?,
-            )?;
+            let (mut cart, features) = (CartPole::default(), Scaled::new(CartPole::region()));
+            let learner = ActorCritic::continuous(&cart, features, Robustness::new(discount, radius)?, rng)?;
             let mut training = Training::new(learner, rng.random(), 0);
             let steps = |&total| {
                 let learner = training.run_to(&mut cart, total as u64)?;
@@ -48,6 +43,6 @@ pub fn run() -> Result<Report> {
         table.row([name.to_string(), format!("{:.1}", Mean::of(last)), solved.to_string()]);
     }
     let axes = [Axis::log("samples"), Axis::linear("steps balanced")];
-    let charts = vec![chart("Actor-critic on CartPole, tile features", axes, &totals, &names, &runs)];
+    let charts = vec![chart("Actor-critic on CartPole, two networks", axes, &totals, &names, &runs)];
     Ok(Report { caption: format!("steps out of {LIMIT}; 95% intervals over {SEEDS} seeds"), table, charts })
 }

@@ -42,8 +42,9 @@ fn garnet(rng: &mut impl Rng) -> Result<Model> {
 /// `J − J*` of each rule, from a uniform start.
 fn regrets(model: &Model, rules: &[DecisionRule]) -> Result<Vec<f64>> {
     let (set, criterion) = (Contamination::new(RADIUS)?, Criterion::Discounted { discount: DISCOUNT });
-    let cost =
-        |rule| values(model, &set, criterion, rule).map(|values| values.iter().sum::<f64>() / STATES as f64);
+    let cost = |rule| {
+        values(model, &set, criterion.clone(), rule).map(|values| values.iter().sum::<f64>() / STATES as f64)
+    };
     let optimum = cost(None)?;
     rules.iter().map(|rule| Ok(cost(Some(rule))? - optimum)).collect()
 }

@@ -5,8 +5,11 @@ mod bad_input;
 mod files;
 mod hard_cases;
 mod learn;
+mod logs;
+mod policy_conditioned;
 mod process;
 mod reference;
+mod s_rectangular;
 mod studies;
 
 use std::fs;

@@ -41,7 +41,7 @@ impl PlugIn {
     /// # Errors
     /// For a finite horizon, a discount outside `[0, 1)`, or more pairs than fit in memory.
     pub fn new(simulator: &impl Tabular, criterion: Criterion) -> Result<Self, LearnError> {
-        discount_of(criterion)?;
+        discount_of(&criterion)?;
         let layout = Layout::new(simulator)?;
         Ok(Self {
             tallies: vec![Tally::default(); layout.pair_count()],
@@ -63,7 +63,7 @@ impl PlugIn {
 
     /// Checks the learner against `simulator`, and gives the states and pairs that it samples.
     fn check(&self, simulator: &impl Tabular) -> Result<Vec<(usize, usize)>, LearnError> {
-        discount_of(self.criterion)?;
+        discount_of(&self.criterion)?;
         self.layout.check(simulator)?;
         self.evaluated.iter().try_for_each(|rule| self.layout.check_rule(rule))?;
         let sampled = self.layout.needed(self.evaluated.as_ref());
@@ -105,7 +105,7 @@ impl<G: GenerativeModel + Tabular> TabularLearner<Robust<'_, G>> for PlugIn {
             counts.iter().map(|(&next, &count)| (next as usize, count as f64, *mean_cost)).chain(filler)
         })?;
         let evaluated = self.evaluated.clone().map(Policy::from);
-        let mut problem = Problem::new(&model, robust.set(), self.criterion)?;
+        let mut problem = Problem::new(&model, robust.set(), self.criterion.clone())?;
         if let Some(policy) = &evaluated {
             problem = problem.with_policy(policy)?;
         }

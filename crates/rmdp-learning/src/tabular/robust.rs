@@ -69,11 +69,11 @@ impl<'a, G: GenerativeModel + Tabular> Robust<'a, G> {
 }
 
 /// The discount of a criterion with an infinite horizon: 1 for average cost.
-pub(super) fn discount_of(criterion: Criterion) -> Result<f64, LearnError> {
+pub(super) fn discount_of(criterion: &Criterion) -> Result<f64, LearnError> {
     criterion.check()?;
-    match criterion {
+    match *criterion {
         Criterion::Discounted { discount } => Ok(discount),
         Criterion::Average { .. } => Ok(1.0),
-        _ => Err(LearnError::Unsupported("learning needs a discount or average cost, not a finite horizon")),
+        _ => Err(LearnError::Unsupported("learning needs a discount or average cost")),
     }
 }

@@ -62,7 +62,7 @@ impl MultilevelQLearning {
     /// For a finite horizon, a discount outside `[0, 1)`, average cost with terminal states, or a
     /// table that does not fit in memory.
     pub fn new(simulator: &impl Tabular, criterion: Criterion) -> Result<Self, LearnError> {
-        let (discount, table) = (discount_of(criterion)?, Table::new(simulator)?);
+        let (discount, table) = (discount_of(&criterion)?, Table::new(simulator)?);
         let (rate, power) = if discount < 1.0 { (1.0 - discount, 1.0) } else { (0.1, 0.8) };
         let learner = Self {
             drift: Drift::new(table.layout.state_count()),
@@ -108,7 +108,7 @@ impl MultilevelQLearning {
                 && draws.len() < Multilevel::draws(*level)
                 && draws.iter().all(|&next| (next as usize) < states),
         )?;
-        let discount = discount_of(self.criterion)?;
+        let discount = discount_of(&self.criterion)?;
         if discount == 1.0 && self.table.layout.has_terminal() {
             return Err(LearnError::Unsupported(
                 "relative value iteration needs a task that never ends, and this one has terminal states. \

@@ -29,7 +29,7 @@ fn learn(
         Ok(Training::new(learner?, 0, 0).run_to(&mut on, samples)?.estimate(&on)?.values)
     }
     let robust = Robust::new(Sampler::new(model), set).unwrap();
-    let mut multilevel = MultilevelQLearning::new(robust.simulator(), criterion);
+    let mut multilevel = MultilevelQLearning::new(robust.simulator(), criterion.clone());
     let mut plug_in = PlugIn::new(robust.simulator(), criterion);
     if let Some(rule) = rule {
         multilevel = multilevel.and_then(|learner| learner.evaluating(rule.clone()));
@@ -84,8 +84,8 @@ fn control_and_evaluation_reach_the_planner_for_five_sets() {
     for set in sets(&model) {
         for (criterion, tolerance) in [(Criterion::AVERAGE, 0.015), (DISCOUNTED, 0.15)] {
             for (rule, pairs) in [(None, 24), (Some(&first), 8)] {
-                let exact = exact(&model, &*set, criterion, rule);
-                for learned in learn(&model, &*set, criterion, rule, 5000 * 15 * pairs) {
+                let exact = exact(&model, &*set, criterion.clone(), rule);
+                for learned in learn(&model, &*set, criterion.clone(), rule, 5000 * 15 * pairs) {
                     assert!(distance(&learned.unwrap(), &exact) < tolerance);
                 }
             }
@@ -109,8 +109,8 @@ fn the_defaults_suit_any_scale_sign_and_discount_with_a_radius_for_each_pair() {
             let model = variant(&garnet(6, 3, 4), objective, scale, |s, a| !terminal || ragged(s, a));
             let radii: Vec<f64> = (0..model.pair_count()).map(|pair| 0.1 * (pair % 3) as f64).collect();
             let (set, criterion) = (TotalVariation::new(radii).unwrap(), Criterion::Discounted { discount });
-            for learned in learn(&model, &set, criterion, None, 4_000_000) {
-                let error = relative_error(&learned.unwrap(), &exact(&model, &set, criterion, None));
+            for learned in learn(&model, &set, criterion.clone(), None, 4_000_000) {
+                let error = relative_error(&learned.unwrap(), &exact(&model, &set, criterion.clone(), None));
                 assert!(error < 0.02, "{objective:?} {scale} {discount}: {error}");
             }
         }

@@ -55,8 +55,12 @@ fn a_saved_run_goes_on_bit_for_bit_and_only_on_its_own_simulator() {
         for set in sets(model) {
             let [own, stranger] =
                 [model, other].map(|model| Robust::new(Sampler::new(model), &*set).unwrap());
-            assert_resumes(MultilevelQLearning::new(own.simulator(), criterion).unwrap(), &own, &stranger);
-            assert_resumes(PlugIn::new(own.simulator(), criterion).unwrap(), &own, &stranger);
+            assert_resumes(
+                MultilevelQLearning::new(own.simulator(), criterion.clone()).unwrap(),
+                &own,
+                &stranger,
+            );
+            assert_resumes(PlugIn::new(own.simulator(), criterion.clone()).unwrap(), &own, &stranger);
         }
     }
 }

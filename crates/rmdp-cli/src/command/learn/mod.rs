@@ -61,7 +61,7 @@ pub struct Learn {
     /// The step A, or A / (1 + RATE n)^POWER after n updates [default: the learner's own]
     #[arg(long, value_name = "A[,RATE,POWER]", value_parser = parse_step_size, allow_negative_numbers = true)]
     step_size: Option<Schedule>,
-    /// How an actor-critic holds its policy and values [default: tabular; linear on cartpole]
+    /// How an actor-critic holds its policy and values [default: tabular; neural on cartpole]
     #[arg(long, value_name = "tabular|linear|neural")]
     representation: Option<Representation>,
     /// How policy gradient makes a policy of its parameters [default: direct]

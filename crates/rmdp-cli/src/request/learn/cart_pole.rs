@@ -50,7 +50,7 @@ impl LearnRequest {
         }
         let (candidates, robustness, region) =
             (Candidates::reservoir(), self.robustness()?, CartPole::region());
-        Ok(match self.representation.unwrap_or(Representation::Linear) {
+        Ok(match self.representation.unwrap_or(Representation::Neural) {
             Representation::Tabular => {
                 self.tested(ActorCritic::linear(&cart, CartPole::grid(), candidates, robustness)?, cart, run)
             }

@@ -68,7 +68,7 @@ impl LearnRequest {
                 Box::new(Runner::new(self.training(learner, run), episodes, Outcome::of).in_episodes())
             }
             Algorithm::MlmcQ | Algorithm::RviQ | Algorithm::RviTd => {
-                let mut learner = MultilevelQLearning::new(&sampler, task.criterion)?;
+                let mut learner = MultilevelQLearning::new(&sampler, task.criterion.clone())?;
                 if let Some(rule) = rule {
                     learner = learner.evaluating(rule.clone())?;
                 }
@@ -76,7 +76,7 @@ impl LearnRequest {
                 Box::new(Runner::new(self.training(learner, run), robust()?, Outcome::of))
             }
             Algorithm::PlugIn => {
-                let mut learner = PlugIn::new(&sampler, task.criterion)?;
+                let mut learner = PlugIn::new(&sampler, task.criterion.clone())?;
                 if let Some(rule) = rule {
                     learner = learner.evaluating(rule.clone())?;
                 }

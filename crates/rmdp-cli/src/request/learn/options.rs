@@ -124,6 +124,10 @@ impl LearnRequest {
 
     fn check_set(&self) -> Result<(), Error> {
         let set = &self.set;
+        require(
+            !set.shares_radius(),
+            "--rectangular s does not apply to learn, where each pair has its own set: use rmdp solve",
+        )?;
         set.check()?;
         require(!set.optimistic, "--optimistic does not apply to learn: every learner faces the worst case")?;
         require(
