@@ -17,4 +17,8 @@ pub enum SetError {
     Bounds { place: Place, lower: f64, upper: f64 },
     #[error("{place}: no distribution fits the intervals, whose {side} bounds sum to {}", (.sum * 1e12).round() / 1e12)]
     Empty { place: Place, side: &'static str, sum: f64 },
+    #[error("{place}: there is no scenario")]
+    NoScenario { place: Place },
+    #[error("{place}: scenario {scenario} is not a distribution")]
+    Scenario { place: Place, scenario: usize },
 }

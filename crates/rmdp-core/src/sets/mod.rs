@@ -19,6 +19,7 @@ mod radius;
 mod ranking;
 mod row;
 mod s_rectangular;
+mod scenarios;
 mod total_variation;
 mod wasserstein;
 
@@ -34,6 +35,7 @@ pub use nominal::Nominal;
 pub use radius::Radius;
 pub use row::{Distribution, Prepared, Row, Scratch, Sweep, Worst};
 pub use s_rectangular::{Move, SRectangular};
+pub use scenarios::Scenarios;
 pub use total_variation::TotalVariation;
 pub use wasserstein::Wasserstein;
 
