@@ -1,0 +1,81 @@
+"""mdpsolver on the nominal model."""
+
+import math
+import multiprocessing
+import signal
+from functools import partial
+from multiprocessing.connection import Connection
+from time import perf_counter
+
+import mdpsolver  # type: ignore[import-untyped]
+import numpy as np
+
+from .race import Run, race
+from .task import Model, Task
+
+Options = dict[str, str | float]
+
+# The usual winner comes first, since it sets the time limit for the rest.
+SETTINGS: dict[str, Options] = {
+    "mpi, standard, 10 steps": {"parIterLim": 10},
+    "mpi, standard, 100 steps": {"parIterLim": 100},
+    "mpi, gs, 10 steps": {"update": "gs", "parIterLim": 10},
+    "mpi, sor 1.1, 10 steps": {"update": "sor", "SORrelaxation": 1.1, "parIterLim": 10},
+    "vi, standard": {"algorithm": "vi"},
+    "vi, gs": {"algorithm": "vi", "update": "gs"},
+    "pi, standard": {"algorithm": "pi"},
+}
+
+
+def build(model: Model, discount: float) -> mdpsolver.model:
+    """The model in mdpsolver's sparse form."""
+    pairs = np.arange(len(model.costs)).reshape(model.states, model.actions).tolist()
+    rows = [[model.row(pair) for pair in state] for state in pairs]
+    solver = mdpsolver.model()
+    solver.mdp(
+        discount=discount,
+        rewards=(-model.costs).reshape(model.states, model.actions).tolist(),
+        tranMatProbs=[[model.probabilities[r].tolist() for r in s] for s in rows],
+        tranMatColumns=[[model.targets[r].tolist() for r in s] for s in rows],
+    )
+    return solver
+
+
+def solve(solver: mdpsolver.model, options: Options, limit: float) -> Run | None:
+    """One solve, in a child process: it starts cold, and an alarm can end it."""
+
+    def child(sender: Connection) -> None:
+        signal.setitimer(signal.ITIMER_REAL, limit if math.isfinite(limit) else 0)
+        began = perf_counter()
+        solver.solve(parallel=False, makeFinalCheck=False, **options)
+        seconds = perf_counter() - began
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        sender.send((seconds, -np.array(solver.getValueVector())))
+
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    process = multiprocessing.get_context("fork").Process(target=child, args=(sender,))
+    process.start()
+    sender.close()
+    try:
+        run: Run | None = receiver.recv()
+    except EOFError:
+        run = None
+    process.join()
+    if process.exitcode not in (0, -signal.SIGALRM):
+        raise RuntimeError(f"mdpsolver failed with {options}")
+    return run
+
+
+def main() -> None:
+    task = Task()
+    solver = build(task.model(), task.parameters["discount"])
+    accuracy: Options = {"tolerance": task.parameters["tolerance"]}
+    settings = {
+        name: partial(solve, solver, options | accuracy)
+        for name, options in SETTINGS.items()
+    }
+    race("mdpsolver", task, settings)
+
+
+if __name__ == "__main__":
+    main()
