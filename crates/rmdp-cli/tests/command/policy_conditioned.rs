@@ -6,6 +6,8 @@ use crate::Folder;
 const BET: &str = "state,action,next_state,reward,feature_wins\n\
     start,bet,won,1,1\nstart,bet,lost,-1,0\nstart,pass,lost,0,0\n";
 const SPARSE: &str = "policy-conditioned bet.csv --reference coin.csv";
+/// At the default λ, the entropy of the bet outweighs its guaranteed return.
+const SHARP: &str = "policy-conditioned bet.csv --reference coin.csv --lambda 100";
 
 /// A folder with the bet, and a log in which four of five bets were won.
 fn betting() -> Folder {
@@ -86,7 +88,7 @@ fn unattainable_statistics_are_an_empty_set() {
 
 #[test]
 fn a_log_guarantees_the_odds_less_two_standard_errors() {
-    let result = betting().json(&format!("{SPARSE} --log log.csv"));
+    let result = betting().json(&format!("{SHARP} --log log.csv"));
     let least_wins = 0.4 - 2.0 * f64::sqrt(0.4 * 0.6 / 999.0);
     assert_near(&result["worst_case_return"], &json!(4.0 * least_wins - 1.0), 1e-6);
     assert_eq!(result["support_only_return"], -1.0);
@@ -101,7 +103,7 @@ fn costs_keep_their_sign_and_statistics_may_be_given() {
         &BET.replace("reward", "cost").replace("won,1", "won,-1").replace("lost,-1", "lost,1"),
     );
     let result =
-        folder.json(&format!("{SPARSE} --kappa-hat 0.4 --slack ball:0.05 --start start --horizon 1"));
+        folder.json(&format!("{SHARP} --kappa-hat 0.4 --slack ball:0.05 --start start --horizon 1"));
     assert_near(&result["worst_case_return"], &json!(-0.4), 1e-6);
 }
 
@@ -110,8 +112,8 @@ fn a_saved_policy_has_the_same_worst_case_and_runs_on_a_model() {
     let folder = betting();
     let rows = "won,bet,won,1,0\nstart,bet,lost,0.25,-1\nstart,bet,won,0.75,1\n";
     folder.write("truth.csv", &format!("{}\n{rows}", crate::REWARDS));
-    let found = folder.json(&format!("{SPARSE} --log log.csv --out policy.json"));
-    let again = folder.json(&format!("{SPARSE} --log log.csv --policy policy.json --run-on truth.csv"));
+    let found = folder.json(&format!("{SHARP} --log log.csv --out policy.json"));
+    let again = folder.json(&format!("{SHARP} --log log.csv --policy policy.json --run-on truth.csv"));
     assert_near(&again["worst_case_return"], &found["worst_case_return"], 1e-6);
     assert_eq!(again["model_return"], 0.5);
     folder.fails(1, "policy-conditioned gridworld --kappa-hat 12 --policy policy.json", &["policy"]);
