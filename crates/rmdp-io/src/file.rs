@@ -17,7 +17,7 @@ pub(crate) fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-fn is_gzip(path: &Path) -> bool {
+pub(crate) fn is_gzip(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
@@ -38,7 +38,7 @@ pub(crate) fn read<T>(
     parsed.map_err(|fault| fault.reading(path))
 }
 
-fn open(path: &Path) -> io::Result<Box<dyn Read>> {
+pub(crate) fn open(path: &Path) -> io::Result<Box<dyn Read>> {
     let mut source: Box<dyn Read> =
         if is_standard_stream(path) { Box::new(io::stdin().lock()) } else { Box::new(File::open(path)?) };
     let mut start = Vec::new();
@@ -60,23 +60,28 @@ pub fn write_atomically(
     path: &Path,
     contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
-    let fill = |sink: &mut dyn Write| {
-        if is_gzip(path) {
-            let mut encoder = GzEncoder::new(sink, Compression::default());
-            buffered(&mut encoder, contents)?;
-            encoder.finish()?.flush()
-        } else {
-            buffered(sink, contents)
-        }
-    };
     let written = if is_standard_stream(path) || path == Path::new("/dev/stdout") {
-        fill(&mut io::stdout().lock())
+        fill(&mut io::stdout().lock(), path, contents)
     } else if is_stream(path) {
-        File::options().append(true).open(path).and_then(|mut stream| fill(&mut stream))
+        File::options().append(true).open(path).and_then(|mut stream| fill(&mut stream, path, contents))
     } else {
-        replace(path, fill)
+        stage(path, contents).and_then(Staged::commit)
     };
     written.map_err(|error| Fault::from(error).writing(path))
+}
+
+fn fill(
+    sink: &mut dyn Write,
+    path: &Path,
+    contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    if is_gzip(path) {
+        let mut encoder = GzEncoder::new(sink, Compression::default());
+        buffered(&mut encoder, contents)?;
+        encoder.finish()?.flush()
+    } else {
+        buffered(sink, contents)
+    }
 }
 
 fn buffered(sink: &mut dyn Write, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
@@ -86,12 +91,29 @@ fn buffered(sink: &mut dyn Write, contents: impl FnOnce(&mut dyn Write) -> io::R
 }
 
 /// An open descriptor counts even when it leads to a regular file, which its owner still writes to.
-fn is_stream(path: &Path) -> bool {
-    ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|descriptor| path.starts_with(descriptor))
+pub(crate) fn is_stream(path: &Path) -> bool {
+    is_standard_stream(path)
+        || ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|descriptor| path.starts_with(descriptor))
         || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
 }
 
-fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+/// A complete file that has yet to take its place. Dropping it leaves the old one as it was.
+pub(crate) struct Staged {
+    draft: tempfile::NamedTempFile,
+    target: PathBuf,
+}
+
+impl Staged {
+    pub fn commit(self) -> io::Result<()> {
+        self.draft.persist(self.target)?;
+        Ok(())
+    }
+}
+
+pub(crate) fn stage(
+    path: &Path,
+    contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<Staged> {
     // Opening the old file refuses one that is read-only, and a loop of links.
     let permissions = match File::options().write(true).open(path) {
         Ok(old) => Some(old.metadata()?.permissions()),
@@ -106,10 +128,9 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
     if let Some(permissions) = permissions {
         draft.as_file().set_permissions(permissions)?;
     }
-    fill(draft.as_file_mut())?;
+    fill(draft.as_file_mut(), path, contents)?;
     draft.as_file().sync_data()?;
-    draft.persist(&target)?;
-    Ok(())
+    Ok(Staged { draft, target })
 }
 
 /// Unlike `fs::canonicalize`, this follows a link to a file that does not exist yet.
