@@ -3,9 +3,10 @@
 use std::io;
 
 use foldhash::HashSet;
-use rmdp_core::{Model, Names};
+use rmdp_core::sets::{Extent, Scenarios};
+use rmdp_core::{Model, Names, UncertaintySet};
 
-use super::{ACTION, NEXT_STATE, PROBABILITY, STATE, payoff_title};
+use super::{ACTION, NEXT_STATE, OUTCOME, PROBABILITY, STATE, payoff_title};
 use crate::CarriedSet;
 use crate::labels::integer;
 use crate::table::Writer;
@@ -27,6 +28,12 @@ pub(crate) fn write_model(mut out: Writer<'_>, model: &Model, set: Option<&Carri
         None => Vec::new(),
         Some(CarriedSet::Interval(_)) => vec!["lower".to_owned(), "upper".to_owned()],
         Some(CarriedSet::Radii { family, .. }) => vec![format!("{}_radius", family.name())],
+        Some(CarriedSet::Scenarios(set)) if set.extent() == Extent::Unknown => {
+            return Err(io::Error::other(
+                "a table's nominal rows are the mean of its scenarios, and these are not",
+            ));
+        }
+        Some(CarriedSet::Scenarios(_)) => vec![OUTCOME[0].to_owned()],
     };
     let titles = [STATE[0], ACTION[0], NEXT_STATE[0], PROBABILITY[0], payoff];
     out.header(titles.into_iter().chain(set_titles.iter().map(String::as_str)))?;
@@ -34,13 +41,13 @@ pub(crate) fn write_model(mut out: Writer<'_>, model: &Model, set: Option<&Carri
     let first = introductions(model).unwrap_or_default();
     let written: HashSet<_> = first.iter().map(|row| (row.pair, row.target)).collect();
     for row in first.into_iter().chain(rows(model).filter(|row| !written.contains(&(row.pair, row.target)))) {
-        out.name(model.states(), row.state)?;
-        out.name(model.actions(), model.action(row.pair))?;
-        out.name(model.states(), row.target)?;
-        out.number(row.probability)?;
-        out.number(model.objective().signed(row.cost))?;
+        if let Some(CarriedSet::Scenarios(scenarios)) = set {
+            write_outcomes(&mut out, model, scenarios, row)?;
+            continue;
+        }
+        write_transition(&mut out, model, row)?;
         match set {
-            None => {}
+            None | Some(CarriedSet::Scenarios(_)) => {}
             Some(CarriedSet::Interval(interval)) => {
                 out.number(row.transition.map_or(0.0, |at| interval.lower()[at]))?;
                 out.number(row.transition.map_or(0.0, |at| interval.upper()[at]))?;
@@ -48,6 +55,27 @@ pub(crate) fn write_model(mut out: Writer<'_>, model: &Model, set: Option<&Carri
             Some(CarriedSet::Radii { radii, .. }) => out.number(radii[row.pair])?,
         }
         out.end_row()?;
+    }
+    Ok(())
+}
+
+fn write_transition(out: &mut Writer<'_>, model: &Model, row: Row) -> io::Result<()> {
+    out.name(model.states(), row.state)?;
+    out.name(model.actions(), model.action(row.pair))?;
+    out.name(model.states(), row.target)?;
+    out.number(row.probability)?;
+    out.number(model.objective().signed(row.cost))
+}
+
+/// A line for each scenario in which the transition can happen, or else one that keeps it listed.
+fn write_outcomes(out: &mut Writer<'_>, model: &Model, scenarios: &Scenarios, row: Row) -> io::Result<()> {
+    for (outcome, candidate) in scenarios.candidates(row.pair).enumerate() {
+        let probability = row.transition.map_or(0.0, |at| candidate[at - model.transitions(row.pair).start]);
+        if probability > 0.0 || (outcome == 0 && row.probability == 0.0) {
+            write_transition(out, model, Row { probability, ..row })?;
+            out.number(outcome as f64)?;
+            out.end_row()?;
+        }
     }
     Ok(())
 }

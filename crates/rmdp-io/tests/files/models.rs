@@ -92,7 +92,6 @@ fn bad_headers_are_refused_with_their_cause() {
     for (extra, cause) in [
         ("reward", "both 'cost' and 'reward'"),
         ("State", "both 'state' and 'State'"),
-        ("idoutcome", "not supported"),
         ("lower", "'upper' column is missing"),
         ("tv_radius,kl_radius", "both"),
         ("lower,upper,kl_radius", "both"),
