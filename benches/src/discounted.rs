@@ -5,10 +5,11 @@ use rmdp_core::UncertaintySet;
 use rmdp_core::sets::{ChiSquare, Contamination, Cvar, KullbackLeibler, LInfinity, Nominal, TotalVariation};
 
 use crate::baseline::{self, Support};
-use crate::harness::{DISCOUNTED, TOLERANCE, builtin, distance, race, solve, table};
+use crate::harness::{DISCOUNTED, TOLERANCE, builtin, distance, race, sized, solve, table};
 
 pub fn run() -> Result<()> {
-    let model = builtin("garnet:10000x8x32")?;
+    let spec = sized("garnet:10000x8x32", "garnet:100x8x32");
+    let model = builtin(spec)?;
     let sets: [(&str, &dyn UncertaintySet, Option<Support>); 7] = [
         ("nominal", &Nominal, None),
         ("contamination:0.1", &Contamination::new(0.1)?, None),
@@ -18,15 +19,15 @@ pub fn run() -> Result<()> {
         ("linf:0.02", &LInfinity::new(0.02)?, None),
         ("cvar:0.9", &Cvar::new(0.9)?, None),
     ];
-    let results = race(20, &sets, |(_, set, _)| solve(&model, *set, DISCOUNTED))?;
+    let results = race(7, &sets, |(_, set, _)| solve(&model, *set, DISCOUNTED))?;
     table(
-        "Garnet 10000x8x32, discount 0.99, error 1e-6, one thread",
+        &format!("`{spec}`, discount 0.99, error 1e-6, one thread"),
         &["Set", "Seconds", "Sweeps", "× nominal", "Baseline seconds", "Speed-up"],
     );
     for ((name, _, support), (seconds, solution)) in sets.iter().zip(&results) {
         let mut against_baseline = " | ".to_owned();
         if let Some((slow, values)) =
-            race(2, support.as_slice(), |&f| Ok(baseline::solve(&model, f, 0.1)))?.pop()
+            race(1, support.as_slice(), |&f| Ok(baseline::solve(&model, f, 0.1)))?.pop()
         {
             ensure!(
                 distance(&values, &solution.values) <= 2.0 * TOLERANCE,

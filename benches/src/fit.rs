@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::Result;
 use rmdp_cli::request::{FitRequest, SimulateRequest};
 
-use crate::harness::{builtin, table};
+use crate::harness::{builtin, peak_bytes, sized, table};
 
 const MODEL: &str = "garnet:200x4x8";
 
@@ -14,7 +14,7 @@ pub fn run() -> Result<()> {
     let (model, folder) = (builtin(MODEL)?, tempfile::tempdir()?);
     let log = folder.path().join("log.csv");
     table(&format!("Fitting a log of {MODEL}"), &["rows", "file, MB", "seconds", "peak memory, MB"]);
-    for rows in [100_000, 10_000_000] {
+    for rows in sized([100_000, 10_000_000], [1000, 10_000]) {
         SimulateRequest { samples: Some(rows), ..Default::default() }.write(&model, None, &log)?;
         // Linux forgets the process's peak so far when told "5".
         let measurable = fs::write("/proc/self/clear_refs", "5").is_ok();
@@ -22,15 +22,8 @@ pub fn run() -> Result<()> {
         FitRequest::new(&log).run()?;
         let seconds = start.elapsed().as_secs_f64();
         let peak =
-            peak_megabytes().filter(|_| measurable).map_or("unknown".into(), |peak| format!("{peak:.1}"));
+            peak_bytes().filter(|_| measurable).map_or("unknown".into(), |peak| format!("{:.1}", peak / 1e6));
         println!("| {rows} | {:.1} | {seconds:.3} | {peak} |", fs::metadata(&log)?.len() as f64 / 1e6);
     }
     Ok(())
-}
-
-/// The process's largest resident size.
-fn peak_megabytes() -> Option<f64> {
-    let status = fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes = status.split_once("VmHWM:")?.1.split_whitespace().next()?;
-    Some(kibibytes.parse::<f64>().ok()? * 1024.0 / 1e6)
 }

@@ -1,15 +1,29 @@
 //! Timing, and the models and solves that the benchmarks share.
 
+use std::ops::ControlFlow;
 use std::time::Instant;
+use std::{env, fs, thread};
 
 use anyhow::{Result, ensure};
 use rmdp_core::{Model, UncertaintySet};
 use rmdp_envs::Builtin;
-use rmdp_planning::{Criterion, Problem, Solution, Solver};
+use rmdp_planning::{Criterion, Method, Problem, Solution, Solver};
 
 pub const TOLERANCE: f64 = 1e-6;
 pub const DISCOUNT: f64 = 0.99;
 pub const DISCOUNTED: Criterion = Criterion::Discounted { discount: DISCOUNT };
+
+/// The switch that swaps in tiny models, to check that a benchmark works.
+pub const QUICK: &str = "--quick";
+
+/// `full`, or `quick` under [`QUICK`].
+pub fn sized<T>(full: T, quick: T) -> T {
+    if env::args().any(|argument| argument == QUICK) { quick } else { full }
+}
+
+pub fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
 
 pub fn builtin(spec: &str) -> Result<Model> {
     Ok(spec.parse::<Builtin>()?.model(0)?)
@@ -42,9 +56,51 @@ pub fn race<C, T>(rounds: usize, contenders: &[C], work: impl Fn(&C) -> Result<T
     Ok(fastest.into_iter().zip(results).collect())
 }
 
+/// The median time of value iteration's first few sweeps, without its set-up.
+pub fn sweep_seconds(model: &Model, set: &dyn UncertaintySet) -> Result<f64> {
+    let mut ends = Vec::new();
+    let solver = Solver::new().method(Method::ValueIteration).max_iterations(6);
+    let _unfinished = solver
+        .observer(|_| {
+            ends.push(Instant::now());
+            ControlFlow::Continue(())
+        })
+        .solve(&Problem::new(model, set, DISCOUNTED)?)?;
+    let mut sweeps: Vec<_> = ends.windows(2).map(|ends| ends[1] - ends[0]).collect();
+    ensure!(!sweeps.is_empty(), "value iteration ended after one sweep");
+    sweeps.sort_unstable();
+    Ok(sweeps[sweeps.len() / 2].as_secs_f64())
+}
+
+/// The process's largest resident size, where Linux reports it.
+pub fn peak_bytes() -> Option<f64> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let kibibytes = status.split_once("VmHWM:")?.1.split_whitespace().next()?;
+    Some(kibibytes.parse::<f64>().ok()? * 1024.0)
+}
+
 /// The largest difference between two value vectors.
 pub fn distance(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max)
+}
+
+/// The cells of seconds and sweeps for each solve of a [`race`].
+pub fn timings(results: &[(f64, Solution)]) -> String {
+    results.iter().map(|(seconds, solution)| format!(" {seconds:.4} | {} |", solution.iterations)).collect()
+}
+
+/// A figure, marked if it is above its target.
+pub fn at_most(figure: f64, target: f64) -> String {
+    marked(figure, figure <= target)
+}
+
+/// A figure, marked if it is below its target.
+pub fn at_least(figure: f64, target: f64) -> String {
+    marked(figure, figure >= target)
+}
+
+fn marked(figure: f64, met: bool) -> String {
+    if met { format!("{figure:.2}") } else { format!("**{figure:.2}, missed**") }
 }
 
 /// Prints a table's title and header.

@@ -1,15 +1,22 @@
 //! The benchmarks behind the figures in `docs/performance.md`. Each prints a Markdown table.
 //!
 //! The targets are ratios between whole solves, so a benchmark times its contenders in turn,
-//! several rounds over, and reports each one's fastest round.
+//! several rounds over, and reports each one's fastest round. `--quick` swaps in tiny models.
 
 mod average;
+mod bandwidth;
 mod baseline;
 mod discounted;
 mod fit;
 mod harness;
 mod learning;
+mod patience;
+mod peers;
 mod policy_conditioned;
+mod s_rectangular;
+mod scale;
+mod threads;
+mod wasserstein;
 
 use anyhow::{Result, bail};
 
@@ -18,13 +25,21 @@ type Benchmark = fn() -> Result<()>;
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("discounted", discounted::run),
     ("average", average::run),
+    ("peers", peers::run),
+    ("reach", peers::reach::run),
+    ("wasserstein", wasserstein::run),
+    ("s-rectangular", s_rectangular::run),
+    ("threads", threads::run),
+    ("bandwidth", bandwidth::run),
+    ("patience", patience::run),
+    ("scale", scale::run),
     ("learning", learning::run),
     ("fit", fit::run),
     ("policy-conditioned", policy_conditioned::run),
 ];
 
 fn main() -> Result<()> {
-    let mut names: Vec<String> = std::env::args().skip(1).collect();
+    let mut names: Vec<String> = std::env::args().skip(1).filter(|name| name != harness::QUICK).collect();
     if names.is_empty() {
         names.push(BENCHMARKS[0].0.to_owned());
     }

@@ -7,7 +7,6 @@ use crate::docs;
 use crate::programs::{PRODUCT, Programs};
 
 pub fn run(shell: &Shell) -> Result<()> {
-    cmd!(shell, "cargo test --package xtask --package rmdp-experiments").run()?;
     cmd!(shell, "cargo test {PRODUCT...}").run()?;
     let programs = Programs::build(shell)?;
     for example in &programs.examples {

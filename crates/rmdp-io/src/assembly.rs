@@ -27,7 +27,6 @@ pub(crate) struct Transition {
 struct Run {
     line: u64,
     pair: (u32, u32),
-    radius: Option<f64>,
     rows: Range<usize>,
 }
 
@@ -42,20 +41,24 @@ pub(crate) struct Assembly {
     objective: Objective,
     family: Option<Family>,
     runs: Vec<Run>,
+    /// One for each run, if there is a `family`.
+    radii: Vec<Option<f64>>,
     targets: Vec<u32>,
     probabilities: Vec<f64>,
-    costs: Vec<f64>,
+    /// One for each run, until a cost differs within a run.
+    costs: Costs,
     bounds: Vec<[f64; 2]>,
 }
 
 impl Assembly {
     /// `family` is the set that the transitions' radii belong to, if they have any.
     pub fn new(objective: Objective, family: Option<Family>) -> Self {
-        let (runs, targets, probabilities, costs, bounds) = Default::default();
-        Self { objective, family, runs, targets, probabilities, costs, bounds }
+        let (runs, radii, targets, probabilities, bounds) = Default::default();
+        let costs = Costs::PerPair(Vec::new());
+        Self { objective, family, runs, radii, targets, probabilities, costs, bounds }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, transition: Transition) -> Result<(), Fault> {
         let Transition { line, state, action, target, probability, bounds, radius, payoff } = transition;
         if let Some(probability) = probability {
@@ -71,22 +74,60 @@ impl Assembly {
             }
             self.bounds.push([lower, upper]);
         }
-        let row = self.targets.len();
+        let (row, cost) = (self.targets.len(), self.objective.signed(payoff));
+        let same_radius = self.radii.last().is_none_or(|&last| last == radius);
         match self.runs.last_mut() {
-            Some(run) if run.pair == (state, action) && run.radius == radius => run.rows.end += 1,
-            _ => self.runs.push(Run { line, pair: (state, action), radius, rows: row..row + 1 }),
+            Some(run) if run.pair == (state, action) && same_radius => run.rows.end += 1,
+            _ => self.start_run(Run { line, pair: (state, action), rows: row..row + 1 }, radius, cost),
         }
         self.targets.push(target);
-        self.costs.push(self.objective.signed(payoff));
+        match &mut self.costs {
+            Costs::PerPair(costs) if costs.last().is_some_and(|last| last.to_bits() == cost.to_bits()) => {}
+            Costs::PerPair(_) => self.spread_costs(cost),
+            Costs::PerTransition(costs) => costs.push(cost),
+        }
         Ok(())
     }
 
-    /// Replaces each state `s` by `states[s]`, and each action `a` by `actions[a]`.
-    pub fn renumber(&mut self, states: &[u32], actions: &[u32]) {
-        for Run { pair, .. } in &mut self.runs {
-            *pair = (states[pair.0 as usize], actions[pair.1 as usize]);
+    #[inline]
+    fn start_run(&mut self, run: Run, radius: Option<f64>, cost: f64) {
+        self.runs.push(run);
+        if self.family.is_some() {
+            self.radii.push(radius);
         }
-        self.targets.iter_mut().for_each(|target| *target = states[*target as usize]);
+        if let Costs::PerPair(costs) = &mut self.costs {
+            costs.push(cost);
+        }
+    }
+
+    /// Gives each transition the cost of its run, but the latest its own.
+    #[cold]
+    fn spread_costs(&mut self, latest: f64) {
+        let mut costs = Vec::with_capacity(self.targets.len());
+        for (index, run) in self.runs.iter().enumerate() {
+            costs.extend(run.rows.clone().map(|row| self.cost(index, row)));
+        }
+        costs[self.targets.len() - 1] = latest;
+        self.costs = Costs::PerTransition(costs);
+    }
+
+    fn cost(&self, run: usize, row: usize) -> f64 {
+        match &self.costs {
+            Costs::PerPair(costs) => costs[run],
+            Costs::PerTransition(costs) => costs[row],
+        }
+    }
+
+    fn take_costs(&mut self) -> Costs {
+        std::mem::replace(&mut self.costs, Costs::PerPair(Vec::new()))
+    }
+
+    /// Replaces each state `s` by `state(s)`, and each action `a` by `action(a)`.
+    pub fn renumber(&mut self, state: impl Fn(u32) -> u32, action: impl Fn(u32) -> u32) {
+        for Run { pair, .. } in &mut self.runs {
+            *pair = (state(pair.0), action(pair.1));
+        }
+        self.targets.iter_mut().for_each(|target| *target = state(*target));
     }
 
     /// Validates the transitions, whose indices must lie within `states` and `actions`.
@@ -96,7 +137,7 @@ impl Assembly {
             self.probabilities = self.weights_within_bounds();
         }
         let normalize = normalize || only_bounds;
-        let model = if !normalize && self.bounds.is_empty() && self.is_compressed() {
+        let model = if !normalize && self.bounds.is_empty() && self.sort_rows() {
             self.take_model(states, actions)
         } else {
             self.build_model(states, actions, normalize)
@@ -113,7 +154,7 @@ impl Assembly {
             None if self.bounds.is_empty() => None,
             None => Some(CarriedSet::Interval(self.interval(&model)?)),
         };
-        Ok(ModelFile { model, set })
+        Ok(ModelFile { set, ..ModelFile::new(model) })
     }
 
     /// `lower + share (upper − lower)`, with the share that makes each pair sum to 1.
@@ -138,9 +179,36 @@ impl Assembly {
         weights.collect()
     }
 
-    fn is_compressed(&self) -> bool {
-        self.runs.is_sorted_by(|a, b| a.pair < b.pair)
-            && self.runs.iter().all(|run| self.targets[run.rows.clone()].is_sorted_by(|a, b| a < b))
+    /// Orders each pair's transitions by target, in place. False if that is not enough to make
+    /// compressed rows, because the pairs are out of order or a transition is repeated.
+    fn sort_rows(&mut self) -> bool {
+        if !self.runs.is_sorted_by(|a, b| a.pair < b.pair) {
+            return false;
+        }
+        let (mut order, mut scratch) = (Vec::new(), Vec::new());
+        for Run { rows, .. } in &self.runs {
+            let targets = &mut self.targets[rows.clone()];
+            if targets.is_sorted_by(|a, b| a < b) {
+                continue;
+            }
+            order.clear();
+            order.extend(targets.iter().copied().zip(rows.clone()));
+            order.sort_unstable_by_key(|&(target, _)| target);
+            if order.windows(2).any(|two| two[0].0 == two[1].0) {
+                return false;
+            }
+            targets.iter_mut().zip(&order).for_each(|(target, &(sorted, _))| *target = sorted);
+            let mut reorder = |column: &mut [f64]| {
+                scratch.clear();
+                scratch.extend(order.iter().map(|&(_, row)| column[row]));
+                column[rows.clone()].copy_from_slice(&scratch);
+            };
+            reorder(&mut self.probabilities);
+            if let Costs::PerTransition(costs) = &mut self.costs {
+                reorder(costs);
+            }
+        }
+        true
     }
 
     fn take_model(&mut self, states: Names, actions: Names) -> Result<Model, ModelError> {
@@ -157,7 +225,7 @@ impl Assembly {
             row_starts: std::iter::once(0).chain(self.runs.iter().map(|run| run.rows.end)).collect(),
             targets: std::mem::take(&mut self.targets),
             probabilities: std::mem::take(&mut self.probabilities),
-            costs: Costs::PerTransition(std::mem::take(&mut self.costs)),
+            costs: self.take_costs(),
             objective: self.objective,
             initial_state: None,
             geometry: None,
@@ -169,9 +237,10 @@ impl Assembly {
         if normalize {
             builder.normalize();
         }
-        for Run { pair: (state, action), rows, .. } in &self.runs {
+        for (run, Run { pair: (state, action), rows, .. }) in self.runs.iter().enumerate() {
             for row in rows.clone() {
-                let (target, payoff) = (self.targets[row] as usize, self.objective.signed(self.costs[row]));
+                let (target, payoff) =
+                    (self.targets[row] as usize, self.objective.signed(self.cost(run, row)));
                 builder.transition(
                     *state as usize,
                     *action as usize,
@@ -182,7 +251,7 @@ impl Assembly {
             }
         }
         // Freed first, which lowers the peak of memory.
-        (self.probabilities, self.costs) = Default::default();
+        drop((std::mem::take(&mut self.probabilities), self.take_costs()));
         builder.build()
     }
 
@@ -208,8 +277,8 @@ impl Assembly {
 
     fn radii(&self, model: &Model) -> Result<Vec<f64>, Fault> {
         let mut given = vec![None; model.pair_count()];
-        for run in &self.runs {
-            let (pair, Some(radius)) = (run.pair_in(model), run.radius) else { continue };
+        for (run, &radius) in self.runs.iter().zip(&self.radii) {
+            let (pair, Some(radius)) = (run.pair_in(model), radius) else { continue };
             let (first, line) = *given[pair].get_or_insert((radius, run.line));
             if first != radius {
                 let cause = format!("{}: the radius differs from the one on line {line}", model.place(pair));

@@ -8,10 +8,27 @@ use rmdp_core::Names;
 /// Ids below this are looked up in a table, whose untouched pages take no memory.
 const TABLE_IDS: usize = 1 << 24;
 
+/// A label, with small ids told apart so that they need no hashing.
+#[derive(Clone, Copy)]
+pub(crate) enum Label<'t> {
+    /// An integer below [`TABLE_IDS`], spelt in the usual way.
+    Id(u32),
+    /// Anything else.
+    Text(&'t str),
+}
+
+impl<'t> Label<'t> {
+    #[inline]
+    pub fn of(text: &'t str) -> Self {
+        small_id(text).map_or(Self::Text(text), |id| Self::Id(id as u32))
+    }
+}
+
 /// Numbers the labels of a file as they appear. Several spellings, such as `7` and `7.0`, may turn
 /// out to be one name, so the numbers are provisional until [`finish`](Self::finish).
 pub struct Labels {
-    spellings: Vec<String>,
+    /// For each number, its small id, or `None` if it is in `by_text`.
+    ids: Vec<Option<u32>>,
     /// For each small id, its number plus one, or 0 if it has not appeared.
     by_id: Vec<u32>,
     by_text: HashMap<String, u32>,
@@ -26,26 +43,36 @@ impl Default for Labels {
 impl Labels {
     /// No labels yet.
     pub fn new() -> Self {
-        Self { spellings: Vec::new(), by_id: vec![0; TABLE_IDS], by_text: HashMap::new() }
+        Self { ids: Vec::new(), by_id: vec![0; TABLE_IDS], by_text: HashMap::new() }
     }
 
     /// The provisional number of `label`, or `None` past the limit of 2³² − 1 labels.
     #[inline]
     pub fn number(&mut self, label: &str) -> Option<u32> {
-        let id = small_id(label);
-        let known = match id {
-            Some(id) => self.by_id[id].checked_sub(1),
-            None => self.by_text.get(label).copied(),
-        };
-        known.or_else(|| self.add(label, id))
+        self.number_of(Label::of(label))
     }
 
-    fn add(&mut self, label: &str, id: Option<usize>) -> Option<u32> {
-        let count = u32::try_from(self.spellings.len() + 1).ok()?;
-        self.spellings.push(label.to_owned());
-        match id {
-            Some(id) => self.by_id[id] = count,
-            None => _ = self.by_text.insert(label.to_owned(), count - 1),
+    #[inline]
+    fn number_of(&mut self, label: Label<'_>) -> Option<u32> {
+        let known = match label {
+            Label::Id(id) => self.by_id[id as usize].checked_sub(1),
+            Label::Text(text) => self.by_text.get(text).copied(),
+        };
+        known.or_else(|| self.add(label))
+    }
+
+    #[cold]
+    fn add(&mut self, label: Label<'_>) -> Option<u32> {
+        let count = u32::try_from(self.ids.len() + 1).ok()?;
+        match label {
+            Label::Id(id) => {
+                self.ids.push(Some(id));
+                self.by_id[id as usize] = count;
+            }
+            Label::Text(text) => {
+                self.ids.push(None);
+                self.by_text.insert(text.to_owned(), count - 1);
+            }
         }
         Some(count - 1)
     }
@@ -53,10 +80,62 @@ impl Labels {
     /// The names, and the index among them of each provisional number. Integers come in numeric
     /// order, and anything else in order of first appearance.
     pub fn finish(self) -> (Names, Vec<u32>) {
-        match self.spellings.iter().map(|label| whole_number(label)).collect::<Option<Vec<_>>>() {
-            Some(ids) => in_numeric_order(&ids),
-            None => in_order_of_appearance(&self.spellings),
+        let mut labels: Vec<_> = self.ids.iter().map(|id| id.map_or(Label::Text(""), Label::Id)).collect();
+        for (text, &number) in &self.by_text {
+            labels[number as usize] = Label::Text(text);
         }
+        let integers = labels.iter().map(|&label| match label {
+            Label::Id(id) => Some(id.into()),
+            Label::Text(text) => whole_number(text),
+        });
+        match integers.collect::<Option<Vec<_>>>() {
+            Some(ids) => in_numeric_order(&ids),
+            None => in_order_of_appearance(&labels),
+        }
+    }
+}
+
+/// [`Labels`] for a reader that needs no consecutive numbers before the end of the file.
+///
+/// A small id is its own code, so a row costs one bit of a table that stays in the cache.
+pub(crate) struct Codes {
+    labels: Labels,
+    /// A bit for each small id that has appeared.
+    seen: Vec<u64>,
+}
+
+impl Codes {
+    pub fn new() -> Self {
+        Self { labels: Labels::new(), seen: vec![0; TABLE_IDS / 64] }
+    }
+
+    /// The code of `label`, or `None` once 32 bits hold no more.
+    #[inline(always)]
+    pub fn code(&mut self, label: Label<'_>) -> Option<u32> {
+        match label {
+            Label::Id(id) => {
+                let (word, bit) = (&mut self.seen[id as usize / 64], 1 << (id % 64));
+                if *word & bit == 0 {
+                    *word |= bit;
+                    self.labels.add(label)?;
+                }
+                Some(id)
+            }
+            Label::Text(_) => self.labels.number_of(label)?.checked_add(TABLE_IDS as u32),
+        }
+    }
+
+    /// The names as in [`Labels::finish`], and a function from a code to its index among them.
+    pub fn finish(mut self) -> (Names, impl Fn(u32) -> u32) {
+        let (by_id, only_ids) = (std::mem::take(&mut self.labels.by_id), self.labels.by_text.is_empty());
+        let (names, indices) = self.labels.finish();
+        let unchanged = only_ids && matches!(names, Names::Numbered(_));
+        let index = move |code: u32| match (code as usize).checked_sub(TABLE_IDS) {
+            _ if unchanged => code,
+            Some(number) => indices[number],
+            None => indices[by_id[code as usize] as usize - 1],
+        };
+        (names, index)
     }
 }
 
@@ -71,11 +150,15 @@ fn in_numeric_order(ids: &[i128]) -> (Names, Vec<u32>) {
     (Names::Listed(sorted.iter().map(i128::to_string).collect()), indices)
 }
 
-fn in_order_of_appearance(spellings: &[String]) -> (Names, Vec<u32>) {
-    let (mut names, mut seen) = (Vec::new(), HashMap::with_capacity(spellings.len()));
-    let indices = spellings.iter().map(|label| {
-        *seen.entry(unguarded(label)).or_insert_with_key(|name| {
-            names.push((*name).to_owned());
+fn in_order_of_appearance(labels: &[Label<'_>]) -> (Names, Vec<u32>) {
+    let (mut names, mut seen) = (Vec::new(), HashMap::with_capacity(labels.len()));
+    let indices = labels.iter().map(|&label| {
+        let name = match label {
+            Label::Id(id) => Cow::Owned(id.to_string()),
+            Label::Text(text) => Cow::Borrowed(unguarded(text)),
+        };
+        *seen.entry(name).or_insert_with_key(|name| {
+            names.push(name.to_string());
             names.len() as u32 - 1
         })
     });

@@ -13,28 +13,33 @@
 //!                         good;run;good;0,9;0\n\
 //!                         good;run;worn;1/10;2\n")?;
 //!
-//! let model = read_model(&saved, &ReadOptions::default())?.model;
-//! assert_eq!(model.probabilities(0), [0.9, 0.1]);
+//! let file = read_model(&saved, &ReadOptions::default())?;
+//! assert_eq!(file.model.probabilities(0), [0.9, 0.1]);
 //!
-//! write_model(&copy, &model, None, None)?;
-//! assert_eq!(read_model(&copy, &ReadOptions::default())?.model, model);
+//! write_model(&copy, &file, None)?;
+//! assert_eq!(read_model(&copy, &ReadOptions::default())?, file);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod arrays;
 mod assembly;
+mod checkers;
 mod csv;
 mod error;
 mod file;
 mod format;
 mod labels;
+mod npz;
 mod problem;
+mod share;
 mod table;
 mod trajectories;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use rmdp_core::model::Geometry;
-use rmdp_core::sets::{Family, Interval};
+use rmdp_core::sets::{Family, Interval, Scenarios};
 use rmdp_core::simulator::Step;
 use rmdp_core::{Model, Objective, Policy};
 
@@ -44,6 +49,7 @@ pub use file::write_atomically;
 pub use format::{Format, UnknownFormat};
 pub use labels::{Labels, lookup};
 pub use problem::ProblemFile;
+pub use share::Share;
 pub use trajectories::{Trajectories, read_trajectories};
 
 /// What a model file holds.
@@ -53,6 +59,23 @@ pub struct ModelFile {
     pub model: Model,
     /// The uncertainty set, if the file has one.
     pub set: Option<CarriedSet>,
+    /// The states that bear each label, ascending. `init` has all the initial states, of which the
+    /// first is the model's, and `goal` has a bmdp-tool file's terminal states.
+    pub labels: BTreeMap<String, Vec<usize>>,
+    /// The reward structures that [`ReadOptions::rewards`] can choose among. One that has no name
+    /// goes by its number.
+    pub reward_structures: Vec<String>,
+    /// Whether the file or the options gave a direction. If not, payoffs were read as costs.
+    pub directed: bool,
+}
+
+impl ModelFile {
+    /// `model` with no set, and no label but that of its initial state.
+    pub fn new(model: Model) -> Self {
+        let labels =
+            model.initial_state().map(|state| (checkers::INIT.to_owned(), vec![state])).into_iter().collect();
+        Self { model, set: None, labels, reward_structures: Vec::new(), directed: true }
+    }
 }
 
 /// An uncertainty set stored beside a model's transitions.
@@ -67,6 +90,8 @@ pub enum CarriedSet {
         /// One radius for each state-action pair.
         radii: Vec<f64>,
     },
+    /// A few candidate distributions for each pair.
+    Scenarios(Scenarios),
 }
 
 /// The possible transitions of a policy-conditioned problem.
@@ -81,7 +106,7 @@ pub struct FeatureFile {
 }
 
 /// How to read a model file.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
     /// The format. By default the extension decides, and an unknown one is read as CSV.
     pub format: Option<Format>,
@@ -89,6 +114,11 @@ pub struct ReadOptions {
     pub objective: Option<Objective>,
     /// Rescales every row to sum to 1, so that counts or weights may stand for probabilities.
     pub normalize: bool,
+    /// The reward structures to add up, by name or by number from 1. By default, the first. After
+    /// either, `.state` or `.trans` takes only that part of the structure.
+    pub rewards: Vec<String>,
+    /// Lets a table have neither costs nor rewards. Its payoffs are then 0.
+    pub payoffs_optional: bool,
 }
 
 /// Reads a model and the set that it carries.
@@ -96,22 +126,35 @@ pub struct ReadOptions {
 /// # Errors
 /// If the file cannot be read, or does not describe a model.
 pub fn read_model(path: &Path, options: &ReadOptions) -> Result<ModelFile, Error> {
-    let read = match options.format.or_else(|| Format::of(path)).unwrap_or(Format::Csv) {
-        Format::Csv => csv::read_model,
-    };
-    file::read(path, |source| read(source, options))
+    let format = format_to_read(path, options)?;
+    match format {
+        Format::Csv => file::read(path, |source| csv::read_model(source, options)),
+        Format::Prism | Format::Storm => checkers::explicit::read(path, options),
+        Format::Drn => file::read(path, |source| checkers::drn::read(source, options)),
+        Format::Bmdp => file::read(path, |source| checkers::bmdp::read(source, options)),
+        Format::Npz | Format::Mdptoolbox | Format::QuantEcon => npz::read_model(path, format, options),
+    }
+}
+
+fn format_to_read(path: &Path, options: &ReadOptions) -> Result<Format, Error> {
+    let format = options.format.unwrap_or_else(|| match Format::of(path) {
+        None | Some(Format::Csv) if checkers::bmdp::recognizes(path) => Format::Bmdp,
+        named => named.unwrap_or(Format::Csv),
+    });
+    if !options.rewards.is_empty() && !matches!(format, Format::Prism | Format::Storm | Format::Drn) {
+        let cause = format!("the {format} format has no reward structures to choose among");
+        return Err(error::Fault::whole(cause).reading(path));
+    }
+    Ok(format)
 }
 
 /// Writes a model and its set, in `format` or else in the one that the extension names.
 ///
 /// # Errors
-/// If the extension names no format, the set is for another model, or the file cannot be written.
-pub fn write_model(
-    path: &Path,
-    model: &Model,
-    set: Option<&CarriedSet>,
-    format: Option<Format>,
-) -> Result<(), Error> {
+/// If the extension names no format, the set is for another model, the format cannot hold what the
+/// robust answer depends on, or the file cannot be written.
+pub fn write_model(path: &Path, file: &ModelFile, format: Option<Format>) -> Result<(), Error> {
+    let (model, set) = (&file.model, file.set.as_ref());
     let refuse = |cause: String| error::Fault::whole(cause).writing(path);
     let format = format.or_else(|| Format::of(path));
     let format =
@@ -120,13 +163,21 @@ pub fn write_model(
         None => true,
         Some(CarriedSet::Interval(interval)) => rmdp_core::UncertaintySet::check(interval, model).is_ok(),
         Some(CarriedSet::Radii { radii, .. }) => radii.len() == model.pair_count(),
+        Some(CarriedSet::Scenarios(scenarios)) => rmdp_core::UncertaintySet::check(scenarios, model).is_ok(),
     };
     if !fits {
         return Err(refuse("the set was made for another model".into()));
     }
-    write_atomically(path, |out| match format {
-        Format::Csv => csv::write_model(table::Writer::new(out, path), model, set),
-    })
+    match format {
+        Format::Csv => {
+            write_atomically(path, |out| csv::write_model(table::Writer::new(out, path), model, set))
+        }
+        Format::Prism => checkers::explicit::write_prism(path, file),
+        Format::Storm => checkers::explicit::write_storm(path, file),
+        Format::Drn => checkers::drn::write(path, file),
+        Format::Bmdp => checkers::bmdp::write(path, file),
+        Format::Npz | Format::Mdptoolbox | Format::QuantEcon => npz::write_model(path, file, format),
+    }
 }
 
 /// Reads a policy for `model`: `state,action`, and optionally `probability` and `step`.

@@ -14,7 +14,7 @@ impl Solver<'_> {
     ///
     /// # Errors
     /// As [`solve`](Self::solve); if `open` does not match the policy; or if the policy is
-    /// randomised and there is no horizon.
+    /// randomised and there is no horizon, or depends on the step under reachability.
     pub fn solve_open(&mut self, problem: &Problem<'_>, open: &[Vec<usize>]) -> Result<Solution, PlanError> {
         if open.iter().all(Vec::is_empty) {
             return self.solve(problem);
@@ -28,12 +28,20 @@ impl Solver<'_> {
             let completed = complete(problem, policy, open, horizon, discount)?;
             return self.solve(&Problem { policy: Some(&completed), ..problem.clone() });
         }
+        if policy.rules().len() != 1 {
+            return Err(PlanError::Unsupported("reachability cannot leave actions open step by step"));
+        }
         // Only the open states still choose, and they choose against the agent. That is a control
         // problem over the same payoffs in the other direction, with its own certificate.
         let (model, pairs) = reversed(problem.model, &policy.rules()[0], &open[0])?;
         let set = Renumbered { set: problem.set, pairs };
         let nature = if problem.nature == Nature::Adverse { Nature::Helpful } else { Nature::Adverse };
-        self.solve(&Problem { model: &model, set: &set, nature, policy: None, ..problem.clone() })
+        let mut criterion = problem.criterion.clone();
+        if let Criterion::Reach { objective, .. } = &mut criterion {
+            *objective =
+                if *objective == Objective::Minimize { Objective::Maximize } else { Objective::Minimize };
+        }
+        self.solve(&Problem { model: &model, set: &set, criterion, nature, policy: None, ..problem.clone() })
     }
 }
 

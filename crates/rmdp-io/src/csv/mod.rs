@@ -6,6 +6,8 @@ mod log;
 mod model_reader;
 mod model_writer;
 mod policy;
+mod scenarios;
+mod share;
 
 pub(crate) use coordinates::read_coordinates;
 pub(crate) use features::read_features;
@@ -14,6 +16,7 @@ pub(crate) use log::{read_log, read_successors, write_log};
 pub(crate) use model_reader::read_model;
 pub(crate) use model_writer::write_model;
 pub(crate) use policy::{read_policy, write_policy};
+pub(crate) use share::read_share;
 
 use rmdp_core::Objective;
 
@@ -23,6 +26,7 @@ use crate::table::{Column, Header, Table};
 const STATE: Column = &["state", "idstatefrom", "idstate"];
 const ACTION: Column = &["action", "idaction"];
 const NEXT_STATE: Column = &["next_state", "idstateto"];
+const OUTCOME: Column = &["idoutcome"];
 const PROBABILITY: Column = &["probability", "prob"];
 
 /// Where the costs or rewards are, and which of the two they are.

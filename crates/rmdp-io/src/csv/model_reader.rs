@@ -2,48 +2,109 @@
 
 use std::io::Read;
 
-use rmdp_core::Objective;
 use rmdp_core::sets::{Contamination, Cvar, Family, TotalVariation};
+use rmdp_core::{Names, Objective};
 
-use super::{ACTION, NEXT_STATE, PROBABILITY, STATE, payoff_column};
+use super::scenarios::read_scenarios;
+use super::{ACTION, NEXT_STATE, OUTCOME, PROBABILITY, STATE, payoff_column};
 use crate::assembly::{Assembly, Transition};
 use crate::error::{Fault, quoted};
-use crate::labels::Labels;
-use crate::table::{Header, Table};
+use crate::labels::{Codes, Label};
+use crate::table::{Header, Layout, Table};
 use crate::{ModelFile, ReadOptions};
 
 pub(crate) fn read_model(source: &mut dyn Read, options: &ReadOptions) -> Result<ModelFile, Fault> {
-    let (mut table, [state, action, target]) = Table::open(source, [STATE, ACTION, NEXT_STATE])?;
-    let columns = Columns::of(table.header(), options.objective)?;
+    let (table, [state, action, target]) = Table::open(source, [STATE, ACTION, NEXT_STATE])?;
+    if let Some(outcome) = table.header().find(OUTCOME)? {
+        let columns = Columns::of(table.header(), options)?;
+        if let Some(set) = columns.bounds.map(|[lower, _]| lower).or(columns.radius.map(|r| r.column)) {
+            return Err(table.header().conflict(outcome, set));
+        }
+        let (payoff, _) = payoff_column(table.header())?;
+        let order = [state, action, outcome, target, table.header().require(PROBABILITY)?, payoff];
+        return read_scenarios(table, order, columns.objective, options.normalize);
+    }
+    read_transitions(table, [state, action, target], options, |_| true)?.finish(options)
+}
+
+/// Some of a table's rows, and the names in all of them.
+pub(super) struct Transitions {
+    pub states: Names,
+    /// From a state's code, which is the same in every pass over a table, to its index.
+    pub state_index: Box<dyn Fn(u32) -> u32>,
+    actions: Names,
+    assembly: Assembly,
+    directed: bool,
+}
+
+impl Transitions {
+    pub fn finish(self, options: &ReadOptions) -> Result<ModelFile, Fault> {
+        let Self { states, actions, assembly, directed, state_index } = self;
+        drop(state_index);
+        Ok(ModelFile { directed, ..assembly.finish(states, actions, options.normalize)? })
+    }
+}
+
+/// Reads every row, and holds those for whose state's code `keep` is true.
+pub(super) fn read_transitions(
+    mut table: Table<'_>,
+    [state, action, target]: [usize; 3],
+    options: &ReadOptions,
+    mut keep: impl FnMut(u32) -> bool,
+) -> Result<Transitions, Fault> {
+    let columns = Columns::of(table.header(), options)?;
     let mut assembly = Assembly::new(columns.objective, columns.radius.map(|radius| radius.family));
-    let (mut states, mut actions) = (Labels::new(), Labels::new());
+    let (mut states, mut actions) = (Codes::new(), Codes::new());
+    let layout = Layout::new(table.header(), [state, action, target], columns.numbers());
     while table.advance()? {
-        assembly.push(Transition {
-            line: table.line(),
-            state: label(&table, state, &mut states)?,
-            action: label(&table, action, &mut actions)?,
-            target: label(&table, target, &mut states)?,
+        let line = table.line();
+        let transition = Transition {
+            line,
+            state: code(Label::of(table.text(state)?), &mut states, line)?,
+            action: code(Label::of(table.text(action)?), &mut actions, line)?,
+            target: code(Label::of(table.text(target)?), &mut states, line)?,
             probability: columns.probability.map(|column| table.number(column)).transpose()?,
             bounds: match columns.bounds {
                 Some([lower, upper]) => Some([table.number(lower)?, table.number(upper)?]),
                 None => None,
             },
             radius: match columns.radius {
-                Some(radius) if !table.is_blank(radius.column) => Some(radius.read(&mut table)?),
+                Some(radius) if !table.is_blank(radius.column) => {
+                    Some(radius.checked(table.number(radius.column)?, line)?)
+                }
                 _ => None,
             },
-            payoff: table.number(columns.payoff)?,
+            payoff: columns.payoff.map_or(Ok(0.0), |column| table.number(column))?,
+        };
+        if keep(transition.state) {
+            assembly.push(transition)?;
+        }
+        table.visit_plain(&layout, |row, line| {
+            let ([state, action, target], [probability, lower, upper, given, payoff]) =
+                (row.labels, row.numbers);
+            let transition = Transition {
+                line,
+                state: code(state, &mut states, line)?,
+                action: code(action, &mut actions, line)?,
+                target: code(target, &mut states, line)?,
+                probability: columns.probability.map(|_| probability),
+                bounds: columns.bounds.map(|_| [lower, upper]),
+                radius: columns.radius.map(|radius| radius.checked(given, line)).transpose()?,
+                payoff: columns.payoff.map_or(0.0, |_| payoff),
+            };
+            if keep(transition.state) { assembly.push(transition) } else { Ok(()) }
         })?;
     }
-    let ((states, state_indices), (actions, action_indices)) = (states.finish(), actions.finish());
-    assembly.renumber(&state_indices, &action_indices);
-    assembly.finish(states, actions, options.normalize)
+    let ((states, state_index), (actions, action_index)) = (states.finish(), actions.finish());
+    assembly.renumber(&state_index, action_index);
+    let directed = columns.payoff.is_some() || options.objective.is_some();
+    Ok(Transitions { states, state_index: Box::new(state_index), actions, assembly, directed })
 }
 
-#[inline]
-fn label(table: &Table<'_>, column: usize, labels: &mut Labels) -> Result<u32, Fault> {
-    let number = labels.number(table.text(column)?);
-    number.ok_or_else(|| table.fault(format!("there are more than {} states or actions", u32::MAX)))
+#[inline(always)]
+fn code(label: Label<'_>, codes: &mut Codes, line: u64) -> Result<u32, Fault> {
+    let code = codes.code(label);
+    code.ok_or_else(|| Fault::at(line, format!("there are more than {} states or actions", u32::MAX)))
 }
 
 /// Where a model's numbers are.
@@ -51,17 +112,12 @@ struct Columns {
     probability: Option<usize>,
     bounds: Option<[usize; 2]>,
     radius: Option<RadiusColumn>,
-    payoff: usize,
+    payoff: Option<usize>,
     objective: Objective,
 }
 
 impl Columns {
-    fn of(header: &Header, wanted: Option<Objective>) -> Result<Self, Fault> {
-        if header.find(&["idoutcome"])?.is_some() {
-            let cause =
-                "an 'idoutcome' column, which gives several distributions for one action, is not supported";
-            return Err(header.fault(cause.into()));
-        }
+    fn of(header: &Header, options: &ReadOptions) -> Result<Self, Fault> {
         let radius = RadiusColumn::of(header)?;
         refuse_misspelt_set(header, radius.map(|radius| radius.column))?;
         let bounds = match (header.find(&["lower"])?, header.find(&["upper"])?) {
@@ -75,15 +131,25 @@ impl Columns {
             Some(_) => header.find(PROBABILITY)?,
             None => Some(header.require(PROBABILITY)?),
         };
+        if options.payoffs_optional && header.find(&["cost", "reward"])?.is_none() {
+            let objective = options.objective.unwrap_or_default();
+            return Ok(Self { probability, bounds, radius, payoff: None, objective });
+        }
         let (payoff, objective) = payoff_column(header)?;
         let meaning = match objective {
             Objective::Minimize => "a 'cost' column is minimised, and cannot be maximised",
             Objective::Maximize => "a 'reward' column is maximised, and cannot be minimised",
         };
-        if wanted.is_some_and(|wanted| wanted != objective) {
+        if options.objective.is_some_and(|wanted| wanted != objective) {
             return Err(header.fault(meaning.into()));
         }
-        Ok(Self { probability, bounds, radius, payoff, objective })
+        Ok(Self { probability, bounds, radius, payoff: Some(payoff), objective })
+    }
+
+    /// The columns of the probability, the two bounds, the radius and the payoff.
+    fn numbers(&self) -> [Option<usize>; 5] {
+        let (lower, upper) = self.bounds.map(<(_, _)>::from).unzip();
+        [self.probability, lower, upper, self.radius.map(|radius| radius.column), self.payoff]
     }
 }
 
@@ -113,15 +179,15 @@ impl RadiusColumn {
         Ok(found)
     }
 
-    fn read(self, table: &mut Table<'_>) -> Result<f64, Fault> {
-        let given = table.number(self.column)?;
+    /// The family's radius for the number `given` on `line`.
+    fn checked(self, given: f64, line: u64) -> Result<f64, Fault> {
         let refusal = match self.family {
             Family::Contamination => Contamination::new(given).err(),
             Family::Cvar => Cvar::new(given).err(),
             // The other balls all take any radius from 0 up.
             _ => TotalVariation::new(given).err(),
         };
-        refusal.map_or(Ok(self.scale * given), |error| Err(table.fault(error)))
+        refusal.map_or(Ok(self.scale * given), |error| Err(Fault::at(line, error)))
     }
 }
 

@@ -11,7 +11,7 @@ const BLOCK: u64 = 1 << 16;
 /// The most bytes in a line, so that a file of another kind is refused before it fills memory.
 const LONGEST_LINE: usize = 1 << 20;
 
-pub(super) struct Lines<'a> {
+pub(crate) struct Lines<'a> {
     source: &'a mut dyn Read,
     /// Whole lines, of which those from `at` on are unread.
     block: String,
@@ -47,6 +47,17 @@ impl<'a> Lines<'a> {
         self.at += length;
         self.number += 1;
         Ok(Some(&unread[..length]))
+    }
+
+    /// The unread lines that are already in memory.
+    pub fn buffered(&self) -> &str {
+        &self.block[self.at..]
+    }
+
+    /// Passes over `count` of the [`buffered`](Self::buffered) lines, which take `length` bytes.
+    pub fn skip(&mut self, count: u64, length: usize) {
+        self.number += count;
+        self.at += length;
     }
 
     fn refill(&mut self) -> Result<(), Fault> {

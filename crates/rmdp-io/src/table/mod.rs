@@ -5,6 +5,7 @@
 mod header;
 mod lines;
 mod number;
+mod plain;
 mod record;
 mod writer;
 
@@ -12,10 +13,11 @@ use std::fmt::Display;
 use std::io::Read;
 
 pub(crate) use header::{Column, Header};
+pub(crate) use lines::Lines;
+pub(crate) use plain::{Layout, PlainRow};
 pub(crate) use writer::Writer;
 
 use crate::error::{Fault, quoted};
-use lines::Lines;
 use number::Numbers;
 use record::Record;
 
@@ -73,6 +75,24 @@ impl<'a> Table<'a> {
                 }
             }
         }
+    }
+
+    /// Shows `visit` the plain rows that come next, each with its line, much faster than
+    /// [`advance`](Self::advance) would. It may stop at any row, so call the two in turn.
+    #[inline]
+    pub fn visit_plain<const L: usize, const N: usize>(
+        &mut self,
+        layout: &Layout<L, N>,
+        mut visit: impl FnMut(&PlainRow<'_, L, N>, u64) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let (text, mut row) = (self.lines.buffered(), PlainRow::new());
+        let (mut count, mut at) = (0, 0);
+        while let Some(next) = row.read(text, at, layout, &self.numbers) {
+            (count, at) = (count + 1, next);
+            visit(&row, self.lines.number() + count)?;
+        }
+        self.lines.skip(count, at);
+        Ok(())
     }
 
     /// The line on which the row starts.

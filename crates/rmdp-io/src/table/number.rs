@@ -14,15 +14,26 @@ struct Mark {
 impl Mark {
     #[inline]
     fn observe(&mut self, text: &str, mark: u8, line: u64) {
-        let digits = text.as_bytes().strip_prefix(b"-").unwrap_or(text.as_bytes());
-        let doubtful = matches!(digits, [b'1'..=b'9', middle @ .., at, _, _, _] if *at == mark && middle.len() <= 2)
-            && digits.iter().all(|&byte| byte == mark || byte.is_ascii_digit());
-        if doubtful {
+        if is_doubtful(text.as_bytes(), mark) {
             self.doubtful.get_or_insert_with(|| (line, text.to_owned()));
         } else if !self.decimal {
-            self.decimal = digits.contains(&mark);
+            self.decimal = text.as_bytes().contains(&mark);
         }
     }
+
+    /// Whether observing `text` would change nothing.
+    #[inline]
+    fn knows(&self, text: &[u8], mark: u8) -> bool {
+        if is_doubtful(text, mark) { self.doubtful.is_some() } else { self.decimal || !text.contains(&mark) }
+    }
+}
+
+#[inline]
+fn is_doubtful(text: &[u8], mark: u8) -> bool {
+    let digits = text.strip_prefix(b"-").unwrap_or(text);
+    digits.len() <= 7
+        && matches!(digits, [b'1'..=b'9', .., at, _, _, _] if *at == mark)
+        && digits.iter().all(|&byte| byte == mark || byte.is_ascii_digit())
 }
 
 /// Parses the numbers of one file, and checks that it leaves no doubt about its decimal mark.
@@ -41,6 +52,14 @@ impl Numbers {
     #[inline]
     pub fn parse(&mut self, text: &str, line: u64) -> Option<f64> {
         self.with_point(text, line).or_else(|| self.unusual(text, line)).filter(|number| number.is_finite())
+    }
+
+    /// The finite number that `bytes` start with, and its length, unless it shows something new about
+    /// the decimal mark.
+    #[inline]
+    pub fn parse_plain(&self, bytes: &[u8]) -> Option<(f64, usize)> {
+        let (number, length) = fast_float2::parse_partial::<f64, _>(bytes).ok()?;
+        (number.is_finite() && self.point.knows(&bytes[..length], b'.')).then_some((number, length))
     }
 
     #[inline]

@@ -1,10 +1,15 @@
 //! The readers and writers, through real files.
 
+mod checkers;
 mod models;
+mod numpy;
+mod plain_rows;
 mod policies;
 mod problems;
 mod round_trips;
 mod saving;
+mod scenarios;
+mod shares;
 mod writing;
 
 use std::path::Path;

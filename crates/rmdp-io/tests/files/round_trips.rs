@@ -9,7 +9,7 @@ use crate::{HEADER, read, with_file};
 
 fn written(file: &ModelFile) -> String {
     with_file("", |path| {
-        write_model(path, &file.model, file.set.as_ref(), Some(rmdp_io::Format::Csv)).unwrap();
+        write_model(path, file, Some(rmdp_io::Format::Csv)).unwrap();
         std::fs::read_to_string(path).unwrap()
     })
 }
@@ -20,7 +20,7 @@ fn ring(names: Vec<String>) -> ModelFile {
     for state in 0..count {
         builder.transition(state, 0, (state + 1) % count, 1.0, 1e-300 * state as f64).unwrap();
     }
-    ModelFile { model: builder.build().unwrap(), set: None }
+    ModelFile::new(builder.build().unwrap())
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn names_that_a_spreadsheet_would_evaluate_are_written_as_text() {
 fn a_terminal_state_that_nothing_reaches_is_kept() {
     let mut builder = ModelBuilder::new(["a", "b"], ["go"], Objective::Minimize).unwrap();
     builder.transition(0, 0, 0, 1.0, 3.0).unwrap();
-    let file = ModelFile { model: builder.build().unwrap(), set: None };
+    let file = ModelFile::new(builder.build().unwrap());
     assert_eq!(written(&file), format!("{HEADER}\na,go,a,1,3\na,go,b,0,3\n"));
 }
 

@@ -26,7 +26,7 @@ fn the_extension_chooses_gzip_and_tabs_and_a_cut_archive_is_refused() {
     let file = read(format!("{HEADER}\na,x,a,1,2\n"));
     let write = |name| {
         let path = folder.path().join(name);
-        write_model(&path, &file.model, None, None).map(|()| fs::read(path).unwrap())
+        write_model(&path, &file, None).map(|()| fs::read(path).unwrap())
     };
     assert!(write("m.tsv").unwrap().starts_with(b"state\taction"));
     assert_refused(write("m.xlsx"), None, "cannot tell the format");

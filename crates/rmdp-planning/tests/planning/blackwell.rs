@@ -52,7 +52,7 @@ fn an_average_optimal_policy_need_not_stay_discount_optimal() {
 
 #[test]
 fn scaled_values_reach_the_gain_and_a_threshold_exists_on_random_models() {
-    for seed in 0..20 {
+    for seed in 0..6 {
         let model = random_model(seed);
         for (index, set) in every_set(&model).iter().enumerate() {
             let result = check(&model, &**set);

@@ -60,7 +60,9 @@ impl Reader {
                     self.read_rewards(text, part, name, continues)?;
                 }
                 _ => {
-                    return Err(text.fault("expected a heading for states, labels or rewards above this line"));
+                    return Err(
+                        text.fault("expected a heading for states, labels or rewards above this line")
+                    );
                 }
             }
         }
