@@ -10,7 +10,8 @@ use rmdp_planning::Method;
 
 use super::help;
 use crate::request::{
-    CriterionOptions, ModelOptions, SetChoice, SetOptions, SolverOptions, parse_method, parse_support,
+    CriterionOptions, ModelOptions, Rectangularity, SetChoice, SetOptions, SolverOptions, parse_method,
+    parse_support,
 };
 
 #[derive(Args)]
@@ -21,12 +22,15 @@ pub struct ModelArguments {
     /// The file's format [default: by its extension]
     #[arg(long, value_name = "FORMAT", help_heading = "Model")]
     from: Option<Format>,
-    /// Read payoffs as costs, where the file does not say
+    /// Read payoffs as costs, where the file does not say; with --reach, seek a low probability
     #[arg(long, conflicts_with = "maximize", help_heading = "Model")]
     minimize: bool,
-    /// Read payoffs as rewards, where the file does not say
+    /// Read payoffs as rewards, where the file does not say; with --reach, seek a high probability
     #[arg(long, help_heading = "Model")]
     maximize: bool,
+    /// The reward structures to add up, by name or by number from 1 [default: the first]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = "Model")]
+    rewards: Vec<String>,
     /// Rescale each pair's probabilities to sum to 1
     #[arg(long, help_heading = "Model")]
     normalize: bool,
@@ -36,9 +40,11 @@ pub struct ModelArguments {
 }
 
 impl From<ModelArguments> for ModelOptions {
-    fn from(ModelArguments { model, from, minimize, maximize, normalize, seed }: ModelArguments) -> Self {
+    fn from(
+        ModelArguments { model, from, minimize, maximize, rewards, normalize, seed }: ModelArguments,
+    ) -> Self {
         let objective = minimize.then_some(Objective::Minimize).or(maximize.then_some(Objective::Maximize));
-        Self { source: model, format: from, objective, normalize, seed }
+        Self { source: model, format: from, objective, normalize, rewards, payoffs_optional: false, seed }
     }
 }
 
@@ -61,7 +67,33 @@ pub struct CriterionArguments {
 
 impl From<CriterionArguments> for CriterionOptions {
     fn from(CriterionArguments { discount, horizon, average, offset }: CriterionArguments) -> Self {
-        Self { discount, horizon, average, offset }
+        Self { discount, horizon, average, offset, ..Self::default() }
+    }
+}
+
+/// The criteria that learners take, and those that only the planner does.
+#[derive(Args)]
+#[command(next_help_heading = "Criterion")]
+pub struct PlanCriterionArguments {
+    #[command(flatten)]
+    common: CriterionArguments,
+    /// Take the probability of reaching these labels or states, within --horizon steps if given
+    #[arg(long, value_name = "TARGET,...", allow_negative_numbers = true)]
+    reach: Option<String>,
+    /// With --reach, fail on entering these labels or states first
+    #[arg(long, value_name = "TARGET,...", allow_negative_numbers = true)]
+    avoid: Option<String>,
+    /// Take the total cost or reward until these labels or states; missing them is worth inf
+    #[arg(long, value_name = "TARGET,...", allow_negative_numbers = true)]
+    until: Option<String>,
+    /// Take the total cost or reward until a terminal state
+    #[arg(long)]
+    total: bool,
+}
+
+impl From<PlanCriterionArguments> for CriterionOptions {
+    fn from(PlanCriterionArguments { common, reach, avoid, until, total }: PlanCriterionArguments) -> Self {
+        Self { reach, avoid, until, total, ..common.into() }
     }
 }
 
@@ -85,9 +117,13 @@ impl From<SetArguments> for SetOptions {
 #[command(next_help_heading = "Uncertainty")]
 pub struct NatureArguments {
     /// Whether contamination, tv and wasserstein move mass to any state, or only to a row's listed
-    /// successors [default: full]
+    /// successors [default: full; listed with --reach, --until and --total]
     #[arg(long, value_name = "full|listed", value_parser = parse_support)]
     support: Option<Support>,
+    /// Whether each state-action pair has the whole radius, or a state's actions share it (tv, l1,
+    /// kl and chi2; the policy may then be randomised) [default: sa]
+    #[arg(long, value_name = "sa|s")]
+    rectangular: Option<Rectangularity>,
     /// The order of the Wasserstein distance [default: 1]
     #[arg(long, value_name = "L", allow_negative_numbers = true)]
     order: Option<f64>,
@@ -104,9 +140,9 @@ pub struct NatureArguments {
 
 impl From<NatureArguments> for SetOptions {
     fn from(
-        NatureArguments { support, order, coordinates, expected_costs, optimistic }: NatureArguments,
+        NatureArguments { support, rectangular, order, coordinates, expected_costs, optimistic }: NatureArguments,
     ) -> Self {
-        Self { choice: None, support, order, coordinates, expected_costs, optimistic }
+        Self { choice: None, support, rectangular, order, coordinates, expected_costs, optimistic }
     }
 }
 

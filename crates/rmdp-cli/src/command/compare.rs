@@ -8,7 +8,7 @@ use rmdp_core::Stop;
 use rmdp_planning::{Comparison, Nature, Performance, Solution};
 use serde_json::{Value, json};
 
-use super::arguments::{CriterionArguments, ModelArguments, NatureArguments, SolverArguments};
+use super::arguments::{ModelArguments, NatureArguments, PlanCriterionArguments, SolverArguments};
 use super::json::{Number, choices, numbers};
 use super::{Status, output, summary, watch};
 use crate::plot::{self, Axis, LineChart, Series};
@@ -26,7 +26,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Compare {
     #[command(flatten)]
-    criterion: CriterionArguments,
+    criterion: PlanCriterionArguments,
     /// contamination, tv, l1, chi2, kl, wasserstein, linf or cvar
     #[arg(long, value_name = "NAME", help_heading = "Uncertainty")]
     set: String,
@@ -56,9 +56,10 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self) -> Result<Status, Error> {
-        let source = ModelOptions::from(self.model);
-        let request =
+        let mut source = ModelOptions::from(self.model);
+        let mut request =
             Request { criterion: self.criterion.into(), set: self.nature.into(), solver: self.solver.into() };
+        request.criterion.claim_direction(&mut source)?;
         let study = CompareRequest { request, family: self.set, radii: self.radii };
         let plot = self.plot.as_deref();
         study.check()?;
@@ -111,6 +112,9 @@ impl Report<'_> {
             task.overall_description()
         );
         writeln!(out, "value     {}\nset       {}", printable(&about), printable(self.family))?;
+        if !task.rewards.is_empty() {
+            writeln!(out, "rewards   {}", printable(&task.rewards.join(" + ")))?;
+        }
         for (radius, row) in self.rows.iter().filter(|(_, row)| row.stop != Stop::Converged) {
             writeln!(out, "status    NOT CONVERGED at radius {radius}: {}", row.stop)?;
         }
@@ -161,7 +165,11 @@ impl Report<'_> {
         let series = |name, column: usize| {
             Series::line(name, rows.iter().map(|(radius, values)| (*radius, values[column])))
         };
-        let warning = if self.converged() { "" } else { " (not converged)" };
+        let warning = match rows.iter().flat_map(|(_, values)| values).all(|value| value.is_finite()) {
+            _ if !self.converged() => " (not converged)",
+            false => " (infinite values not drawn)",
+            true => "",
+        };
         let chart = |case: &str, column| LineChart {
             title: format!("Each policy {case}, {}{warning}", summary::criterion(self.task)),
             x: Axis::linear(&format!("{} radius", self.family)),

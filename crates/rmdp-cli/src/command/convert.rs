@@ -13,9 +13,10 @@ const EXAMPLES: &str = "\
 Examples:
   rmdp convert frozenlake:8x8 lake.csv
   rmdp convert garnet:1000x8x16 --seed 1 garnet.csv.gz
+  rmdp convert robot.tra --rewards time robot.drn
   rmdp convert counts.csv --normalize -";
 
-/// Write a model, and any set that it carries, to another file
+/// Write a model, with its labels and any set that it carries, to another file
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Convert {
@@ -34,8 +35,7 @@ impl Convert {
         let source = ModelOptions::from(self.model);
         let file = (!output::is_stream(&self.out)).then_some(self.out.as_path());
         output::check_paths(&[("MODEL", source.file())], &[("OUT", file)])?;
-        let loaded = source.load()?;
-        rmdp_io::write_model(&self.out, &loaded.model, loaded.set.as_ref(), self.to)?;
+        rmdp_io::write_model(&self.out, &source.load()?.into(), self.to)?;
         Ok(Status::Done)
     }
 }

@@ -7,6 +7,7 @@ use rmdp_core::{Model, Policy, Stop};
 use rmdp_planning::Solution;
 use serde::{Serialize, Serializer};
 
+use crate::request::Task;
 use crate::text::extremes;
 
 /// Wall-clock time. All work after the validated model exists counts as solving.
@@ -29,6 +30,15 @@ struct Report<'a> {
     initial_value: Option<Number>,
     #[serde(flatten)]
     average: Option<Average<'a>>,
+    #[serde(flatten)]
+    enclosure: Option<Enclosure>,
+}
+
+/// Where each state's true value lies.
+#[derive(Serialize)]
+struct Enclosure {
+    lower: Vec<Number>,
+    upper: Vec<Number>,
 }
 
 #[derive(Serialize)]
@@ -74,7 +84,8 @@ impl Serialize for Choice<'_> {
     }
 }
 
-pub fn write(out: &mut dyn Write, model: &Model, solution: &Solution, seconds: Seconds) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, task: &Task, solution: &Solution, seconds: Seconds) -> io::Result<()> {
+    let model = &task.model;
     let report = Report {
         states: model.states().iter().collect(),
         value: numbers(&solution.values),
@@ -88,6 +99,10 @@ pub fn write(out: &mut dyn Write, model: &Model, solution: &Solution, seconds: S
             let (least, largest) = extremes(&solution.values);
             let widened = |bound: f64| [(least - bound).next_down(), (largest + bound).next_up()];
             Average { bias, gain_bounds: solution.error_bound.map(widened) }
+        }),
+        enclosure: task.criterion.is_stopping().then(|| {
+            let (lower, upper) = task.value_bounds(solution);
+            Enclosure { lower: numbers(&lower), upper: numbers(&upper) }
         }),
     };
     serde_json::to_writer(&mut *out, &report)?;

@@ -2,12 +2,15 @@
 
 mod arguments;
 mod blackwell;
+#[cfg(feature = "mpi")]
+mod cluster;
 mod compare;
 mod completions;
 mod convert;
 mod evaluate;
 mod fit;
 mod help;
+mod info;
 mod json;
 mod learn;
 mod output;
@@ -23,6 +26,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use rmdp_planning::Solution;
 
 use crate::request::Error;
 use crate::text::printable;
@@ -46,6 +50,7 @@ enum Command {
     Simulate(simulate::Simulate),
     PolicyConditioned(policy_conditioned::PolicyConditioned),
     Convert(convert::Convert),
+    Info(info::Info),
     Completions(completions::Completions),
 }
 
@@ -58,8 +63,18 @@ enum Status {
     StoppedEarly = 3,
 }
 
+impl Status {
+    fn of(solution: &Solution) -> Self {
+        if solution.converged() { Self::Done } else { Self::StoppedEarly }
+    }
+}
+
 /// Runs the command that the process's arguments give.
 pub fn main() -> ExitCode {
+    #[cfg(feature = "mpi")]
+    if let Some(status) = cluster::run() {
+        return ExitCode::from(status as u8);
+    }
     let result = match Cli::parse().command {
         Command::Solve(solve) => solve.run(),
         Command::Evaluate(evaluate) => evaluate.run(),
@@ -70,6 +85,7 @@ pub fn main() -> ExitCode {
         Command::Simulate(simulate) => simulate.run(),
         Command::PolicyConditioned(conditioned) => conditioned.run(),
         Command::Convert(convert) => convert.run(),
+        Command::Info(info) => info.run(),
         Command::Completions(completions) => completions.run(),
     };
     ExitCode::from(result.unwrap_or_else(report) as u8)

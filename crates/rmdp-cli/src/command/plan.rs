@@ -4,21 +4,21 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::{Args, ValueHint};
-use rmdp_core::Stop;
+use rmdp_core::Policy;
 use rmdp_learning::UNKNOWN_ACTION;
-use rmdp_planning::worst_case_model;
+use rmdp_planning::{Solution, worst_case_model};
 
-use super::arguments::{CriterionArguments, ModelArguments, SetArguments, SolverArguments};
+use super::arguments::{ModelArguments, PlanCriterionArguments, SetArguments, SolverArguments};
 use super::json::Seconds;
 use super::trace::Trace;
 use super::{Status, json, output, summary, watch};
 use crate::plot;
-use crate::request::{Error, ModelOptions, Request, require};
+use crate::request::{Error, ModelOptions, Request, Task, require};
 
 #[derive(Args)]
 pub struct Plan {
     #[command(flatten)]
-    criterion: CriterionArguments,
+    criterion: PlanCriterionArguments,
     #[command(flatten)]
     set: SetArguments,
     #[command(flatten)]
@@ -31,13 +31,13 @@ pub struct Plan {
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
-struct OutputArguments {
+pub struct OutputArguments {
     /// Print one JSON object, with every state, in place of the summary
     #[arg(long)]
     json: bool,
-    /// Write the model that nature picks (not with --horizon)
+    /// Write the model that nature picks (with --discount or --average, and no --horizon)
     #[arg(long, value_name = "MODEL.csv", value_hint = ValueHint::FilePath)]
-    worst_case: Option<PathBuf>,
+    pub worst_case: Option<PathBuf>,
     /// Draw the values and the policy; a lake is drawn as a map with arrows
     #[arg(long, value_name = "FILE.svg", value_hint = ValueHint::FilePath)]
     plot: Option<PathBuf>,
@@ -46,18 +46,78 @@ struct OutputArguments {
     trace: Option<PathBuf>,
 }
 
+/// A finished solve.
+pub struct Outcome<'a> {
+    pub task: &'a Task,
+    /// The policy that was given, if any.
+    pub evaluated: Option<&'a Policy>,
+    /// The whole model's, of which a cluster's `task` has only an outline.
+    pub transitions: usize,
+    pub solution: Solution,
+    pub seconds: Seconds,
+    pub trace: Option<Trace>,
+}
+
 impl Plan {
+    /// Where the model comes from, the checked request, and where the results go.
+    pub fn options(self) -> Result<(ModelOptions, Request, OutputArguments), Error> {
+        let mut source = ModelOptions::from(self.model);
+        let mut request =
+            Request { criterion: self.criterion.into(), set: self.set.into(), solver: self.solver.into() };
+        request.criterion.claim_direction(&mut source)?;
+        request.check()?;
+        Ok((source, request, self.output))
+    }
+
     /// Evaluates the policy in the file `policy`, or without one finds the best, and writes it to `out`.
     pub fn run(self, policy: Option<&Path>, out: Option<&Path>) -> Result<Status, Error> {
-        let source = ModelOptions::from(self.model);
-        let request =
-            Request { criterion: self.criterion.into(), set: self.set.into(), solver: self.solver.into() };
-        let (worst_case, plot) = (self.output.worst_case.as_deref(), self.output.plot.as_deref());
+        let (source, request, output) = self.options()?;
+        output.check(&source, &request, policy, out)?;
 
-        request.check()?;
+        request.solver.on_threads(|| {
+            let started = Instant::now();
+            let loaded = source.load()?;
+            let read = |path| rmdp_io::read_open_policy(path, &loaded.model, UNKNOWN_ACTION);
+            let (policy, open) = policy.map(read).transpose()?.unzip();
+            let load = started.elapsed();
+
+            let mut observer = watch::observer()?;
+            let task = request.prepare(loaded)?;
+            let problem = task.problem(policy.as_ref())?;
+            let mut trace = output.trace();
+            let solution = request.solver.solve_open(&problem, &open.unwrap_or_default(), |progress| {
+                if let Some(trace) = &mut trace {
+                    trace.record(progress);
+                }
+                observer(progress)
+            })?;
+            drop(observer);
+            let seconds =
+                Seconds { load: load.as_secs_f64(), solve: (started.elapsed() - load).as_secs_f64() };
+
+            let (evaluated, transitions) = (policy.as_ref(), task.model.transition_count());
+            output.deliver(&Outcome { task: &task, evaluated, transitions, solution, seconds, trace }, out)
+        })
+    }
+}
+
+impl OutputArguments {
+    /// Checks that each output applies, and can be written without replacing an input.
+    pub fn check(
+        &self,
+        source: &ModelOptions,
+        request: &Request,
+        policy: Option<&Path>,
+        out: Option<&Path>,
+    ) -> Result<(), Error> {
+        let (worst_case, plot) = (self.worst_case.as_deref(), self.plot.as_deref());
         require(
             worst_case.is_none() || request.criterion.horizon.is_none(),
             "--worst-case does not apply with --horizon, where nature's choice varies by step",
+        )?;
+        require(
+            worst_case.is_none() || !request.criterion.criterion()?.is_stopping(),
+            "--worst-case does not apply with --reach, --until or --total",
         )?;
         output::check_plot(plot)?;
         output::check_paths(
@@ -70,51 +130,39 @@ impl Plan {
                 ("--out", out),
                 ("--worst-case", worst_case),
                 ("--plot", plot),
-                ("--trace", self.output.trace.as_deref()),
+                ("--trace", self.trace.as_deref()),
             ],
-        )?;
+        )
+    }
 
-        request.solver.on_threads(|| {
-            let started = Instant::now();
-            let loaded = source.load()?;
-            let read = |path| rmdp_io::read_open_policy(path, &loaded.model, UNKNOWN_ACTION);
-            let (policy, open) = policy.map(read).transpose()?.unzip();
-            let load = started.elapsed();
+    /// An empty trace, if one is wanted.
+    pub fn trace(&self) -> Option<Trace> {
+        self.trace.as_ref().map(|_| Trace::default())
+    }
 
-            let mut observer = watch::observer()?;
-            let task = request.prepare(loaded)?;
-            let problem = task.problem(policy.as_ref())?;
-            let mut trace = self.output.trace.as_deref().map(|path| (path, Trace::default()));
-            let solution = request.solver.solve_open(&problem, &open.unwrap_or_default(), |progress| {
-                if let Some((_, trace)) = &mut trace {
-                    trace.record(progress);
-                }
-                observer(progress)
-            })?;
-            drop(observer);
-            let seconds =
-                Seconds { load: load.as_secs_f64(), solve: (started.elapsed() - load).as_secs_f64() };
+    /// Writes the files, with the policy in `out`, and prints the result.
+    pub fn deliver(&self, outcome: &Outcome<'_>, out: Option<&Path>) -> Result<Status, Error> {
+        // A file that cannot be written must not cost the user the result.
+        let written = self.write_files(outcome, out);
+        output::print(|out| match self.json {
+            true => json::write(out, outcome.task, &outcome.solution, outcome.seconds),
+            false => summary::write(out, outcome),
+        })?;
+        written.map(|()| Status::of(&outcome.solution))
+    }
 
-            let write_files = || {
-                if let Some(path) = out {
-                    rmdp_io::write_policy(path, &task.model, &solution.policy)?;
-                }
-                if let Some(path) = worst_case {
-                    rmdp_io::write_model(path, &worst_case_model(&problem, &solution)?, None, None)?;
-                }
-                if let Some(path) = plot {
-                    plot::save(path, &plot::solution(&summary::headline(&task), &task, &solution))?;
-                }
-                trace.as_ref().map_or(Ok(()), |(path, trace)| trace.save(path))
-            };
-            // A file that cannot be written must not cost the user the result.
-            let written = write_files();
-            output::print(|out| match self.output.json {
-                true => json::write(out, &task.model, &solution, seconds),
-                false => summary::write(out, &task, &solution, seconds),
-            })?;
-            written?;
-            Ok(if solution.stop == Stop::Converged { Status::Done } else { Status::StoppedEarly })
-        })
+    fn write_files(&self, outcome: &Outcome<'_>, out: Option<&Path>) -> Result<(), Error> {
+        let Outcome { task, evaluated, solution, trace, .. } = outcome;
+        if let Some(path) = out {
+            rmdp_io::write_policy(path, &task.model, &solution.policy)?;
+        }
+        if let Some(path) = &self.worst_case {
+            let file = rmdp_io::ModelFile::new(worst_case_model(&task.problem(*evaluated)?, solution)?);
+            rmdp_io::write_model(path, &file, None)?;
+        }
+        if let Some(path) = &self.plot {
+            plot::save(path, &plot::solution(&summary::headline(task), task, solution))?;
+        }
+        self.trace.as_ref().zip(trace.as_ref()).map_or(Ok(()), |(path, trace)| trace.save(path))
     }
 }

@@ -7,13 +7,14 @@ use rmdp_core::sets::Extent;
 use rmdp_core::{Model, Objective, Policy, Stop};
 use rmdp_planning::{Criterion, Nature, Solution};
 
-use super::json::Seconds;
+use super::plan::Outcome;
 use crate::request::Task;
 use crate::table::{Align, Table};
 use crate::text::{self, counted, printable};
 
 pub const TABLE_ROWS: usize = 25;
 const NAMED_TERMINALS: usize = 12;
+const TARGET_CHARACTERS: usize = 40;
 pub const DIGITS: usize = 7;
 
 /// What the values are, such as `Worst-case cost, discount 0.9, kl:0.1`.
@@ -28,29 +29,44 @@ pub fn headline(task: &Task) -> String {
 
 pub fn payoff(task: &Task) -> &'static str {
     match task.model.objective() {
+        _ if matches!(task.criterion, Criterion::Reach { .. }) => "probability",
         Objective::Minimize => "cost",
         Objective::Maximize => "reward",
     }
 }
 
 pub fn criterion(task: &Task) -> String {
-    match task.criterion {
+    let target = text::shortened(&task.target_description, TARGET_CHARACTERS);
+    match task.criterion.clone() {
         Criterion::Discounted { discount } => format!("discount {discount}"),
         Criterion::FiniteHorizon { horizon, discount: 1.0 } => format!("horizon {horizon}"),
         Criterion::FiniteHorizon { horizon, discount } => format!("horizon {horizon}, discount {discount}"),
         Criterion::Average { .. } => "long-run average".into(),
+        Criterion::Reach { horizon: None, .. } => format!("reach {target}"),
+        Criterion::Reach { horizon: Some(steps), .. } => {
+            format!("reach {target} in {}", counted(steps, "step"))
+        }
+        Criterion::Until { .. } => format!("until {target}"),
+        Criterion::Total => "total".into(),
         other => format!("{other:?}"),
     }
 }
 
-pub fn write(out: &mut dyn Write, task: &Task, solution: &Solution, seconds: Seconds) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, outcome: &Outcome<'_>) -> io::Result<()> {
+    let &Outcome { task, transitions, ref solution, seconds, .. } = outcome;
     let model = &task.model;
     let mut line = |label: &str, content: String| writeln!(out, "{label:9} {}", printable(&content));
-    line("model", sizes(model))?;
+    line("model", sizes_with(model, transitions))?;
     if let Some(names) = terminal_names(model) {
         line("terminal", names)?;
     }
+    if !task.rewards.is_empty() {
+        line("rewards", task.rewards.join(" + "))?;
+    }
     line("value", headline(task))?;
+    if let Criterion::Reach { objective, .. } = task.criterion {
+        line("direction", if objective == Objective::Minimize { "minimize" } else { "maximize" }.into())?;
+    }
     let iterations = counted(solution.iterations as usize, "iteration");
     let stop = match solution.stop {
         Stop::Converged => solution.stop.to_string(),
@@ -81,10 +97,14 @@ pub fn write(out: &mut dyn Write, task: &Task, solution: &Solution, seconds: Sec
 }
 
 pub fn sizes(model: &Model) -> String {
+    sizes_with(model, model.transition_count())
+}
+
+fn sizes_with(model: &Model, transitions: usize) -> String {
     let sizes = [
         (model.state_count(), "state"),
         (model.actions().len(), "action"),
-        (model.transition_count(), "transition"),
+        (transitions, "transition"),
     ];
     sizes.map(|(count, noun)| counted(count, noun)).join(", ")
 }

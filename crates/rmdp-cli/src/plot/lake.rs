@@ -20,6 +20,7 @@ const LABELLED_TILE: i32 = 48;
 /// Left, down, right and up, on a screen whose second axis points down.
 const DIRECTIONS: [(f64, f64); 4] = [(-1.0, 0.0), (0.0, 1.0), (1.0, 0.0), (0.0, -1.0)];
 const HOLE: RGBColor = RGBColor(55, 60, 70);
+const INFINITE: RGBColor = RGBColor(190, 190, 190);
 const GOAL: RGBColor = RGBColor(240, 195, 60);
 
 pub fn svg(title: &str, subtitle: &str, lake: &FrozenLake, solution: &Solution) -> String {
@@ -58,6 +59,7 @@ impl Map<'_> {
         let color = match tile {
             Tile::Hole => HOLE,
             Tile::Goal => GOAL,
+            _ if value.is_infinite() => INFINITE,
             Tile::Start | Tile::Frozen => shade(share),
         };
         area.draw(&Rectangle::new([(1, 1), (side - 1, side - 1)], color.filled()))?;

@@ -25,7 +25,14 @@ pub fn solution(title: &str, task: &Task, solution: &Solution) -> String {
     if let Some(Builtin::FrozenLake(map)) = &task.builtin
         && map.rows().max(map.columns()) <= lake::MAX_SIDE
     {
-        return lake::svg(title, &format!("{policy} as arrows, value as colour ({bound})"), map, solution);
+        let grey =
+            if solution.values.iter().all(|value| value.is_finite()) { "" } else { ", grey if infinite" };
+        return lake::svg(
+            title,
+            &format!("{policy} as arrows, value as colour{grey} ({bound})"),
+            map,
+            solution,
+        );
     }
 
     let model = &task.model;
@@ -35,7 +42,8 @@ pub fn solution(title: &str, task: &Task, solution: &Solution) -> String {
     let longest = states().map(|state| model.states().get(state).chars().count()).fold(1, usize::max);
     let x = named_axis(&label, model.states(), AXIS_CHARACTERS / (longest.min(14) + 3));
 
-    let values = || states().map(|state| (state as f64, solution.values[state]));
+    let points = || states().map(|state| (state as f64, solution.values[state]));
+    let values = || points().filter(|(_, value)| value.is_finite());
     let band = |bound| values().map(|(x, value)| (x, value - bound, value + bound)).collect();
     let band = solution.error_bound.map(band).unwrap_or_default();
     let values = Series { band, mark: Mark::Dots, ..Series::line("", values()) };
@@ -52,6 +60,15 @@ pub fn solution(title: &str, task: &Task, solution: &Solution) -> String {
         let bias = Series::line("", states().map(|state| (state as f64, bias[state])));
         chart("Total in excess of the gain", Axis::linear("bias"), Series { mark: Mark::Dots, ..bias })
     }));
+    let infinite = || points().filter(|(_, value)| value.is_infinite()).map(|(x, value)| (x, value.signum()));
+    if infinite().next().is_some() {
+        let signs = Axis::named("value", [(-1.0, "-inf"), (1.0, "inf")]);
+        charts.push(chart(
+            "Infinite values",
+            signs,
+            Series { mark: Mark::Dots, ..Series::line("", infinite()) },
+        ));
+    }
     charts.push(chart(policy, y, actions));
     stack(&charts)
 }

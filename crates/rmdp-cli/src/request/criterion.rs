@@ -1,11 +1,13 @@
 //! The options that say what the agent optimises.
 
-use rmdp_core::Model;
+use rmdp_core::Objective;
 use rmdp_planning::{Criterion, Offset};
 
-use super::{Error, require};
+use super::{Error, LoadedModel, ModelOptions, require};
 
-/// What the agent optimises.
+const CHOICES: &str = "--discount G, --horizon N, --average, --reach TARGET, --until TARGET or --total";
+
+/// What the agent optimises. A target is a comma-separated list of labels and states.
 #[derive(Clone, Debug, Default)]
 pub struct CriterionOptions {
     /// The weight of the next step against this one.
@@ -16,23 +18,63 @@ pub struct CriterionOptions {
     pub average: bool,
     /// Where the bias is 0: `mean`, or a state's name. The default is the first state.
     pub offset: Option<String>,
+    /// The target whose probability is optimised, within `horizon` steps if that is given.
+    pub reach: Option<String>,
+    /// The states that must not be entered on the way to `reach`.
+    pub avoid: Option<String>,
+    /// Whether the probability of `reach` should be low or high.
+    pub reach_objective: Option<Objective>,
+    /// The target until which payoffs add up.
+    pub until: Option<String>,
+    /// Whether payoffs add up until a terminal state.
+    pub total: bool,
 }
 
 impl CriterionOptions {
-    /// The criterion that the options name, with the states that they name looked up in `model`.
+    /// Under `reach`, takes over the direction from `source`. It is then the probability's, and the
+    /// model's payoffs, which play no part, can neither contradict it nor be missed.
     ///
     /// # Errors
-    /// As [`criterion`](Self::criterion), or if the model has no such state.
-    pub fn criterion_for(&self, model: &Model) -> Result<Criterion, Error> {
-        let criterion = self.criterion()?;
-        let offset = match self.offset.as_deref() {
-            None => return Ok(criterion),
-            Some("mean") => Offset::Mean,
-            Some(name) => Offset::State(model.states().lookup()(name).ok_or_else(|| {
-                Error::usage(format!("--offset is 'mean' or a state, and no state is named '{name}'"))
-            })?),
+    /// If `source` chooses among payoffs that play no part.
+    pub fn claim_direction(&mut self, source: &mut ModelOptions) -> Result<(), Error> {
+        if self.reach.is_some() {
+            require(
+                source.rewards.is_empty(),
+                "--rewards does not apply with --reach, which counts no payoffs",
+            )?;
+            self.reach_objective = source.objective.take().or(self.reach_objective);
+            source.payoffs_optional = true;
+        }
+        Ok(())
+    }
+
+    /// The criterion that the options name, with the states that they name looked up in `loaded`.
+    ///
+    /// # Errors
+    /// As [`criterion`](Self::criterion), or if the model has no such state or label.
+    pub fn criterion_for(&self, loaded: &LoadedModel) -> Result<Criterion, Error> {
+        let states = |option, names: &Option<String>| match names {
+            Some(names) => loaded.states_named(option, names),
+            None => Ok(Vec::new()),
         };
-        Ok(Criterion::Average { offset })
+        let mut criterion = self.criterion()?;
+        match &mut criterion {
+            Criterion::Reach { target, avoid, .. } => {
+                (*target, *avoid) = (states("--reach", &self.reach)?, states("--avoid", &self.avoid)?);
+            }
+            Criterion::Until { target } => *target = states("--until", &self.until)?,
+            Criterion::Average { offset } => match self.offset.as_deref() {
+                None => {}
+                Some("mean") => *offset = Offset::Mean,
+                Some(name) => {
+                    *offset = Offset::State(loaded.model.states().lookup()(name).ok_or_else(|| {
+                        Error::usage(format!("--offset is 'mean' or a state, and no state is named '{name}'"))
+                    })?);
+                }
+            },
+            _ => {}
+        }
+        Ok(criterion)
     }
 
     /// The criterion that the options name, as far as it is known without a model.
@@ -40,16 +82,32 @@ impl CriterionOptions {
     /// # Errors
     /// If they name none or several, or the discount is out of range.
     pub fn criterion(&self) -> Result<Criterion, Error> {
-        if self.average {
-            require(
-                self.discount.is_none() && self.horizon.is_none(),
-                "--average takes neither --discount nor --horizon",
-            )?;
-            return Ok(Criterion::AVERAGE);
+        require(self.offset.is_none() || self.average, "--offset applies only with --average")?;
+        require(self.avoid.is_none() || self.reach.is_some(), "--avoid applies only with --reach")?;
+        let objective = self.reach_objective.unwrap_or(Objective::Maximize);
+        let reach = Criterion::Reach { target: vec![], avoid: vec![], objective, horizon: self.horizon };
+        let undiscounted = [
+            (self.average, "--average", Criterion::AVERAGE),
+            (self.reach.is_some(), "--reach", reach),
+            (self.until.is_some(), "--until", Criterion::Until { target: vec![] }),
+            (self.total, "--total", Criterion::Total),
+        ];
+        let mut given = undiscounted.into_iter().filter(|(given, ..)| *given);
+        let Some((_, name, criterion)) = given.next() else { return self.discounted() };
+        if let Some((_, other, _)) = given.next() {
+            return Err(Error::usage(format!("give one criterion, not both {name} and {other}")));
         }
-        require(self.offset.is_none(), "--offset applies only with --average")?;
+        let takes = if self.reach.is_some() { "no --discount" } else { "neither --discount nor --horizon" };
+        require(
+            self.discount.is_none() && self.horizon == criterion.horizon(),
+            format!("{name} takes {takes}"),
+        )?;
+        Ok(criterion)
+    }
+
+    fn discounted(&self) -> Result<Criterion, Error> {
         match (self.discount, self.horizon) {
-            (None, None) => Err(Error::usage("give a criterion: --discount G, --horizon N or --average")),
+            (None, None) => Err(Error::usage(format!("give a criterion: {CHOICES}"))),
             (Some(discount), None) => {
                 let message = format!("--discount must lie in [0, 1) without --horizon, not {discount}");
                 require((0.0..1.0).contains(&discount), message)?;
@@ -63,6 +121,15 @@ impl CriterionOptions {
                 )?;
                 Ok(Criterion::FiniteHorizon { horizon, discount })
             }
+        }
+    }
+
+    /// The target as it was given, and what to avoid. Empty for a criterion that has none.
+    pub(super) fn target_description(&self) -> String {
+        let target = self.reach.as_ref().or(self.until.as_ref()).cloned().unwrap_or_default();
+        match &self.avoid {
+            Some(avoid) => format!("{target} avoiding {avoid}"),
+            None => target,
         }
     }
 }

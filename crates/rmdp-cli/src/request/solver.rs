@@ -46,10 +46,15 @@ impl SolverOptions {
             "--tolerance must be positive and finite",
         )?;
         require(self.max_iterations != Some(0), "--max-iterations must be at least 1")?;
-        if matches!(criterion, Criterion::FiniteHorizon { .. }) {
+        if criterion.horizon().is_some() {
             require(
                 self.method.is_none_or(|method| method == Method::ValueIteration),
                 "with --horizon the only --method is value-iteration",
+            )?;
+        } else if criterion.is_stopping() {
+            require(
+                self.method.is_none_or(|method| method == Method::PolicyIteration),
+                "with --reach, --until or --total the only --method is policy-iteration",
             )?;
         }
         require(

@@ -47,7 +47,7 @@ impl CompareRequest {
             if comparisons.last().is_some_and(|last| last.stop == Stop::Interrupted) {
                 break;
             }
-            (task.set, task.set_description) = self.at(radius)?.set.build(&task.model, None)?;
+            (task.set, task.set_description) = self.at(radius)?.build_set(&task.model, None)?;
             comparisons.push(compare(&task.problem(None)?, &mut solver)?);
         }
         Ok((task, comparisons))

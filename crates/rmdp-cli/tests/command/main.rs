@@ -2,7 +2,10 @@
 
 mod average;
 mod bad_input;
+#[cfg(feature = "mpi")]
+mod cluster;
 mod files;
+mod formats;
 mod hard_cases;
 mod learn;
 mod logs;
@@ -10,6 +13,7 @@ mod policy_conditioned;
 mod process;
 mod reference;
 mod s_rectangular;
+mod stopping;
 mod studies;
 
 use std::fs;

@@ -17,11 +17,11 @@ const OBJECTIVES: [(&str, Option<Objective>); 3] =
     [("minimize", Some(Objective::Minimize)), ("maximize", Some(Objective::Maximize)), ("either", None)];
 const METRICS: [(&str, Metric); 2] = [("euclidean", Metric::Euclidean), ("manhattan", Metric::Manhattan)];
 
-/// The objective, and whether the archive gives it. An archive that does not say holds rewards.
+/// The objective, and whether anyone gave it. An archive that does not say holds rewards.
 pub(super) fn objective(archive: &mut Reader, wanted: Option<Objective>) -> Result<(Objective, bool), Fault> {
     let stated = archive.optional("objective", |archive, name| archive.choice(name, &OBJECTIVES))?;
     match (stated.unwrap_or(Some(Objective::Maximize)), wanted) {
-        (None, wanted) => Ok((wanted.unwrap_or_default(), false)),
+        (None, wanted) => Ok((wanted.unwrap_or_default(), wanted.is_some())),
         (Some(Objective::Minimize), Some(Objective::Maximize)) => {
             Err(Fault::whole("the archive holds costs, which are minimised and cannot be maximised"))
         }

@@ -85,7 +85,7 @@ impl LearnRequest {
             criterion.average || criterion.discount.is_some(),
             "give a criterion: --discount G or --average",
         )?;
-        criterion.criterion()?;
+        require(!criterion.criterion()?.is_stopping(), "learners take --discount or --average")?;
         require(
             criterion.offset.is_none(),
             "--offset does not apply to learn, whose bias is up to a constant",

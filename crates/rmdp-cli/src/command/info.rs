@@ -1,0 +1,120 @@
+//! `rmdp info`.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use clap::Args;
+use rmdp_core::{Model, Objective};
+use rmdp_io::CarriedSet;
+use serde::Serialize;
+
+use super::arguments::ModelArguments;
+use super::{Status, output, summary};
+use crate::request::{Error, LoadedModel, ModelOptions};
+use crate::text::{counted, printable};
+
+const EXAMPLES: &str = "\
+Examples:
+  rmdp info model.drn
+  rmdp info robot.tra --rewards energy --json";
+
+/// Summarise a model: its size, labels, payoffs and any set that it carries
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Info {
+    /// Print one JSON object in place of the summary
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    model: ModelArguments,
+}
+
+impl Info {
+    pub fn run(self) -> Result<Status, Error> {
+        let loaded = ModelOptions { payoffs_optional: true, ..self.model.into() }.load()?;
+        let report = Report::of(&loaded);
+        output::print(|out| {
+            if !self.json {
+                return report.write(out, &loaded.model);
+            }
+            serde_json::to_writer(&mut *out, &report)?;
+            writeln!(out)
+        })?;
+        Ok(Status::Done)
+    }
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    states: usize,
+    actions: usize,
+    pairs: usize,
+    transitions: usize,
+    terminals: Vec<Cow<'a, str>>,
+    initial_state: Option<Cow<'a, str>>,
+    labels: BTreeMap<&'a str, Vec<Cow<'a, str>>>,
+    reward_structures: &'a [String],
+    rewards: &'a [String],
+    set: Option<String>,
+    direction: Option<&'static str>,
+    /// The least and the largest payoff of a transition, in the file's sign.
+    cost_range: Option<[f64; 2]>,
+}
+
+impl<'a> Report<'a> {
+    fn of(loaded: &'a LoadedModel) -> Self {
+        let model = &loaded.model;
+        let name = |state| model.states().get(state);
+        let names = |states: &[usize]| states.iter().copied().map(name).collect();
+        let transitions = (0..model.pair_count()).flat_map(|pair| model.row(pair));
+        let payoffs = transitions.map(|(_, _, cost)| [model.objective().signed(cost); 2]);
+        Self {
+            states: model.state_count(),
+            actions: model.actions().len(),
+            pairs: model.pair_count(),
+            transitions: model.transition_count(),
+            terminals: (0..model.state_count()).filter(|&state| model.is_terminal(state)).map(name).collect(),
+            initial_state: model.initial_state().map(name),
+            labels: loaded.labels.iter().map(|(label, states)| (label.as_str(), names(states))).collect(),
+            reward_structures: &loaded.reward_structures,
+            rewards: &loaded.rewards,
+            set: loaded.set.as_ref().map(|set| match set {
+                CarriedSet::Interval(_) => "interval".into(),
+                CarriedSet::Radii { family, .. } => family.name().into(),
+                CarriedSet::Scenarios(_) => "scenarios".into(),
+            }),
+            direction: loaded.directed.then_some(match model.objective() {
+                Objective::Minimize => "minimize",
+                Objective::Maximize => "maximize",
+            }),
+            cost_range: payoffs.reduce(|[low, high], [payoff, _]| [low.min(payoff), high.max(payoff)]),
+        }
+    }
+
+    fn write(&self, out: &mut dyn Write, model: &Model) -> io::Result<()> {
+        let list = |items: &[String]| (!items.is_empty()).then(|| items.join(", "));
+        let labels =
+            self.labels.iter().map(|(label, states)| format!("{label} ({})", counted(states.len(), "state")));
+        let used = list(self.rewards).map_or(String::new(), |used| format!(" of {used}"));
+        let direction = self.direction.unwrap_or("no direction");
+        let lines = [
+            ("states", Some(self.states.to_string())),
+            ("actions", Some(self.actions.to_string())),
+            ("pairs", Some(self.pairs.to_string())),
+            ("transitions", Some(self.transitions.to_string())),
+            ("terminal", summary::terminal_names(model)),
+            ("initial", self.initial_state.as_deref().map(str::to_owned)),
+            ("labels", list(&labels.collect::<Vec<_>>())),
+            ("rewards", list(self.reward_structures)),
+            (
+                "payoffs",
+                self.cost_range.map(|[low, high]| format!("from {low} to {high}{used}; {direction}")),
+            ),
+            ("set", self.set.clone()),
+        ];
+        lines.into_iter().try_for_each(|(label, content)| {
+            writeln!(out, "{label:12} {}", printable(content.as_deref().unwrap_or("none")))
+        })
+    }
+}
