@@ -2,12 +2,13 @@
 
 mod bench;
 mod ci;
+mod conformance;
 mod docs;
 mod programs;
 mod reproduce;
 mod test;
 
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Parser;
@@ -25,10 +26,20 @@ enum Task {
     Docs,
     /// Check formatting, lints and rustdoc, run `test`, then test against OpenBLAS.
     Ci,
+    /// Read other tools' model files, and reproduce the results published for them.
+    Conformance {
+        /// The folder of files, laid out as docs/reachability.md says.
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// The binary to check, in place of a fresh build.
+        #[arg(long, value_name = "FILE")]
+        rmdp: Option<PathBuf>,
+    },
     /// Run the benchmarks, optimised.
     #[command(disable_help_flag = true)]
     Bench {
-        /// Passed on to the benchmark program.
+        /// The benchmarks to run, and --quick for tiny models. An unknown name lists them. `peers`
+        /// installs from PyPI under target/, unless RMDP_PEERS_PYTHON names an interpreter to use.
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
@@ -48,6 +59,13 @@ fn main() -> Result<()> {
         Task::Test => test::run(&shell),
         Task::Docs => docs::run(&shell, &Programs::build(&shell)?.rmdp),
         Task::Ci => ci::run(&shell),
+        Task::Conformance { folder, rmdp } => {
+            let rmdp = match rmdp {
+                Some(path) => path::absolute(path)?,
+                None => Programs::build(&shell)?.rmdp,
+            };
+            conformance::run(&shell, &rmdp, &path::absolute(folder)?)
+        }
         Task::Bench { arguments } => bench::run(&shell, &arguments),
         Task::Reproduce { names } => reproduce::run(&shell, &names),
     }
