@@ -1,13 +1,18 @@
-//! `cargo xtask ci`: the quick checks first. The last step links the system's OpenBLAS.
+//! `cargo xtask ci`: the quick checks first. The last steps link the system's MPI and OpenBLAS.
 
 use anyhow::Result;
 use xshell::{Shell, cmd};
+
+use crate::programs::PRODUCT;
 
 pub fn run(shell: &Shell) -> Result<()> {
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "cargo clippy --workspace --all-targets -- --deny warnings").run()?;
     cmd!(shell, "cargo doc --workspace --no-deps").env("RUSTDOCFLAGS", "--deny warnings").run()?;
     crate::test::run(shell)?;
+    // These select the same packages as the steps above, and so reuse the solvers built there.
+    cmd!(shell, "cargo clippy --workspace --all-targets --features rmdp-cli/mpi -- --deny warnings").run()?;
+    cmd!(shell, "cargo test {PRODUCT...} --features rmdp-cli/mpi --test command cluster::").run()?;
     cmd!(shell, "cargo test --package rmdp-core --package rmdp-planning --features openblas").run()?;
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! Random sparse models.
 
+use std::ops::Range;
+
 use rand::{Rng, RngExt};
 use rand_distr::Exp1;
 use rmdp_core::memory::ensure_fits;
@@ -38,25 +40,45 @@ impl Garnet {
     /// # Errors
     /// If it would not fit in memory.
     pub fn model(&self, rng: &mut (impl Rng + ?Sized)) -> Result<Model, EnvError> {
-        let Self { states, actions, successors } = *self;
-        let pair_bytes = 20.0 + 12.0 * successors as f64;
-        ensure_fits("this Garnet model", states as f64 * (9.0 + actions as f64 * pair_bytes))?;
+        self.rows_of(0..self.states, rng)
+    }
 
-        let pairs = states * actions;
-        let mut targets = vec![0; pairs * successors];
-        let mut probabilities = vec![0.0; pairs * successors];
-        let mut costs = Vec::with_capacity(pairs);
+    /// The number of states.
+    pub fn state_count(&self) -> usize {
+        self.states
+    }
+
+    /// The model that [`model`](Self::model) would draw, with rows for the states `kept` only. The
+    /// rows of earlier states are drawn and dropped, so they take time but no memory.
+    ///
+    /// # Errors
+    /// If `kept` holds none of the states, or its rows would not fit in memory.
+    pub fn rows_of(&self, kept: Range<usize>, rng: &mut (impl Rng + ?Sized)) -> Result<Model, EnvError> {
+        let Self { states, actions, successors } = *self;
+        let end = kept.end.min(states);
+        let start = kept.start.min(end);
+        let state_bytes = actions as f64 * (20.0 + 12.0 * successors as f64);
+        ensure_fits("this Garnet model", 9.0 * states as f64 + (end - start) as f64 * state_bytes)?;
+
         let mut taken = vec![false; states];
-        let rows = targets.chunks_exact_mut(successors).zip(probabilities.chunks_exact_mut(successors));
-        for (targets, probabilities) in rows {
+        let mut draw_row = |targets: &mut [u32], probabilities: &mut [f64]| -> f64 {
             draw_subset(targets, &mut taken, rng);
             draw_flat_dirichlet(probabilities, rng);
-            costs.push(rng.random());
+            rng.random()
+        };
+        let mut dropped = (vec![0; successors], vec![0.0; successors]);
+        for _ in 0..start * actions {
+            draw_row(&mut dropped.0, &mut dropped.1);
         }
+        let pairs = (end - start) * actions;
+        let mut targets = vec![0; pairs * successors];
+        let mut probabilities = vec![0.0; pairs * successors];
+        let rows = targets.chunks_exact_mut(successors).zip(probabilities.chunks_exact_mut(successors));
+        let costs = rows.map(|(targets, probabilities)| draw_row(targets, probabilities)).collect();
         let parts = Parts {
             states: states.into(),
             actions: actions.into(),
-            pair_starts: (0..=states).map(|state| state * actions).collect(),
+            pair_starts: (0..=states).map(|state| (state.clamp(start, end) - start) * actions).collect(),
             pair_actions: (0..pairs).map(|pair| (pair % actions) as u32).collect(),
             row_starts: (0..=pairs).map(|pair| pair * successors).collect(),
             targets,

@@ -1,0 +1,34 @@
+//! Loading one process's share of a model.
+
+use std::ops::Range;
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use rmdp_envs::Builtin;
+use rmdp_io::{ModelFile, Share};
+
+use super::{Error, LoadedModel, ModelOptions};
+
+impl ModelOptions {
+    /// A share of the model that [`load`](Self::load) gives, and its states. Only a Garnet or a table
+    /// of transitions is never held whole.
+    pub(crate) fn load_share(&self, share: Share) -> Result<(LoadedModel, Range<usize>), Error> {
+        match self.checked_builtin()? {
+            builtin @ Some(Builtin::Garnet(garnet)) => {
+                // Every state has as many transitions.
+                let start = |index: usize| garnet.state_count() * index / share.count;
+                let states = start(share.index)..start(share.index + 1);
+                let held = if states.is_empty() { 0..1 } else { states.clone() };
+                let model = garnet.rows_of(held, &mut ChaCha8Rng::seed_from_u64(self.seed.unwrap_or(0)))?;
+                return Ok((LoadedModel { builtin, ..ModelFile::new(model).into() }, states));
+            }
+            None if let Some((file, states)) = share.read(&self.source, &self.read_options())? => {
+                return Ok((file.into(), states));
+            }
+            _ => {}
+        }
+        let whole = self.load()?;
+        let (model, set, states) = share.cut(&whole.model, whole.set.as_ref());
+        Ok((LoadedModel { model, set, ..whole }, states))
+    }
+}
