@@ -47,7 +47,7 @@ impl<'a> Improvement<'a> {
 
         let enough = if length * model.state_count() as f64 > LARGE_CHAIN { 0.6 } else { 0.1 };
         let plain = ((2.0 / length).sqrt() < enough).then_some((f64::INFINITY, 1.5 * enough));
-        let head_start = Some(model).filter(|_| problem.policy.is_none());
+        let head_start = Some(model).filter(|_| problem.policy.is_none() && problem.peers.0.is_none());
         Self {
             chain: bellman.chain(),
             first: None,
@@ -108,11 +108,22 @@ impl<'a> Improvement<'a> {
         let target = if target < 100.0 * goal { 0.5 * goal } else { target };
         next.iter_mut().zip(values.iter()).for_each(|(next, value)| *next -= value);
         let peers = bellman.problem.peers;
-        self.chain.correct(peers, discount, next, values, target);
-        if let Some(model) = self.head_start.take_if(|_| self.chain.mixes_slowly && discount < 1.0) {
-            head_start::spread(model, discount, values);
-            peers.share(values);
+        if !self.chain.mixes_slowly && self.chain.correct_quickly(peers, discount, next, values, target) {
+            return;
         }
+        if discount == 1.0 {
+            return;
+        }
+        let ceiling = |model: &Model| {
+            (0..model.pair_count()).map(|pair| model.expected_cost(pair)).fold(0.0, f64::max)
+                / (1.0 - discount)
+        };
+        if let Some(guess) =
+            self.head_start.take().and_then(|model| head_start::spread(model, discount, ceiling(model)))
+        {
+            return values.copy_from_slice(&guess);
+        }
+        self.chain.correct(peers, discount, next, values, target);
         if unsettled && bellman.problem.shared_budget().is_none() {
             (0..SWEEPS_IN_PLACE).for_each(|_| bellman.apply_in_place(values, &self.chain.order));
         }

@@ -75,6 +75,7 @@ fn search(
         if !(high - low).is_finite() {
             let summary = kernel::summary(weights, outcomes);
             (low, high) = (low.max(summary.bottom.min(high)), high.min(summary.listed_top));
+            from = kernel::moments(weights, outcomes, low, 0.0, 0.0).kept;
         }
         let position = ((from - mass) / (from - past)).clamp(0.0, 1.0);
         latest = probe((low + (high - low) * position).max(low).min(high));

@@ -1,5 +1,7 @@
 //! A Gauss–Seidel sweep, in which each backup already sees the ones before it.
 
+use rmdp_core::kernel;
+
 use super::{Bellman, Evaluator, prepare};
 use crate::vector::magnitude;
 
@@ -14,8 +16,16 @@ impl Bellman<'_> {
         let start: Vec<f64> = values.iter().map(|value| scale * value).collect();
         let (mut continuation, sweep) = (start.clone(), prepare(problem, &start));
         let base = Evaluator::new(problem, &sweep, &start, magnitude(values), self.accuracy);
-        for state in order.iter().map(|&state| state as usize) {
-            let block = &mut self.blocks[state / self.block_states];
+        let parts = problem.model.parts();
+        for (index, state) in order.iter().map(|&state| state as usize).enumerate() {
+            // The order jumps about in memory. A row's offsets must arrive before it can be asked for.
+            let ahead =
+                |steps| order.get(index + steps).map_or(0..0, |&state| problem.model.pairs(state as usize));
+            kernel::prefetch(&parts.row_starts[ahead(8)]);
+            let rows = parts.row_starts[ahead(4).start]..parts.row_starts[ahead(4).end];
+            kernel::prefetch(&parts.targets[rows.clone()]);
+            kernel::prefetch(&parts.probabilities[rows]);
+            let block = &mut self.blocks[state >> self.block_states.trailing_zeros()];
             if let Some(value) = block.improve(&base.reading(&continuation), state) {
                 (values[state], continuation[state]) = (value, scale * value);
             }

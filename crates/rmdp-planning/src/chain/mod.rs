@@ -107,24 +107,28 @@ impl Chain {
         targets.iter().zip(weights).filter(|(_, q)| **q > 0.0).map(|(&target, &q)| (target as usize, q))
     }
 
-    /// Adds to `values` the `x` with `x = d + γPx`, up to a constant, aiming for a residual whose
-    /// half-width is `target`. Uses up `d`. With no discount, only a chain that mixes fast is solved.
-    pub fn correct(
+    /// Adds to `values` the `x` with `x = d + γPx`, aiming for a residual whose
+    /// half-width is `target`.
+    pub fn correct(&mut self, peers: Peers<'_>, discount: f64, d: &[f64], values: &mut [f64], target: f64) {
+        self.share(peers);
+        let system = System::new(self, discount, |_| false);
+        let x = system.solve(d, None, target, &mut self.experience);
+        values.iter_mut().zip(x).for_each(|(value, x)| *value += x);
+        self.order = system.order;
+    }
+
+    /// As [`correct`](Self::correct), but up to a constant, with any discount up to 1, and only if
+    /// the chain mixes fast. If not, it says so, and `d` is the part that is left to correct.
+    pub fn correct_quickly(
         &mut self,
         peers: Peers<'_>,
         discount: f64,
         d: &mut Vec<f64>,
         values: &mut [f64],
         target: f64,
-    ) {
-        self.mixes_slowly = self.mixes_slowly || !self.jacobi(peers, discount, d, values, target);
-        if self.mixes_slowly && discount < 1.0 {
-            self.share(peers);
-            let system = System::new(self, discount, |_| false);
-            let x = system.solve(d, None, target, &mut self.experience);
-            values.iter_mut().zip(x).for_each(|(value, x)| *value += x);
-            self.order = system.order;
-        }
+    ) -> bool {
+        self.mixes_slowly = !self.jacobi(peers, discount, d, values, target);
+        !self.mixes_slowly
     }
 
     /// Sums the series `d + γPd + (γP)²d + …` into `values`, and says whether it got to `target`.

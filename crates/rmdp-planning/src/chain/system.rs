@@ -2,8 +2,6 @@
 
 use std::cell::OnceCell;
 
-use rmdp_core::kernel::gather_dot;
-
 use super::elimination::Factors;
 use super::{Chain, Rows, krylov, order};
 use crate::vector::magnitude;
@@ -59,6 +57,7 @@ impl System {
         let mut positions = vec![0; order.len()];
         (0..).zip(&order).for_each(|(position, &state)| positions[state as usize] = position);
         let (mut rows, mut outflows, mut leaks) = (Rows::new(), Vec::new(), Vec::new());
+        rows.reserve(order.len(), chain.blocks.iter().map(Rows::entry_count).sum());
         for &state in &order {
             let discount = if pinned(state as usize) { 0.0 } else { discount };
             let others =
@@ -152,7 +151,11 @@ impl System {
     pub fn pass(&self, rhs: &[f64], x: &mut [f64]) -> f64 {
         let mut largest = 0.0;
         for (i, ((targets, weights), rhs)) in self.rows.iter().zip(rhs).enumerate() {
-            let new = rhs + gather_dot(targets, weights, x);
+            // Slow chains mostly have short rows, which one running sum serves best.
+            let new = targets
+                .iter()
+                .zip(weights)
+                .fold(*rhs, |sum, (&target, weight)| sum + weight * x[target as usize]);
             let change = (new - std::mem::replace(&mut x[i], new)).abs();
             largest = if change > largest { change } else { largest };
         }
