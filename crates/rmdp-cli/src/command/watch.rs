@@ -37,8 +37,11 @@ pub fn sample_observer(total: u64) -> Result<impl FnMut(u64) -> ControlFlow<()>,
     Ok(move |drawn| watch(drawn as f64 / total as f64, &|| format!("{drawn} of {total} samples")))
 }
 
+/// Made only when it is shown.
+type Message<'a> = &'a dyn Fn() -> String;
+
 /// Takes the share of the work done, and the message to show beside it.
-fn watch() -> Result<impl FnMut(f64, &dyn Fn() -> String) -> ControlFlow<()> + Send, Error> {
+fn watch() -> Result<impl FnMut(f64, Message<'_>) -> ControlFlow<()> + Send, Error> {
     ctrlc::set_handler(|| {
         if INTERRUPTED_AT.get_or_init(Instant::now).elapsed() > SAME_INTERRUPT {
             std::process::exit(KILLED_BY_INTERRUPT);

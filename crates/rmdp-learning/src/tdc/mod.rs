@@ -105,7 +105,7 @@ impl<State, F: Features<State>, P: Act<State>> Tdc<State, F, P> {
     }
 
     /// The running mean of `θ`. Its product with `φ(s)` is the worst-case cost of a live state.
-    pub fn weights(&self) -> &[f64] {
+    pub fn mean_weights(&self) -> &[f64] {
         &self.mean_weights
     }
 
@@ -235,14 +235,14 @@ mod tests {
         let (costs, theta) = ([1.0, -0.5], [0.3, 0.7]);
         let errors = |v: [f64; 2]| [0, 1].map(|s| costs[s] + 0.72 * v[1 - s] + 0.18 * v[0].max(v[1]) - v[s]);
         let mut direction = [0.0; 2];
-        for state in 0..2 {
+        for (state, &cost) in costs.iter().enumerate() {
             let tdc = Tdc::new(OneHot::new(2), UniformPolicy, Robustness::new(0.9, 0.2).unwrap()).unwrap();
             let mut tdc = tdc.with_schedule(Schedule::constant(1.0).unwrap());
             (tdc.weights, tdc.correction) = (theta.into(), errors(theta).into());
             let (here, next) = (vec![(state, 1.0)], vec![(1 - state, 1.0)]);
             tdc.adversary.visit(&next, false);
             tdc.adversary.respond(&here, &theta, tdc.robustness, 1.0);
-            tdc.update(&here, costs[state], &next, &mut ChaCha8Rng::seed_from_u64(0)).unwrap();
+            tdc.update(&here, cost, &next, &mut ChaCha8Rng::seed_from_u64(0)).unwrap();
             (0..2).for_each(|i| direction[i] += (tdc.weights[i] - theta[i]) / 2.0);
         }
         for (i, direction) in direction.into_iter().enumerate() {
