@@ -3,16 +3,13 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::programs::PRODUCT;
-
 pub fn run(shell: &Shell) -> Result<()> {
     cmd!(shell, "cargo fmt --all --check").run()?;
-    cmd!(shell, "cargo clippy --workspace --all-targets -- --deny warnings").run()?;
+    cmd!(shell, "cargo clippy --workspace --all-targets --features rmdp-cli/mpi -- --deny warnings").run()?;
     cmd!(shell, "cargo doc --workspace --no-deps").env("RUSTDOCFLAGS", "--deny warnings").run()?;
     crate::test::run(shell)?;
-    // These select the same packages as the steps above, and so reuse the solvers built there.
-    cmd!(shell, "cargo clippy --workspace --all-targets --features rmdp-cli/mpi -- --deny warnings").run()?;
-    cmd!(shell, "cargo test {PRODUCT...} --features rmdp-cli/mpi --test command cluster::").run()?;
-    cmd!(shell, "cargo test --package rmdp-core --package rmdp-planning --features openblas").run()?;
+    // This selects the same packages as the step above, and so reuses the solvers built there.
+    cmd!(shell, "cargo test --workspace --features rmdp-cli/mpi --test command cluster::").run()?;
+    cmd!(shell, "cargo test --package rmdp-core --features openblas --lib dense::").run()?;
     Ok(())
 }

@@ -6,12 +6,6 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use xshell::{Shell, cmd};
 
-/// Every package but the Python extension.
-///
-/// Cargo unifies features over the packages and kinds of target that it is given, so only builds
-/// that select the same ones share their compiled dependencies.
-pub const PRODUCT: [&str; 3] = ["--workspace", "--exclude", "rmdp-py"];
-
 /// Freshly built executables.
 pub struct Programs {
     pub rmdp: PathBuf,
@@ -20,8 +14,10 @@ pub struct Programs {
 
 impl Programs {
     pub fn build(shell: &Shell) -> Result<Self> {
+        // Cargo unifies features over the targets it is given, so only the build that the tests
+        // use shares their compiled dependencies.
         let format = "--message-format=json-render-diagnostics";
-        let messages = cmd!(shell, "cargo test {PRODUCT...} --no-run {format}").read()?;
+        let messages = cmd!(shell, "cargo test --workspace --no-run {format}").read()?;
         let (mut rmdp, mut examples) = (None, Vec::new());
         for message in messages.lines() {
             let message: Value = serde_json::from_str(message)?;

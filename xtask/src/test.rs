@@ -4,10 +4,10 @@ use anyhow::Result;
 use xshell::{Shell, cmd};
 
 use crate::docs;
-use crate::programs::{PRODUCT, Programs};
+use crate::programs::Programs;
 
 pub fn run(shell: &Shell) -> Result<()> {
-    cmd!(shell, "cargo test {PRODUCT...}").run()?;
+    cmd!(shell, "cargo test --workspace").run()?;
     let programs = Programs::build(shell)?;
     for example in &programs.examples {
         shell.cmd(example).run()?;

@@ -13,7 +13,7 @@ const EXAMPLES: &str = "\
 Examples:
   rmdp convert frozenlake:8x8 lake.csv
   rmdp convert garnet:1000x8x16 --seed 1 garnet.csv.gz
-  rmdp convert robot.tra --rewards time robot.drn
+  rmdp convert model.csv model.drn
   rmdp convert counts.csv --normalize -";
 
 /// Write a model, with its labels and any set that it carries, to another file

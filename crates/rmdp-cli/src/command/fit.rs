@@ -69,7 +69,9 @@ impl Fit {
         let request = FitRequest { log, confidence, shape, successors, cost_range };
         let fitted = request.run()?;
         if let Some(path) = &out {
-            rmdp_io::write_model(path, &fitted.model, Some(&carried_set(fitted.set.clone())), None)?;
+            let set = Some(carried_set(fitted.set.clone()));
+            let file = rmdp_io::ModelFile { set, ..rmdp_io::ModelFile::new(fitted.model.clone()) };
+            rmdp_io::write_model(path, &file, None)?;
         }
         let report = Report::new(&request, &fitted);
         output::print(|out| match json {

@@ -12,7 +12,7 @@ const EXAMPLES: &str = "\
 Examples:
   rmdp solve model.csv --discount 0.95 --set tv:0.1 --out policy.csv
   rmdp solve frozenlake:8x8 --discount 0.99 --set kl:0.05 --plot lake.svg
-  rmdp solve model.drn --reach goal --avoid crash --maximize
+  rmdp solve frozenlake --reach goal --maximize --set linf:0.05
   rmdp solve inventory --average --set tv:0.05 --trace trace.csv
   rmdp solve inventory --horizon 12 --set wasserstein:0.5 --json";
 

@@ -101,11 +101,8 @@ pub fn sizes(model: &Model) -> String {
 }
 
 fn sizes_with(model: &Model, transitions: usize) -> String {
-    let sizes = [
-        (model.state_count(), "state"),
-        (model.actions().len(), "action"),
-        (transitions, "transition"),
-    ];
+    let sizes =
+        [(model.state_count(), "state"), (model.actions().len(), "action"), (transitions, "transition")];
     sizes.map(|(count, noun)| counted(count, noun)).join(", ")
 }
 

@@ -5,13 +5,15 @@ use std::str::FromStr;
 
 use rmdp_core::model::{Geometry, Metric};
 use rmdp_core::sets::{
-    ChiSquare, Contamination, Cvar, Family, KullbackLeibler, LInfinity, Nominal, Radius, Support,
-    TotalVariation, Wasserstein,
+    ChiSquare, Contamination, Cvar, Family, KullbackLeibler, LInfinity, Nominal, Radius, SRectangular,
+    Support, TotalVariation, Wasserstein,
 };
 use rmdp_core::{Model, UncertaintySet};
 use rmdp_io::CarriedSet;
 
 use super::{Error, require};
+
+const CANNOT_SHARE: &str = "--rectangular s needs one radius to share: give --set tv:R, l1:B, kl:R or chi2:R";
 
 /// A set as users name it: `NAME:RADIUS`, `nominal` or `interval`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,6 +67,27 @@ pub fn parse_support(name: &str) -> Result<Support, Error> {
     }
 }
 
+/// Which rows share a radius.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rectangularity {
+    /// `sa`: each state-action pair has the whole radius.
+    StateAction,
+    /// `s`: a state's actions share one.
+    State,
+}
+
+impl FromStr for Rectangularity {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        match name {
+            "sa" => Ok(Self::StateAction),
+            "s" => Ok(Self::State),
+            _ => Err(Error::usage(format!("the rectangularity is 'sa' or 's', not '{name}'"))),
+        }
+    }
+}
+
 /// What nature may do.
 #[derive(Clone, Debug, Default)]
 pub struct SetOptions {
@@ -72,6 +95,8 @@ pub struct SetOptions {
     pub choice: Option<SetChoice>,
     /// Where nature may move mass.
     pub support: Option<Support>,
+    /// Which rows share a radius. By default none do.
+    pub rectangular: Option<Rectangularity>,
     /// The order of a Wasserstein set.
     pub order: Option<f64>,
     /// A file that places the states, for a Wasserstein set.
@@ -114,6 +139,10 @@ impl SetOptions {
                 self.check_applies(None)?;
                 return Ok((Box::new(interval), "interval".into()));
             }
+            (None, Some(CarriedSet::Scenarios(scenarios))) => {
+                self.check_applies(None)?;
+                return Ok((Box::new(scenarios), "scenarios".into()));
+            }
             (Some(SetChoice::Interval), _) => {
                 return Err(Error::usage("--set interval needs a model with 'lower' and 'upper' columns"));
             }
@@ -129,8 +158,14 @@ impl SetOptions {
             Support::Full => ", full support",
             Support::Listed => ", listed support",
         };
-        let set = self.ball(family, radius, || self.geometry(model))?;
-        Ok((set, format!("{}{size}{order}{support}", family.name())))
+        let shared = if self.shares_radius() { ", s-rectangular" } else { "" };
+        let set = match self.choice {
+            Some(SetChoice::Ball(_, radius)) if self.shares_radius() => {
+                Box::new(self.shared_ball(family, radius)?)
+            }
+            _ => self.ball(family, radius, || self.geometry(model))?,
+        };
+        Ok((set, format!("{}{size}{order}{support}{shared}", family.name())))
     }
 
     fn ball(
@@ -154,6 +189,21 @@ impl SetOptions {
         })
     }
 
+    pub(super) fn shares_radius(&self) -> bool {
+        self.rectangular == Some(Rectangularity::State)
+    }
+
+    fn shared_ball(&self, family: Family, radius: f64) -> Result<SRectangular, Error> {
+        Ok(match family {
+            Family::TotalVariation => {
+                SRectangular::total_variation(radius, self.support.unwrap_or_default())?
+            }
+            Family::KullbackLeibler => SRectangular::kullback_leibler(radius)?,
+            Family::ChiSquare => SRectangular::chi_square(radius)?,
+            _ => return Err(Error::usage(CANNOT_SHARE)),
+        })
+    }
+
     fn geometry(&self, model: &Model) -> Result<Geometry, Error> {
         match &self.coordinates {
             Some(path) => Ok(rmdp_io::read_coordinates(path, model)?),
@@ -168,10 +218,19 @@ impl SetOptions {
     fn check_nominal(&self) -> Result<(), Error> {
         require(!self.optimistic, "--optimistic needs an uncertainty set: give --set NAME:RADIUS")?;
         require(self.support.is_none(), "--support needs an uncertainty set: give --set NAME:RADIUS")?;
+        require(
+            self.rectangular.is_none(),
+            "--rectangular needs an uncertainty set: give --set NAME:RADIUS",
+        )?;
         self.check_applies(None)
     }
 
     fn check_applies(&self, family: Option<Family>) -> Result<(), Error> {
+        let can_share = matches!(
+            self.choice,
+            Some(SetChoice::Ball(Family::TotalVariation | Family::KullbackLeibler | Family::ChiSquare, _))
+        );
+        require(can_share || !self.shares_radius(), CANNOT_SHARE)?;
         let transports = family == Some(Family::Wasserstein);
         require(self.order.is_none() || transports, "--order applies only to a wasserstein set")?;
         require(self.coordinates.is_none() || transports, "--coordinates applies only to a wasserstein set")?;

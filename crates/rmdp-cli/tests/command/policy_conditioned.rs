@@ -102,8 +102,7 @@ fn costs_keep_their_sign_and_statistics_may_be_given() {
         "bet.csv",
         &BET.replace("reward", "cost").replace("won,1", "won,-1").replace("lost,-1", "lost,1"),
     );
-    let result =
-        folder.json(&format!("{SHARP} --kappa-hat 0.4 --slack ball:0.05 --start start --horizon 1"));
+    let result = folder.json(&format!("{SHARP} --kappa-hat 0.4 --slack ball:0.05 --start start --horizon 1"));
     assert_near(&result["worst_case_return"], &json!(-0.4), 1e-6);
 }
 

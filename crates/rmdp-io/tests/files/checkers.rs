@@ -12,7 +12,7 @@ const TRA: &str = "# Transitions (MDP)\n3 3 4\n0 0 2 3/4 try\n0 0 1 .25 try\n0 1
 const LAB: &str = "0=\"init\" 1=\"deadlock\" 2=\"home\"\n0: 2\n1: 0\n2: 0 2\n";
 const DRN: &str = "// a comment\n@type: MDP\n@parameters\n\n@reward_models\nfuel time\n@nr_states\n2\n@model\n\
     state 0 [1, 2] init \"far away\"\n action go [10, 20]\n  0 : [0.1, 0.4]\n  1 : [0.6, 0.9]\n action go\n  0 : 1\n\
-    state 1 goal [0, 0]\n action __NOLABEL__ [[3, 3], [0, 0]]\n  1 : 1/2\n  1 : 1/2";
+    state 1 goal [0, 0]\n action __NOLABEL__ [[3, 3], [0, 0]]\n  1 : 0.5\n  1 : 1/2";
 const BMDP: &str = "3\n2\n1\n2\n0 1 0 1 1\n0 0 1 0 0.5 0 0 2 0.5 1\n1 0 1 1 1\n1 1 0 1 1\n2 0 0 1 1";
 
 fn folder(files: &[(&str, &str)]) -> TempDir {
