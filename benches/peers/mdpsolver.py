@@ -7,7 +7,7 @@ from functools import partial
 from multiprocessing.connection import Connection
 from time import perf_counter
 
-import mdpsolver  # type: ignore[import-untyped]
+import mdpsolver
 import numpy as np
 
 from .race import Run, race
@@ -71,8 +71,7 @@ def main() -> None:
     solver = build(task.model(), task.parameters["discount"])
     accuracy: Options = {"tolerance": task.parameters["tolerance"]}
     settings = {
-        name: partial(solve, solver, options | accuracy)
-        for name, options in SETTINGS.items()
+        name: partial(solve, solver, options | accuracy) for name, options in SETTINGS.items()
     }
     race("mdpsolver", task, settings)
 

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from time import perf_counter
 
-import pandas as pd  # type: ignore[import-untyped]
+import pandas as pd
 
 from .race import Run, race
 from .task import Task

@@ -4,8 +4,8 @@ from functools import partial
 from time import perf_counter
 
 import numpy as np
-from quantecon.markov import DiscreteDP  # type: ignore[import-untyped]
-from scipy.sparse import csr_matrix  # type: ignore[import-untyped]
+from quantecon.markov import DiscreteDP
+from scipy.sparse import csr_matrix
 
 from .race import Run, race
 from .task import Model, Task, Vector
@@ -33,9 +33,7 @@ def storages(model: Model, discount: float) -> dict[str, DiscreteDP]:
     return forms
 
 
-def solve(
-    form: DiscreteDP, start: Vector | None, k: int, tolerance: float, _limit: float
-) -> Run:
+def solve(form: DiscreteDP, start: Vector | None, k: int, tolerance: float, _limit: float) -> Run:
     """One solve, whose values are within half of `epsilon` of the optimum."""
     began = perf_counter()
     result = form.modified_policy_iteration(

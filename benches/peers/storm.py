@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from time import perf_counter
 
 import numpy as np
-import stormpy  # type: ignore[import-untyped]
+import stormpy
 
 from .race import Run, race
 from .task import Model, Task
@@ -27,7 +27,7 @@ def drn_lines(model: Model, radius: float, discount: float) -> Iterator[str]:
             pair = state * model.actions + action
             row = model.row(pair)
             yield f"\taction {action} [{costs[pair]}]"
-            for target, low, high in zip(targets[row], lower[row], upper[row]):
+            for target, low, high in zip(targets[row], lower[row], upper[row], strict=True):
                 yield f"\t\t{target} : [{low}, {high}]"
             yield f"\t\t{stopped} : [{1 - discount}, {1 - discount}]"
     yield f"state {stopped} [0] stopped\n\taction 0 [0]\n\t\t{stopped} : [1, 1]\n"

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from time import perf_counter
 
 import numpy as np
-import stormpy  # type: ignore[import-untyped]
+import stormpy
 
 from .task import Task
 
@@ -59,9 +59,7 @@ def main() -> None:
 
     accurate = [run for run in runs if run[1] <= tolerance]
     if not accurate:
-        sys.exit(
-            f"Storm never came within {tolerance}; seconds, error, precision: {runs}"
-        )
+        sys.exit(f"Storm never came within {tolerance}; seconds, error, precision: {runs}")
     seconds, error, precision = min(accurate)
     report = {
         "program": f"stormpy {version('stormpy')}",

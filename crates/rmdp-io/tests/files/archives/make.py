@@ -11,7 +11,11 @@ np.savez("toolbox.npz", P=P, R=R)
 np.savez_compressed("fortran.npz", P=np.asfortranarray(P, "f4"), R=np.asfortranarray(R, ">i2"))
 np.savez("product.npz", Q=Q, R=R, beta=0.9)
 np.savez(
-    "pairs.npz", Q=Q.reshape(4, 2)[::-1], R=R.ravel()[::-1], s_indices=[1, 1, 0, 0], a_indices=[1, 0, 1, 0]
+    "pairs.npz",
+    Q=Q.reshape(4, 2)[::-1],
+    R=R.ravel()[::-1],
+    s_indices=[1, 1, 0, 0],
+    a_indices=[1, 0, 1, 0],
 )
 np.savez("both.npz", P=P, Q=Q, R=R)
 np.savez("pickled.npz", P=np.array([None, {}]), R=R)
