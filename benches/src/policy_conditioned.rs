@@ -24,7 +24,7 @@ fn whole_solve() -> Result<()> {
     let grid = gridworld(16)?;
     let (setting, statistics) = logged(&grid, grid.horizon)?;
     let contenders = [("exact", Beliefs::Exact), ("21 grid nodes", Beliefs::Grid(21))];
-    let results = race(3, &contenders, |&(_, beliefs)| {
+    let results = race(1, &contenders, |&(_, beliefs)| {
         let problem = Problem::new(&setting, statistics.clone(), LAMBDA, beliefs)?;
         Ok(Solver::new().solve(&problem, &mut ChaCha8Rng::seed_from_u64(0))?)
     })?;
@@ -51,7 +51,7 @@ fn scaling(varied: &str, cases: [(usize, usize, usize); 4]) -> Result<()> {
         let grid = gridworld(size)?;
         let (setting, statistics) = logged(&grid, horizon)?;
         let problem = Problem::new(&setting, statistics, LAMBDA, Beliefs::Grid(nodes))?;
-        let seconds = race(5, &[problem], |problem| Ok(problem.dual(&[-1.0])?))?[0].0;
+        let seconds = race(2, &[problem], |problem| Ok(problem.dual(&[-1.0])?))?[0].0;
         let transitions = grid.model.transition_count();
         let each = 1e9 * seconds / (horizon * transitions * nodes) as f64;
         println!("| {horizon} | {transitions} | {nodes} | {:.1} | {each:.1} |", 1e3 * seconds);
