@@ -168,7 +168,11 @@ pub fn write_model(path: &Path, file: &ModelFile, format: Option<Format>) -> Res
     if !fits {
         return Err(refuse("the set was made for another model".into()));
     }
+    let pays = || (0..model.pair_count()).any(|pair| model.cost_size(pair).largest > 0.0);
     match format {
+        Format::Csv if !file.directed && pays() => Err(refuse(
+            "a table needs a direction, and the model has none: give --minimize or --maximize".into(),
+        )),
         Format::Csv => {
             write_atomically(path, |out| csv::write_model(table::Writer::new(out, path), model, set))
         }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use rmdp_io::Format;
+use rmdp_core::Names;
+use rmdp_io::{Format, ModelFile};
 
 use super::arguments::ModelArguments;
 use super::{Status, output};
@@ -35,7 +36,17 @@ impl Convert {
         let source = ModelOptions::from(self.model);
         let file = (!output::is_stream(&self.out)).then_some(self.out.as_path());
         output::check_paths(&[("MODEL", source.file())], &[("OUT", file)])?;
-        rmdp_io::write_model(&self.out, &source.load()?.into(), self.to)?;
+        let file: ModelFile = source.load()?.into();
+        rmdp_io::write_model(&self.out, &file, self.to)?;
+        let format = self.to.or_else(|| Format::of(&self.out));
+        let numbers_states =
+            matches!(format, Some(Format::Prism | Format::Storm | Format::Drn | Format::Bmdp));
+        let is_integer = |name: &String| name.parse::<i64>().is_ok();
+        if numbers_states
+            && matches!(file.model.states(), Names::Listed(names) if names.iter().all(is_integer))
+        {
+            eprintln!("note: this format numbers the states from 0, so their ids have changed");
+        }
         Ok(Status::Done)
     }
 }

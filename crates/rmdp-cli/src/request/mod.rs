@@ -101,7 +101,10 @@ impl Request {
         model: &Model,
         carried: Option<CarriedSet>,
     ) -> Result<(Box<dyn UncertaintySet>, String), Error> {
-        let listed = self.criterion.criterion()?.is_stopping() && self.is_uncertain(carried.as_ref());
+        // A file's own radii keep their support: a fitted set must cover successors that were never seen.
+        let own_radii = self.set.choice.is_none() && matches!(carried, Some(CarriedSet::Radii { .. }));
+        let listed =
+            self.criterion.criterion()?.is_stopping() && !own_radii && self.is_uncertain(carried.as_ref());
         let support = self.set.support.or(listed.then_some(Support::Listed));
         SetOptions { support, ..self.set.clone() }.build(model, carried)
     }

@@ -96,3 +96,10 @@ fn info_reports_what_a_file_holds() {
     let summary = Folder::new().text("info frozenlake");
     assert!(summary.contains("hole (4 states)") && summary.contains("from 0 to 1; maximize"), "{summary}");
 }
+
+#[test]
+fn a_table_is_not_given_a_direction_that_the_model_lacks() {
+    let folder = Folder::new();
+    folder.text("convert small.csv small.drn");
+    folder.fails(1, "convert small.drn back.csv", &["needs a direction"]);
+}

@@ -113,3 +113,11 @@ fn a_simulated_log_follows_the_policy_and_flags_only_true_ends() {
     );
     folder.fails(2, "simulate model.csv --episodes 2 --out log.csv", &["--samples"]);
 }
+
+#[test]
+fn a_fitted_set_covers_unseen_successors_under_reachability_too() {
+    let folder = Folder::new();
+    folder.write("log.csv", "state,action,next_state,cost\na,go,g,1\nb,go,pit,1\n");
+    folder.text("fit log.csv --out fitted.csv");
+    assert_eq!(folder.json("solve fitted.csv --reach g --maximize")["value"][0], 0.0);
+}
