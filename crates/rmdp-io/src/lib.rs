@@ -168,9 +168,9 @@ pub fn write_model(path: &Path, file: &ModelFile, format: Option<Format>) -> Res
     if !fits {
         return Err(refuse("the set was made for another model".into()));
     }
-    let pays = || (0..model.pair_count()).any(|pair| model.cost_size(pair).largest > 0.0);
+
     match format {
-        Format::Csv if !file.directed && pays() => Err(refuse(
+        Format::Csv if !file.directed && has_payoffs(model) => Err(refuse(
             "a table needs a direction, and the model has none: give --minimize or --maximize".into(),
         )),
         Format::Csv => {
@@ -299,4 +299,8 @@ pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T, Error
 /// If the file cannot be written.
 pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<(), Error> {
     write_atomically(path, |out| Ok(serde_json::to_writer(out, value)?))
+}
+
+fn has_payoffs(model: &Model) -> bool {
+    (0..model.pair_count()).any(|pair| model.cost_size(pair).largest > 0.0)
 }

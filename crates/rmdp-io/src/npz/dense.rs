@@ -14,6 +14,7 @@ use super::reader::{Reader, fault};
 use super::writer::Writer;
 use crate::arrays::{self, ArrayOptions, Pairs};
 use crate::error::Fault;
+use crate::has_payoffs;
 use crate::{Format, ModelFile, ReadOptions};
 
 pub(super) fn read(archive: &mut Reader, format: Format, options: &ReadOptions) -> Result<ModelFile, Fault> {
@@ -63,10 +64,6 @@ fn refuse_set(archive: &Reader) -> Result<(), Fault> {
         Some(name) => Err(fault(name, "it looks like part of a set, which the dense layouts do not carry")),
         None => Ok(()),
     }
-}
-
-fn has_payoffs(model: &Model) -> bool {
-    (0..model.pair_count()).any(|pair| model.cost_size(pair).largest > 0.0)
 }
 
 /// A model's arrays, ready to write.
