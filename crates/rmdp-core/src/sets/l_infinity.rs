@@ -1,6 +1,7 @@
 //! L-infinity balls.
 
 use super::fill::fill;
+use super::radius::TINY_RADIUS;
 use super::{Distribution, Extent, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst};
 use crate::Model;
 
@@ -29,7 +30,14 @@ impl UncertaintySet for LInfinity {
     ) -> Worst {
         let radius = self.radius.of(row.pair);
         let bounds = row.nominal.iter().map(|p| ((p - radius).max(0.0), (p + radius).min(1.0)));
-        fill(bounds, row.outcomes, scratch, distribution)
+        match distribution {
+            Some(distribution) if radius < TINY_RADIUS => {
+                distribution.assign(row.nominal.iter().copied());
+                exchange(radius, row.outcomes, &mut distribution.listed, &mut scratch.indices);
+                fill(bounds, row.outcomes, scratch, None)
+            }
+            _ => fill(bounds, row.outcomes, scratch, distribution),
+        }
     }
 
     fn check(&self, model: &Model) -> Result<(), SetError> {
@@ -42,5 +50,27 @@ impl UncertaintySet for LInfinity {
 
     fn extent(&self) -> Extent {
         self.radius.extent(Extent::AroundNominal)
+    }
+}
+
+/// Moves up to `radius` from each low outcome to each high one, with rounding that is relative to
+/// `radius` and not to 1.
+#[cold]
+fn exchange(radius: f64, outcomes: &[f64], probabilities: &mut [f64], order: &mut Vec<usize>) {
+    order.clear();
+    order.extend(0..outcomes.len());
+    order.sort_unstable_by(|&a, &b| outcomes[a].total_cmp(&outcomes[b]));
+    let (mut top, mut room) = (order.len() - 1, radius);
+    for &giver in order.iter() {
+        let mut spare = probabilities[giver].min(radius);
+        while spare > 0.0 && outcomes[order[top]] > outcomes[giver] {
+            let mass = spare.min(room);
+            probabilities[giver] -= mass;
+            probabilities[order[top]] += mass;
+            (spare, room) = (spare - mass, room - mass);
+            if room == 0.0 {
+                (top, room) = (top - 1, radius);
+            }
+        }
     }
 }

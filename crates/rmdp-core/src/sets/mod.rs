@@ -85,7 +85,8 @@ pub trait UncertaintySet: Send + Sync {
     }
 
     /// Promises that a distribution is 0 exactly where nature means it to be. Otherwise the criteria
-    /// without a discount take a probability that has fallen below 10⁻¹⁴ for the residue of rounding.
+    /// without a discount take a probability for the residue of rounding if it is below 10⁻¹⁴, and
+    /// below a millionth of the nominal one or, where that is 0, of all the mass that moved.
     fn has_exact_zeros(&self) -> bool {
         false
     }

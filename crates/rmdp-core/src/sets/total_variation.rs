@@ -1,14 +1,12 @@
 //! Total-variation balls.
 
 use super::quantile::Quantile;
+use super::radius::TINY_RADIUS;
 use super::ranking::{self, Destination};
 use super::{
     Distribution, Extent, Nominal, Prepared, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst,
 };
 use crate::{Model, kernel};
-
-/// Below this radius, the rounding of `1 − R` could swallow a successor that nature cannot empty.
-const TINY_RADIUS: f64 = 1e-9;
 
 /// The distributions with `½ ‖q − p‖₁ ≤ R`. A radius of 1 or more admits them all.
 ///

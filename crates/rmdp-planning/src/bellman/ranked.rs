@@ -287,7 +287,7 @@ impl Ranked<'_> {
         let model = self.problem.model;
         let (gain, bias, expected) = (self.gains[state], self.bias[state], model.expected_cost(pair));
         if self.has_residue {
-            drop_residue(&mut reply.listed, model.probabilities(pair));
+            drop_residue(reply, model.probabilities(pair));
         }
         let mut step = Step::default();
         let listed = model.row(pair).zip(&reply.listed).map(|((next, _, cost), &q)| (next, q, cost));
@@ -312,10 +312,18 @@ impl Ranked<'_> {
 
 /// Zeroes what rounding left of a probability that nature meant to remove, or not to add. In the
 /// long run even 10⁻¹⁶ of a leak would decide where the chain ends up.
-fn drop_residue(reply: &mut [f64], nominal: &[f64]) {
-    for (q, &p) in reply.iter_mut().zip(nominal) {
-        if *q < 1e-14 && (p == 0.0 || *q < 1e-6 * p) {
-            *q = 0.0;
-        }
+///
+/// Rounding is relative to the mass that was there, or else to all the mass that moved. So the whole
+/// of a tiny move stays.
+fn drop_residue(reply: &mut Distribution, nominal: &[f64]) {
+    const RESIDUE: f64 = 1e-14;
+    let (Distribution { listed, unlisted }, is_tiny) = (reply, |q: f64| 0.0 < q && q < RESIDUE);
+    let elsewhere = || unlisted.iter().map(|&(_, q)| q);
+    if !listed.iter().copied().chain(elsewhere()).any(is_tiny) {
+        return;
     }
+    let moved: f64 = listed.iter().zip(nominal).map(|(q, p)| (q - p).max(0.0)).chain(elsewhere()).sum();
+    let is_residue = |q: f64, p: f64| is_tiny(q) && q < 1e-6 * if p > 0.0 { p } else { moved };
+    listed.iter_mut().zip(nominal).filter(|(q, p)| is_residue(**q, **p)).for_each(|(q, _)| *q = 0.0);
+    unlisted.retain(|&(_, q)| !is_residue(q, 0.0));
 }

@@ -132,7 +132,9 @@ impl<'a> Strategies<'a> {
                 return Ok(None);
             }
             self.choices.adopt(&self.swept, &self.steps, &marked);
-            setbacks = if residual < least || settled { setbacks } else { setbacks + 1 };
+            // If plays outlast the leak, the values follow the stand-in for infinity wherever it goes.
+            let chasing = residual == 0.0 && !ends && !exact;
+            setbacks += usize::from(chasing || !(residual < least || settled));
             least = if residual > 0.0 { least.min(residual) } else { least };
             if setbacks
                 > 4 * PATIENCE

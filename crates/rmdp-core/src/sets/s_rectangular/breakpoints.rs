@@ -79,7 +79,8 @@ impl Move {
 pub(super) fn minimax(radius: f64, model: &Model, sweep: &Sweep<'_>, moves: &mut [Move]) -> Worst {
     moves.iter_mut().for_each(|action| action.start(model, sweep));
     let gap = |action: &Move| action.segments.current.map_or(f64::INFINITY, |(gap, _)| gap);
-    let (mut value, mut left) = (f64::NEG_INFINITY, radius);
+    // The last rise is kept apart, since a tiny one would vanish in the value.
+    let (mut value, mut rise, mut left) = (f64::NEG_INFINITY, 0.0, radius);
     let capping = loop {
         let first = (0..moves.len())
             .min_by(|&a, &b| moves[a].breakpoint().total_cmp(&moves[b].breakpoint()))
@@ -88,7 +89,7 @@ pub(super) fn minimax(radius: f64, model: &Model, sweep: &Sweep<'_>, moves: &mut
         if value > f64::NEG_INFINITY {
             let price: f64 = moves.iter().map(|action| (breakpoint - value) / gap(action)).sum();
             if price >= left && price > 0.0 {
-                value += (breakpoint - value) * (left / price);
+                rise = (breakpoint - value) * (left / price);
                 break None;
             }
             left -= price;
@@ -103,10 +104,10 @@ pub(super) fn minimax(radius: f64, model: &Model, sweep: &Sweep<'_>, moves: &mut
     for (index, action) in moves.iter_mut().enumerate() {
         action.weight =
             capping.map_or(least_gap / gap(action) / total, |capping| f64::from(index == capping));
-        action.spend(((value - action.segments.level) / gap(action)).max(0.0).min(action.room()));
+        action.spend(((value - action.segments.level + rise) / gap(action)).max(0.0).min(action.room()));
         action.finish(model, sweep);
     }
-    Worst::exact(value)
+    Worst::exact(value + rise)
 }
 
 /// Spends the budget on the segments of largest weighted gap first.

@@ -140,9 +140,7 @@ impl Draw {
     ) -> (String, Box<dyn UncertaintySet>, Vec<Polytope>) {
         let kind = self.rng.random_range(0..if self.extreme { 11 } else { 7 });
         let radius: f64 = match self.extreme {
-            // Only sets with exact zeros keep such a leak.
-            true if kind < 5 && self.rng.random_bool(0.2) => 1e-20,
-            true => self.pick(&[0.0, 0.0731, 0.3117, 40.0, 1e308]),
+            true => self.pick(&[0.0, 1e-20, 0.0731, 0.3117, 40.0, 1e308]),
             false => self.pick(&[0.0, 0.0625, 0.0731, 0.125, 0.3117, 0.5]),
         };
         let support = self.pick(&[Support::Full, Support::Listed]);
@@ -151,6 +149,8 @@ impl Draw {
             1e308 => vec![widest],
             _ => vec![Polytope::Cvar(1.0), widest],
         };
+        // A quarter of the radius is affordable for each of three actions, or over a distance of two.
+        let between_balls = || [radius / 4.0, radius].map(|radius| Polytope::TotalVariation(radius, support)).into();
         let (share, shares) = (radius.min(1.0), !criterion.is_stopping() && self.rng.random());
         let (set, polytopes): (Box<dyn UncertaintySet>, _) = match kind {
             0 | 1 => (
@@ -185,11 +185,11 @@ impl Draw {
             8 => (Box::new(ChiSquare::new(radius).unwrap()), around(Polytope::Cvar(0.0))),
             9 if shares => (
                 Box::new(SRectangular::total_variation(radius, support).unwrap()),
-                around(Polytope::TotalVariation(radius, support)),
+                between_balls(),
             ),
             _ => (
                 Box::new(Wasserstein::new(radius, model.geometry().unwrap()).unwrap().with_support(support)),
-                around(Polytope::TotalVariation(radius, support)),
+                between_balls(),
             ),
         };
         let shown = match &polytopes[..] {
