@@ -132,8 +132,9 @@ impl<'a> Strategies<'a> {
                 return Ok(None);
             }
             self.choices.adopt(&self.swept, &self.steps, &marked);
-            // If plays outlast the leak, the values follow the stand-in for infinity wherever it goes.
-            let chasing = residual == 0.0 && !ends && !exact;
+            // Where the way out is too rare to show, raising the stand-in for infinity only drags
+            // the values after it.
+            let chasing = residual == 0.0 && !ends;
             setbacks += usize::from(chasing || !(residual < least || settled));
             least = if residual > 0.0 { least.min(residual) } else { least };
             if setbacks
