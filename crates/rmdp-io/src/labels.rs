@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 
 use foldhash::{HashMap, HashMapExt};
 use rmdp_core::Names;
+use unicode_normalization::UnicodeNormalization;
 
 /// Ids below this are looked up in a table, whose untouched pages take no memory.
 const TABLE_IDS: usize = 1 << 24;
@@ -167,8 +168,8 @@ fn in_order_of_appearance(labels: &[Label<'_>]) -> (Names, Vec<u32>) {
     (Names::Listed(names), indices)
 }
 
-/// A function from a file's label to its index in `names`. Letter case and runs of spaces count
-/// only between names that differ in nothing else.
+/// A function from a file's label to its index in `names`. Letter case, runs of spaces and the
+/// encoding of accents count only between names that differ in nothing else.
 pub fn lookup(names: &Names) -> impl Fn(&str) -> Option<usize> + '_ {
     let (index, folded) = (names.lookup(), LazyCell::new(|| by_spelling(names)));
     move |label| {
@@ -204,9 +205,9 @@ fn by_spelling(names: &Names) -> HashMap<String, Vec<usize>> {
     groups
 }
 
-/// `name` in lower case, with single spaces.
+/// `name` in lower case, with single spaces, and with each accent joined to its letter.
 fn spelling(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect()
 }
 
 #[inline]

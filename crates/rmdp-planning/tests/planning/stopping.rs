@@ -88,10 +88,37 @@ fn an_edge_with_a_positive_lower_bound_cannot_vanish() {
 fn a_tiny_radius_removes_only_what_is_rarer_still() {
     let model = model(2, [(0, 0, 0, 1.0, 0.0), (0, 0, 1, 4e-16, 0.0)]);
     for (radius, chance) in [(1e-30, 1.0), (5e-16, 0.0)] {
-        let set = TotalVariation::new(radius).unwrap();
-        let problem = Problem::new(&model, &set, reach(1, Objective::Maximize, None)).unwrap();
-        assert_eq!(converge(&problem).values[0], chance);
+        let (tv, linf) = (TotalVariation::new(radius).unwrap(), LInfinity::new(radius).unwrap());
+        for set in [&tv as &dyn UncertaintySet, &linf] {
+            let problem = Problem::new(&model, set, reach(1, Objective::Maximize, None)).unwrap();
+            assert_eq!(converge(&problem).values[0], chance);
+        }
     }
+}
+
+#[test]
+fn a_tiny_radius_opens_a_leak_that_decides_the_long_run() {
+    let model = model(2, [(0, 0, 0, 1.0, 0.0), (0, 0, 1, 0.0, 0.0), (1, 0, 1, 1.0, 1.0)]);
+    let ball = |radius| Wasserstein::new(radius, model.geometry().unwrap()).unwrap();
+    let sets: [&dyn UncertaintySet; 4] = [
+        &LInfinity::new(1e-20).unwrap(),
+        &ball(1e-20),
+        &ball(0.1).with_order(20.0).unwrap(),
+        &SRectangular::total_variation(1e-20, Support::Listed).unwrap(),
+    ];
+    for set in sets {
+        let gain = converge(&Problem::new(&model, set, Criterion::AVERAGE).unwrap()).values[0];
+        assert!((gain - 1.0).abs() < 1e-12, "{gain}");
+    }
+}
+
+#[test]
+fn a_way_out_that_is_too_rare_to_show_is_not_called_overflow() {
+    let rows = [(0, 0, 1, 1.0, 1.0), (1, 0, 0, 1.0, 1.0), (0, 1, 1, 1.0, 2.0), (0, 1, 2, 0.0, 2.0)];
+    let model = model(3, rows);
+    let set = Interval::new(&model, vec![1.0, 0.5, 1e-20, 1.0], vec![1.0, 1.0, 0.5, 1.0]).unwrap();
+    let problem = Problem::new(&model, &set, Criterion::Until { target: vec![2] }).unwrap();
+    assert_eq!(Solver::new().solve(&problem).unwrap().stop, rmdp_core::Stop::Precision);
 }
 
 #[test]

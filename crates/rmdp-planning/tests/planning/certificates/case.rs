@@ -150,7 +150,8 @@ impl Draw {
             _ => vec![Polytope::Cvar(1.0), widest],
         };
         // A quarter of the radius is affordable for each of three actions, or over a distance of two.
-        let between_balls = || [radius / 4.0, radius].map(|radius| Polytope::TotalVariation(radius, support)).into();
+        let between_balls =
+            || [radius / 4.0, radius].map(|radius| Polytope::TotalVariation(radius, support)).into();
         let (share, shares) = (radius.min(1.0), !criterion.is_stopping() && self.rng.random());
         let (set, polytopes): (Box<dyn UncertaintySet>, _) = match kind {
             0 | 1 => (
@@ -183,10 +184,9 @@ impl Draw {
             7 => (Box::new(KullbackLeibler::new(radius).unwrap()), around(Polytope::Cvar(0.0))),
             8 if shares => (Box::new(SRectangular::chi_square(radius).unwrap()), around(Polytope::Cvar(0.0))),
             8 => (Box::new(ChiSquare::new(radius).unwrap()), around(Polytope::Cvar(0.0))),
-            9 if shares => (
-                Box::new(SRectangular::total_variation(radius, support).unwrap()),
-                between_balls(),
-            ),
+            9 if shares => {
+                (Box::new(SRectangular::total_variation(radius, support).unwrap()), between_balls())
+            }
             _ => (
                 Box::new(Wasserstein::new(radius, model.geometry().unwrap()).unwrap().with_support(support)),
                 between_balls(),
