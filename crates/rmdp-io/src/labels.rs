@@ -182,25 +182,41 @@ pub fn lookup(names: &Names) -> impl Fn(&str) -> Option<usize> + '_ {
 }
 
 /// The groups of names that may be one word typed in several ways, such as `worn`, `Worn` and `WORN`.
-/// Names of under three characters besides digits, such as `S10`, and those with mixed case, such as the
-/// genotype `AaBb`, are taken as meant.
+/// The case of names of under three characters besides digits, such as `S10`, and of those with mixed
+/// case, such as the genotype `AaBb`, is taken as meant. An accent encoded in two ways never is.
 pub fn spelt_alike(names: &Names) -> Vec<Vec<usize>> {
     let is_plain =
         |word: &str| !word.contains(char::is_lowercase) || !word.chars().skip(1).any(char::is_uppercase);
     let length = |word: &str| word.chars().filter(|c| !c.is_numeric()).count();
-    let words = by_spelling(names).into_iter().filter(|(word, group)| group.len() > 1 && length(word) > 2);
-    let mut groups: Vec<_> = words.map(|(_, group)| group).collect();
-    groups.retain(|group| group.iter().all(|&index| names.get(index).split_whitespace().all(is_plain)));
+    let mut groups = Vec::new();
+    for (word, group) in by_spelling(names).into_iter().filter(|(_, group)| group.len() > 1) {
+        if length(&word) > 2
+            && group.iter().all(|&index| names.get(index).split([' ', '_', '-']).all(is_plain))
+        {
+            groups.push(group);
+        } else {
+            let composed = |name: &str| name.nfc().collect();
+            groups.extend(grouped(names, group, composed).into_values().filter(|group| group.len() > 1));
+        }
+    }
     groups.sort();
     groups
 }
 
 /// The indices of the names that have letters, by their [`spelling`].
 fn by_spelling(names: &Names) -> HashMap<String, Vec<usize>> {
-    let Names::Listed(names) = names else { return HashMap::new() };
+    let Names::Listed(listed) = names else { return HashMap::new() };
+    grouped(names, (0..listed.len()).filter(|&index| listed[index].contains(char::is_alphabetic)), spelling)
+}
+
+fn grouped(
+    names: &Names,
+    indices: impl IntoIterator<Item = usize>,
+    key: impl Fn(&str) -> String,
+) -> HashMap<String, Vec<usize>> {
     let mut groups: HashMap<_, Vec<_>> = HashMap::new();
-    for (index, name) in names.iter().enumerate().filter(|(_, name)| name.contains(char::is_alphabetic)) {
-        groups.entry(spelling(name)).or_default().push(index);
+    for index in indices {
+        groups.entry(key(&names.get(index))).or_default().push(index);
     }
     groups
 }

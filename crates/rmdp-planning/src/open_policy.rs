@@ -147,8 +147,8 @@ impl UncertaintySet for Renumbered<'_> {
         self.set.extent()
     }
 
-    fn has_exact_zeros(&self) -> bool {
-        self.set.has_exact_zeros()
+    fn residue(&self) -> f64 {
+        self.set.residue()
     }
 
     fn confinement(&self) -> Support {

@@ -42,8 +42,8 @@ pub enum Criterion {
         /// The most steps allowed, if there is a limit.
         horizon: Option<usize>,
     },
-    /// The total cost until a target is reached. Missing it, with any probability, is worth +∞ in
-    /// the model's own sign, whether that is minimised or maximised.
+    /// The total cost until a target is reached. Missing it, with any probability, costs +∞.
+    /// With rewards it earns −∞, unless none is negative: then it earns +∞, as in PRISM.
     Until {
         /// The states to reach.
         target: Vec<usize>,

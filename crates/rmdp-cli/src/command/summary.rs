@@ -77,6 +77,15 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome<'_>) -> io::Result<()> {
     line("status", format!("{stop} after {iterations}, {:.3} s", seconds.solve))?;
     let bound = solution.error_bound.map(|bound| format!("at most {}", text::bound(bound)));
     line("error", bound.unwrap_or_else(|| "not certified".into()))?;
+    if task.criterion == Criterion::Total
+        && solution.stop == Stop::Precision
+        && solution.error_bound.is_none()
+    {
+        line(
+            "note",
+            "if costs cancel on an endless cycle, there is no total; --average gives the bias".into(),
+        )?;
+    }
     if solution.bias.is_some() {
         let (least, largest) = extremes(&solution.values);
         let [low, high] = [least, largest].map(|gain| text::number(gain, gain, DIGITS));

@@ -75,6 +75,10 @@ impl UncertaintySet for ChiSquare {
         self.radius.check(model)
     }
 
+    fn residue(&self) -> f64 {
+        1e-14
+    }
+
     fn confinement(&self) -> Support {
         Support::Listed
     }

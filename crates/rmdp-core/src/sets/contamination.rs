@@ -52,8 +52,8 @@ impl UncertaintySet for Contamination {
         ranking::prepare(self.support, values, repriced)
     }
 
-    fn has_exact_zeros(&self) -> bool {
-        true
+    fn residue(&self) -> f64 {
+        0.0
     }
 
     fn confinement(&self) -> Support {

@@ -83,8 +83,8 @@ impl UncertaintySet for Interval {
         if self.row_starts == model.parts().row_starts { Ok(()) } else { Err(SetError::OtherModel) }
     }
 
-    fn has_exact_zeros(&self) -> bool {
-        true
+    fn residue(&self) -> f64 {
+        0.0
     }
 
     fn confinement(&self) -> Support {

@@ -1,5 +1,6 @@
 //! Kullback–Leibler balls.
 
+use super::radius::TINY_RADIUS;
 use super::{Distribution, Extent, Nominal, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst};
 use crate::Model;
 use crate::kernel::{self, Tilt};
@@ -46,7 +47,9 @@ impl UncertaintySet for KullbackLeibler {
         let (scale, len) = (span.recip(), row.nominal.len());
         let (mean, accuracy) = ((summary.mean - top) * scale, scratch.accuracy * scale);
         let (mut low, mut high) = ((8.0 * radius).sqrt(), f64::INFINITY);
-        let mut beta = scratch.warm_start;
+        // A tiny radius hardly moves the value, so any tilt would pass, whatever it removed.
+        let mut beta = if radius < TINY_RADIUS { f64::INFINITY } else { scratch.warm_start };
+        let check_first = beta == f64::INFINITY;
         let mut may_saturate = true;
         if !(low..high).contains(&beta) {
             let spread = kernel::moments(row.nominal, row.outcomes, summary.bottom, summary.mean, scale);
@@ -56,7 +59,7 @@ impl UncertaintySet for KullbackLeibler {
         let mut step = 0;
         let (point, value, error) = loop {
             // Checked late, unless it held last time: most rows finish in one pass without it.
-            if may_saturate && (step == 1 || scratch.warm_start == f64::INFINITY) {
+            if may_saturate && (step == 1 || check_first) {
                 let at_top = kernel::moments(row.nominal, row.outcomes, top, top, scale);
                 if at_top.dropped <= at_top.kept * radius.exp_m1() {
                     scratch.warm_start = f64::INFINITY;
@@ -93,6 +96,10 @@ impl UncertaintySet for KullbackLeibler {
 
     fn check(&self, model: &Model) -> Result<(), SetError> {
         self.radius.check(model)
+    }
+
+    fn residue(&self) -> f64 {
+        1e-14
     }
 
     fn confinement(&self) -> Support {

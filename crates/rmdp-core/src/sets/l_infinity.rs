@@ -44,6 +44,10 @@ impl UncertaintySet for LInfinity {
         self.radius.check(model)
     }
 
+    fn residue(&self) -> f64 {
+        1e-14
+    }
+
     fn confinement(&self) -> Support {
         Support::Listed
     }

@@ -84,11 +84,12 @@ pub trait UncertaintySet: Send + Sync {
         Support::Full
     }
 
-    /// Promises that a distribution is 0 exactly where nature means it to be. Otherwise the criteria
-    /// without a discount take a probability for the residue of rounding if it is below 10⁻¹⁴, and
-    /// below a millionth of the nominal one or, where that is 0, of all the mass that moved.
-    fn has_exact_zeros(&self) -> bool {
-        false
+    /// The share of a probability that rounding may leave behind where nature means to leave none.
+    ///
+    /// The criteria without a discount ignore such a residue, if it is also below 10⁻¹⁴. Where the
+    /// nominal probability is 0, the share is of all the mass that moved.
+    fn residue(&self) -> f64 {
+        1e-6
     }
 
     /// The set itself, if its radius is shared among a state's actions.

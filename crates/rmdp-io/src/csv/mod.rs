@@ -7,6 +7,7 @@ mod model_reader;
 mod model_writer;
 mod policy;
 mod scenarios;
+mod set_columns;
 mod share;
 mod spelling;
 

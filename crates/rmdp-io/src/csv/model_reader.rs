@@ -2,13 +2,13 @@
 
 use std::io::Read;
 
-use rmdp_core::sets::{Contamination, Cvar, Family, TotalVariation};
 use rmdp_core::{Names, Objective};
 
 use super::scenarios::read_scenarios;
+use super::set_columns::{RadiusColumn, refuse_misspelt_set};
 use super::{ACTION, NEXT_STATE, OUTCOME, PROBABILITY, STATE, payoff_column, spelling};
 use crate::assembly::{Assembly, Transition};
-use crate::error::{Fault, quoted};
+use crate::error::Fault;
 use crate::labels::{Codes, Label};
 use crate::table::{Header, Layout, Table};
 use crate::{ModelFile, ReadOptions};
@@ -155,79 +155,4 @@ impl Columns {
         let (lower, upper) = self.bounds.map(<(_, _)>::from).unzip();
         [self.probability, lower, upper, self.radius.map(|radius| radius.column), self.payoff]
     }
-}
-
-#[derive(Clone, Copy)]
-struct RadiusColumn {
-    column: usize,
-    family: Family,
-    /// The family's radius per unit of the column.
-    scale: f64,
-}
-
-impl RadiusColumn {
-    /// Each column's prefix, family and scale. An L1 distance is twice the total variation.
-    fn kinds() -> impl Iterator<Item = (&'static str, Family, f64)> {
-        let own = Family::ALL.into_iter().map(|family| (family.name(), family, 1.0));
-        own.chain([("l1", Family::TotalVariation, 0.5)])
-    }
-
-    fn of(header: &Header) -> Result<Option<Self>, Fault> {
-        let mut found: Option<Self> = None;
-        for (prefix, family, scale) in Self::kinds() {
-            let Some(column) = header.find(&[&format!("{prefix}_radius")])? else { continue };
-            if header.title(column).contains('%') {
-                let title = quoted(header.title(column));
-                return Err(header.fault(format!(
-                    "the column {title} is in percent; give 0.05 for 5%, and drop the unit"
-                )));
-            }
-            if let Some(other) = found.replace(Self { column, family, scale }) {
-                return Err(header.conflict(other.column, column));
-            }
-        }
-        Ok(found)
-    }
-
-    /// The family's radius for the number `given` on `line`.
-    fn checked(self, given: f64, line: u64) -> Result<f64, Fault> {
-        let refusal = match self.family {
-            Family::Contamination => Contamination::new(given).err(),
-            Family::Cvar => Cvar::new(given).err(),
-            // The other balls all take any radius from 0 up.
-            _ => TotalVariation::new(given).err(),
-        };
-        refusal.map_or(Ok(self.scale * given), |error| Err(Fault::at(line, error)))
-    }
-}
-
-/// Other columns are ignored, but ignoring one that was meant as a set would pass a nominal answer
-/// off as a robust one.
-fn refuse_misspelt_set(header: &Header, radius: Option<usize>) -> Result<(), Fault> {
-    let resembles_bound = |key: &str| {
-        ["lower", "upper"].into_iter().any(|bound| {
-            key.starts_with(bound)
-                || key.ends_with(bound) && key.starts_with("p")
-                || key.starts_with(&bound[..1]) && strsim::osa_distance(key, bound) <= 1
-        })
-    };
-    let resembles_radius = |key: &str| {
-        key.contains("radius")
-            || key.contains("radii")
-            || RadiusColumn::kinds().any(|(prefix, ..)| {
-                key == prefix || strsim::osa_distance(key, &format!("{prefix}radius")) <= 2
-            })
-    };
-    let unused = |&column: &usize| Some(column) != radius && !matches!(header.key(column), "lower" | "upper");
-    let mut others = (0..header.width()).filter(unused);
-    let Some(column) = others.find(|&c| resembles_bound(header.key(c)) || resembles_radius(header.key(c)))
-    else {
-        return Ok(());
-    };
-    let radii: Vec<_> = RadiusColumn::kinds().map(|(prefix, ..)| format!("{prefix}_radius")).collect();
-    Err(header.fault(format!(
-        "the column {} looks like part of a set, whose columns are lower and upper, or one of {}; rename it",
-        quoted(header.title(column)),
-        radii.join(", "),
-    )))
 }

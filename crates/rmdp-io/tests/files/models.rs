@@ -23,6 +23,8 @@ fn a_stray_capital_is_refused_and_short_names_keep_their_case() {
         ("good,run,good,1,0\nGood,fix,good,1,5", 3, "'Good' and 'good'"),
         ("a b,run,a  b,0.5,0\na b,run,a b,0.5,0", 2, "'a  b' and 'a b'"),
         ("usé,fix,use\u{301},1,0", 2, "'use\u{301}' and 'usé'"),
+        ("SãoPaulo,go,Sa\u{303}oPaulo,1,0", 2, "'Sa\u{303}oPaulo' and 'SãoPaulo'"),
+        ("low_stock,go,Low_Stock,1,0", 2, "'Low_Stock' and 'low_stock'"),
         ("good,Run,good,0.5,0\ngood,run,worn,0.5,0", 3, "'run' and 'Run'"),
     ];
     for (rows, line, names) in strays {
@@ -130,6 +132,9 @@ fn bad_headers_are_refused_with_their_cause() {
         ("radius", "looks like part of a set"),
         ("tv_raduis", "looks like part of a set"),
         ("lowr,uper", "looks like part of a set"),
+        ("low,high", "looks like part of a set"),
+        ("P min,P max", "looks like part of a set"),
+        ("kl_budget", "looks like part of a set"),
         ("lower_bound,upper_bound", "looks like part of a set"),
     ] {
         assert_refused(try_read(format!("{HEADER},{extra}\n")), Some(1), cause);

@@ -97,7 +97,7 @@ pub(crate) struct Ranked<'a> {
     alone: &'a Sweep<'a>,
     is_nominal: bool,
     nominal_is_floor: bool,
-    has_residue: bool,
+    residue: f64,
 }
 
 impl Ranked<'_> {
@@ -134,7 +134,7 @@ impl Ranked<'_> {
             sweep: &sweep,
             alone: &alone,
             nominal_is_floor: nominal_is_floor(problem),
-            has_residue: !problem.set.has_exact_zeros(),
+            residue: problem.set.residue(),
             is_nominal: problem.set.extent() == Extent::Nominal,
         })
     }
@@ -286,8 +286,8 @@ impl Ranked<'_> {
     fn measure(&self, state: usize, pair: usize, reply: &mut Distribution) -> Step {
         let model = self.problem.model;
         let (gain, bias, expected) = (self.gains[state], self.bias[state], model.expected_cost(pair));
-        if self.has_residue {
-            drop_residue(reply, model.probabilities(pair));
+        if self.residue > 0.0 {
+            drop_residue(reply, model.probabilities(pair), self.residue);
         }
         let mut step = Step::default();
         let listed = model.row(pair).zip(&reply.listed).map(|((next, _, cost), &q)| (next, q, cost));
@@ -312,18 +312,14 @@ impl Ranked<'_> {
 
 /// Zeroes what rounding left of a probability that nature meant to remove, or not to add. In the
 /// long run even 10⁻¹⁶ of a leak would decide where the chain ends up.
-///
-/// Rounding is relative to the mass that was there, or else to all the mass that moved. So the whole
-/// of a tiny move stays.
-fn drop_residue(reply: &mut Distribution, nominal: &[f64]) {
-    const RESIDUE: f64 = 1e-14;
-    let (Distribution { listed, unlisted }, is_tiny) = (reply, |q: f64| 0.0 < q && q < RESIDUE);
+fn drop_residue(reply: &mut Distribution, nominal: &[f64], share: f64) {
+    let (Distribution { listed, unlisted }, is_tiny) = (reply, |q: f64| 0.0 < q && q < 1e-14);
     let elsewhere = || unlisted.iter().map(|&(_, q)| q);
     if !listed.iter().copied().chain(elsewhere()).any(is_tiny) {
         return;
     }
     let moved: f64 = listed.iter().zip(nominal).map(|(q, p)| (q - p).max(0.0)).chain(elsewhere()).sum();
-    let is_residue = |q: f64, p: f64| is_tiny(q) && q < 1e-6 * if p > 0.0 { p } else { moved };
+    let is_residue = |q: f64, p: f64| is_tiny(q) && q < share * if p > 0.0 { p } else { moved };
     listed.iter_mut().zip(nominal).filter(|(q, p)| is_residue(**q, **p)).for_each(|(q, _)| *q = 0.0);
     unlisted.retain(|&(_, q)| !is_residue(q, 0.0));
 }

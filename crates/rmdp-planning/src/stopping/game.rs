@@ -66,9 +66,12 @@ impl Game {
         }
     }
 
-    /// Missing the target is worth +∞ in the model's own sign.
+    /// See [`Criterion::Until`] for what missing the target is worth.
     pub fn until(problem: &Problem<'_>, target: &[usize]) -> Self {
-        Self::ending_at(problem, &mask(problem.model, target), problem.model.objective().signed(1.0))
+        let (model, target) = (problem.model, mask(problem.model, target));
+        let pairs = (0..target.len()).filter(|&state| !target[state]).flat_map(|state| model.pairs(state));
+        let has_penalty = pairs.flat_map(|pair| model.row(pair)).any(|(.., cost)| cost > 0.0);
+        Self::ending_at(problem, &target, if has_penalty { 1.0 } else { model.objective().signed(1.0) })
     }
 
     fn ending_at(problem: &Problem<'_>, target: &[bool], endless: f64) -> Self {

@@ -7,6 +7,7 @@ mod cluster;
 mod compare;
 mod discounted;
 mod finite_horizon;
+mod leaks;
 mod long_rows;
 mod policy_conditioned;
 mod s_rectangular;

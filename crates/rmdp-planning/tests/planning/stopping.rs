@@ -7,12 +7,12 @@ use crate::support::*;
 
 const OBJECTIVES: [Objective; 2] = [Objective::Minimize, Objective::Maximize];
 
-fn reach(target: usize, objective: Objective, horizon: Option<usize>) -> Criterion {
+pub fn reach(target: usize, objective: Objective, horizon: Option<usize>) -> Criterion {
     Criterion::Reach { target: vec![target], avoid: Vec::new(), objective, horizon }
 }
 
 #[track_caller]
-fn converge(problem: &Problem<'_>) -> Solution {
+pub fn converge(problem: &Problem<'_>) -> Solution {
     let solution = Solver::new().max_iterations(3000).solve(problem).unwrap();
     assert!(solution.converged(), "{solution:?}");
     solution
@@ -72,64 +72,6 @@ fn assert_best_of_all(
     let solution = converge(&Problem::new(model, &Nominal, criterion).unwrap());
     assert_covers(&solution, &best, 1e-10);
     assert_covers(&solution, &value(solution.policy.rule(0).unwrap()), 1e-10);
-}
-
-#[test]
-fn an_edge_with_a_positive_lower_bound_cannot_vanish() {
-    let model = model(2, [(0, 0, 0, 0.75, 0.0), (0, 0, 1, 0.25, 0.0)]);
-    for (lower, chance) in [(0.0, 0.0), (1e-20, 1.0)] {
-        let set = Interval::new(&model, vec![0.5, lower], vec![1.0, 0.5]).unwrap();
-        let problem = Problem::new(&model, &set, reach(1, Objective::Maximize, None)).unwrap();
-        assert_eq!(converge(&problem).values[0], chance);
-    }
-}
-
-#[test]
-fn a_tiny_radius_removes_only_what_is_rarer_still() {
-    let model = model(2, [(0, 0, 0, 1.0, 0.0), (0, 0, 1, 4e-16, 0.0)]);
-    for (radius, chance) in [(1e-30, 1.0), (5e-16, 0.0)] {
-        let (tv, linf) = (TotalVariation::new(radius).unwrap(), LInfinity::new(radius).unwrap());
-        for set in [&tv as &dyn UncertaintySet, &linf] {
-            let problem = Problem::new(&model, set, reach(1, Objective::Maximize, None)).unwrap();
-            assert_eq!(converge(&problem).values[0], chance);
-        }
-    }
-}
-
-#[test]
-fn a_tiny_radius_opens_a_leak_that_decides_the_long_run() {
-    let model = model(2, [(0, 0, 0, 1.0, 0.0), (0, 0, 1, 0.0, 0.0), (1, 0, 1, 1.0, 1.0)]);
-    let ball = |radius| Wasserstein::new(radius, model.geometry().unwrap()).unwrap();
-    let sets: [&dyn UncertaintySet; 4] = [
-        &LInfinity::new(1e-20).unwrap(),
-        &ball(1e-20),
-        &ball(0.1).with_order(20.0).unwrap(),
-        &SRectangular::total_variation(1e-20, Support::Listed).unwrap(),
-    ];
-    for set in sets {
-        let gain = converge(&Problem::new(&model, set, Criterion::AVERAGE).unwrap()).values[0];
-        assert!((gain - 1.0).abs() < 1e-12, "{gain}");
-    }
-}
-
-#[test]
-fn a_way_out_that_is_too_rare_to_show_is_not_called_overflow() {
-    let rows = [(0, 0, 1, 1.0, 1.0), (1, 0, 0, 1.0, 1.0), (0, 1, 1, 1.0, 2.0), (0, 1, 2, 0.0, 2.0)];
-    let model = model(3, rows);
-    let set = Interval::new(&model, vec![1.0, 0.5, 1e-20, 1.0], vec![1.0, 1.0, 0.5, 1.0]).unwrap();
-    let problem = Problem::new(&model, &set, Criterion::Until { target: vec![2] }).unwrap();
-    assert_eq!(Solver::new().solve(&problem).unwrap().stop, rmdp_core::Stop::Precision);
-}
-
-#[test]
-fn a_radius_equal_to_a_probability_but_for_rounding_removes_it() {
-    let model = model(2, [(0, 0, 0, 0.95, 0.0), (0, 0, 1, 1.0 - 0.95, 0.0)]);
-    let sets: [&dyn UncertaintySet; 2] =
-        [&LInfinity::new(0.05).unwrap(), &TotalVariation::new(0.05).unwrap().with_support(Support::Listed)];
-    for set in sets {
-        let problem = Problem::new(&model, set, reach(1, Objective::Maximize, None)).unwrap();
-        assert_eq!(converge(&problem).values[0], 0.0);
-    }
 }
 
 #[test]
@@ -329,4 +271,17 @@ fn a_profitable_cycle_before_the_target_is_an_error() {
     let model = model(2, [(0, 0, 0, 1.0, -1.0), (0, 1, 1, 1.0, 1.0)]);
     let problem = Problem::new(&model, &Nominal, Criterion::Until { target: vec![1] }).unwrap();
     assert!(matches!(Solver::new().solve(&problem), Err(PlanError::Unsupported(_))));
+}
+
+#[test]
+fn penalties_until_a_target_mirror_costs() {
+    for base in (0..40).map(random_model) {
+        let until = Criterion::Until { target: vec![base.state_count() - 1] };
+        let [costs, rewards] = OBJECTIVES.map(|objective| {
+            let model = repriced(&base, objective, |cost| objective.signed(1.0 + cost.abs()));
+            converge(&Problem::new(&model, &Nominal, until.clone()).unwrap())
+        });
+        assert_covers(&costs, &rewards.values.iter().map(|value| -value).collect::<Vec<_>>(), 0.0);
+        assert_eq!(costs.policy, rewards.policy);
+    }
 }

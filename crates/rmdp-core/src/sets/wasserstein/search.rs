@@ -6,6 +6,9 @@ use crate::model::{Geometry, Metric};
 /// A move that costs less than this is free, which keeps slopes finite at large orders.
 const NEGLIGIBLE_COST: f64 = 1e-60;
 
+/// No move costs more than this, so that some mass makes it. In the long run, the least leak counts.
+const DEAREST_COST: f64 = 1e305;
+
 /// Slopes are taken of outcomes rescaled to about this size, so none overflows or underflows.
 const OUTCOME_SIZE: f64 = 1e150;
 
@@ -21,7 +24,7 @@ pub(super) struct Tariff {
 }
 
 impl Tariff {
-    /// Infinite for a move that the budget buys none of, as all real moves are if `unit` is 0.
+    /// Infinite for every real move if `unit` is 0.
     #[inline]
     fn cost(self, distance: f64) -> f64 {
         let ratio = distance / self.unit;
@@ -30,7 +33,11 @@ impl Tariff {
             2.0 => ratio * ratio,
             order => ratio.powf(order),
         };
-        if cost > NEGLIGIBLE_COST { cost } else { 0.0 }
+        match cost {
+            DEAREST_COST.. if self.unit > 0.0 => DEAREST_COST,
+            NEGLIGIBLE_COST.. => cost,
+            _ => 0.0,
+        }
     }
 
     /// What a ball of `radius` may spend.
