@@ -20,7 +20,8 @@ fn main() {
 
 pub fn run(shell: &Shell) -> Result<()> {
     let (root, scratch) = (shell.current_dir(), shell.create_temp_dir()?);
-    let target = root.join("target/packaging");
+    // Cargo takes a packaged version never to change, so an earlier run's builds would be stale.
+    let target = scratch.path().join("target");
     let _target = shell.push_env("CARGO_TARGET_DIR", &target);
     let packages = LIBRARIES.into_iter().chain([COMMAND]);
     let selection = packages.clone().flat_map(|name| ["--package", name]);
