@@ -19,8 +19,8 @@ fn main() {
 }";
 
 pub fn run(shell: &Shell) -> Result<()> {
-    let (root, scratch) = (shell.current_dir(), shell.create_temp_dir()?);
-    // Cargo takes a packaged version never to change, so an earlier run's builds would be stale.
+    let (root, scratch) = (shell.current_dir(), tempfile::tempdir()?);
+    // Cargo takes a packaged version never to change, so no run may reuse a folder, or its name.
     let target = scratch.path().join("target");
     let _target = shell.push_env("CARGO_TARGET_DIR", &target);
     let packages = LIBRARIES.into_iter().chain([COMMAND]);
