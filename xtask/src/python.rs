@@ -7,7 +7,11 @@ pub fn run(shell: &Shell) -> Result<()> {
     let environment = shell.current_dir().join("target/python");
     let python = environment.join("bin/python");
     cmd!(shell, "python3 -m venv {environment}").run()?;
-    cmd!(shell, "{python} -m pip install --quiet --requirement crates/rmdp-py/requirements-dev.txt").run()?;
+    cmd!(
+        shell,
+        "{python} -m pip install --quiet --no-compile --requirement crates/rmdp-py/requirements-dev.txt"
+    )
+    .run()?;
     cmd!(shell, "{python} -m ruff check").run()?;
     cmd!(shell, "{python} -m ruff format --check").run()?;
     cmd!(shell, "{python} -m mypy").run()?;
