@@ -156,11 +156,11 @@ fn in_order_of_appearance(labels: &[Label<'_>]) -> (Names, Vec<u32>) {
     let (mut names, mut seen) = (Vec::new(), HashMap::with_capacity(labels.len()));
     let indices = labels.iter().map(|&label| {
         let name = match label {
-            Label::Id(id) => Cow::Owned(id.to_string()),
-            Label::Text(text) => Cow::Borrowed(unguarded(text)),
+            Label::Id(id) => id.to_string(),
+            Label::Text(text) => composed(unguarded(text)),
         };
         *seen.entry(name).or_insert_with_key(|name| {
-            names.push(name.to_string());
+            names.push(name.clone());
             names.len() as u32 - 1
         })
     });
@@ -168,8 +168,8 @@ fn in_order_of_appearance(labels: &[Label<'_>]) -> (Names, Vec<u32>) {
     (Names::Listed(names), indices)
 }
 
-/// A function from a file's label to its index in `names`. Letter case, runs of spaces and the
-/// encoding of accents count only between names that differ in nothing else.
+/// A function from a file's label to its index in `names`. Letter case and runs of spaces count
+/// only between names that differ in nothing else.
 pub fn lookup(names: &Names) -> impl Fn(&str) -> Option<usize> + '_ {
     let (index, folded) = (names.lookup(), LazyCell::new(|| by_spelling(names)));
     move |label| {
@@ -177,53 +177,45 @@ pub fn lookup(names: &Names) -> impl Fn(&str) -> Option<usize> + '_ {
             [only] => Some(only),
             _ => None,
         };
-        index(unguarded(label)).or_else(|| index(&whole_number(label)?.to_string())).or_else(any_case)
+        index(unguarded(label))
+            .or_else(|| index(&composed(unguarded(label))))
+            .or_else(|| index(&whole_number(label)?.to_string()))
+            .or_else(any_case)
     }
 }
 
 /// The groups of names that may be one word typed in several ways, such as `worn`, `Worn` and `WORN`.
-/// The case of names of under three characters besides digits, such as `S10`, and of those with mixed
-/// case, such as the genotype `AaBb`, is taken as meant. An accent encoded in two ways never is.
+/// Names of under three characters besides digits, such as `S10`, and those with mixed case, such as the
+/// genotype `AaBb`, are taken as meant.
 pub fn spelt_alike(names: &Names) -> Vec<Vec<usize>> {
     let is_plain =
         |word: &str| !word.contains(char::is_lowercase) || !word.chars().skip(1).any(char::is_uppercase);
     let length = |word: &str| word.chars().filter(|c| !c.is_numeric()).count();
-    let mut groups = Vec::new();
-    for (word, group) in by_spelling(names).into_iter().filter(|(_, group)| group.len() > 1) {
-        if length(&word) > 2
-            && group.iter().all(|&index| names.get(index).split([' ', '_', '-']).all(is_plain))
-        {
-            groups.push(group);
-        } else {
-            let composed = |name: &str| name.nfc().collect();
-            groups.extend(grouped(names, group, composed).into_values().filter(|group| group.len() > 1));
-        }
-    }
+    let words = by_spelling(names).into_iter().filter(|(word, group)| group.len() > 1 && length(word) > 2);
+    let mut groups: Vec<_> = words.map(|(_, group)| group).collect();
+    groups.retain(|group| group.iter().all(|&index| names.get(index).split([' ', '_', '-']).all(is_plain)));
     groups.sort();
     groups
 }
 
 /// The indices of the names that have letters, by their [`spelling`].
 fn by_spelling(names: &Names) -> HashMap<String, Vec<usize>> {
-    let Names::Listed(listed) = names else { return HashMap::new() };
-    grouped(names, (0..listed.len()).filter(|&index| listed[index].contains(char::is_alphabetic)), spelling)
-}
-
-fn grouped(
-    names: &Names,
-    indices: impl IntoIterator<Item = usize>,
-    key: impl Fn(&str) -> String,
-) -> HashMap<String, Vec<usize>> {
+    let Names::Listed(names) = names else { return HashMap::new() };
     let mut groups: HashMap<_, Vec<_>> = HashMap::new();
-    for index in indices {
-        groups.entry(key(&names.get(index))).or_default().push(index);
+    for (index, name) in names.iter().enumerate().filter(|(_, name)| name.contains(char::is_alphabetic)) {
+        groups.entry(spelling(name)).or_default().push(index);
     }
     groups
 }
 
-/// `name` in lower case, with single spaces, and with each accent joined to its letter.
+/// `name` in lower case, with single spaces.
 fn spelling(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect()
+    composed(&name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase())
+}
+
+/// `name` with each accent joined to its letter, since systems differ in how they encode one.
+fn composed(name: &str) -> String {
+    name.nfc().collect()
 }
 
 #[inline]

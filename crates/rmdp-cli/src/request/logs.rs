@@ -100,7 +100,7 @@ impl FitRequest {
             if let Some(group) = rmdp_io::spelt_alike(names).first() {
                 let [first, second] = [group[0], group[1]].map(|index| names.get(index));
                 return Err(LearnError::Log(format!(
-                    "has both '{first}' and '{second}', which differ only in letter case, spaces or the encoding of an accent: spell them alike, or rename one"
+                    "has both '{first}' and '{second}', which differ only in letter case or spaces: spell them alike, or rename one"
                 )).into());
             }
         }

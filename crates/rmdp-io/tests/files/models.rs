@@ -22,8 +22,6 @@ fn a_stray_capital_is_refused_and_short_names_keep_their_case() {
         ("worn,fix,good,1,5\ngood,run,Worn,1,0", 3, "'Worn' and 'worn'"),
         ("good,run,good,1,0\nGood,fix,good,1,5", 3, "'Good' and 'good'"),
         ("a b,run,a  b,0.5,0\na b,run,a b,0.5,0", 2, "'a  b' and 'a b'"),
-        ("usé,fix,use\u{301},1,0", 2, "'use\u{301}' and 'usé'"),
-        ("SãoPaulo,go,Sa\u{303}oPaulo,1,0", 2, "'Sa\u{303}oPaulo' and 'SãoPaulo'"),
         ("low_stock,go,Low_Stock,1,0", 2, "'Low_Stock' and 'low_stock'"),
         ("good,Run,good,0.5,0\ngood,run,worn,0.5,0", 3, "'run' and 'Run'"),
     ];
@@ -38,6 +36,13 @@ fn a_stray_capital_is_refused_and_short_names_keep_their_case() {
     assert_refused(try_read(scenarios), Some(2), "differ only in");
     assert_eq!(read(format!("{HEADER}\nS10,go,s10,1,0\n")).model.state_count(), 2);
     assert_eq!(read(format!("{HEADER}\nAa,mate,aa,1,0\n")).model.state_count(), 2);
+}
+
+#[test]
+fn an_accent_encoded_in_two_ways_is_one_name() {
+    let model = read(format!("{HEADER}\nSa\u{303}oPaulo,go,SãoPaulo,1,0\n")).model;
+    assert_eq!(model.states(), &Names::from(["SãoPaulo"]));
+    assert_eq!(rmdp_io::lookup(model.states())("Sa\u{303}oPaulo"), Some(0));
 }
 
 #[test]
