@@ -1,6 +1,7 @@
 //! L-infinity balls.
 
 use super::fill::fill;
+use super::quantile::sort_rising;
 use super::radius::TINY_RADIUS;
 use super::{Distribution, Extent, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst};
 use crate::Model;
@@ -61,9 +62,7 @@ impl UncertaintySet for LInfinity {
 /// `radius` and not to 1.
 #[cold]
 fn exchange(radius: f64, outcomes: &[f64], probabilities: &mut [f64], order: &mut Vec<usize>) {
-    order.clear();
-    order.extend(0..outcomes.len());
-    order.sort_unstable_by(|&a, &b| outcomes[a].total_cmp(&outcomes[b]));
+    sort_rising(outcomes, order);
     let (mut top, mut room) = (order.len() - 1, radius);
     for &giver in order.iter() {
         let mut spare = probabilities[giver].min(radius);

@@ -53,6 +53,13 @@ impl Quantile {
     }
 }
 
+/// Fills `order` with the indices of `outcomes`, from the lowest outcome to the highest.
+pub(super) fn sort_rising(outcomes: &[f64], order: &mut Vec<usize>) {
+    order.clear();
+    order.extend(0..outcomes.len());
+    order.sort_unstable_by(|&a, &b| outcomes[a].total_cmp(&outcomes[b]));
+}
+
 /// Narrows the range of candidate outcomes from a probe that missed.
 fn search(
     weights: &[f64],

@@ -1,6 +1,6 @@
 //! Total-variation balls.
 
-use super::quantile::Quantile;
+use super::quantile::{Quantile, sort_rising};
 use super::radius::TINY_RADIUS;
 use super::ranking::{self, Destination};
 use super::{
@@ -84,9 +84,7 @@ impl UncertaintySet for TotalVariation {
 /// Removes `mass` from the lowest outcomes, with rounding that is relative to `mass` and not to 1.
 #[cold]
 fn take_from_lowest(mass: f64, outcomes: &[f64], probabilities: &mut [f64], order: &mut Vec<usize>) {
-    order.clear();
-    order.extend(0..outcomes.len());
-    order.sort_unstable_by(|&a, &b| outcomes[a].total_cmp(&outcomes[b]));
+    sort_rising(outcomes, order);
     let mut left = mass;
     for &index in order.iter() {
         let rest = probabilities[index] - left;
