@@ -33,7 +33,7 @@ pub struct CriterionOptions {
     /// Whether the probability of `reach` should be low or high.
     #[arg(skip)]
     pub reach_objective: Option<Objective>,
-    /// Take the total cost or reward until these labels or states; missing them is worth inf
+    /// Take the total cost or reward until these labels or states; missing them makes it infinite
     #[arg(long, value_name = "TARGET,...", allow_negative_numbers = true)]
     pub until: Option<String>,
     /// Take the total cost or reward until a terminal state
