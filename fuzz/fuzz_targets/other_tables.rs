@@ -19,7 +19,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     let _ = rmdp_io::read_coordinates(&path, &PUMP);
     let _ = rmdp_io::read_features(&path);
-    let _ = rmdp_io::read_trajectories(&path, &PUMP, &DecisionRule::uniform(&PUMP), None);
+    let _ = rmdp_io::read_start(&path, &PUMP);
+    let _ = rmdp_io::read_terminal_values(&path, &PUMP);
+    let columns = rmdp_io::Columns::default();
+    let _ = rmdp_io::read_trajectories(&path, &columns, &PUMP, &DecisionRule::uniform(&PUMP), None);
     let successors = (bytes.len() & 1 == 1).then(|| path.clone());
     let _ = FitRequest { successors, ..FitRequest::new(path) }.run();
 });

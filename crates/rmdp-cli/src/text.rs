@@ -66,6 +66,12 @@ pub fn listing(mut items: impl Iterator<Item = impl AsRef<str>>, limit: usize) -
     }
 }
 
+/// `column a`, `columns a, b`. `None` if there are none.
+pub fn columns(titles: &[String]) -> Option<String> {
+    let noun = if titles.len() == 1 { "column" } else { "columns" };
+    listing(titles.iter(), usize::MAX).map(|titles| format!("{noun} {titles}"))
+}
+
 /// `1 state`, `2 states`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -25,7 +25,7 @@ mod progress;
 pub mod sets;
 pub mod simulator;
 
-pub use model::{Model, ModelBuilder, ModelError, Names, Objective};
+pub use model::{Model, ModelBuilder, ModelError, Names, Objective, Start};
 pub use policy::{DecisionRule, Policy, PolicyError};
 pub use progress::{Observer, Progress, Stop};
 pub use sets::UncertaintySet;

@@ -22,6 +22,8 @@ pub enum PolicyError {
     Missing { state: String },
     #[error("state '{state}' has no action '{action}'")]
     Unavailable { state: String, action: String },
+    #[error("{cause} at step {step}")]
+    AtStep { step: usize, cause: Box<PolicyError> },
 }
 
 /// What to do in each state at one step: an action, or a distribution over actions.
@@ -76,9 +78,15 @@ impl DecisionRule {
 
     /// Each state's actions with equal probability.
     pub fn uniform(model: &Model) -> Self {
+        Self::uniform_at(model, 0)
+    }
+
+    /// The actions that each state offers at `step`, with equal probability.
+    pub fn uniform_at(model: &Model, step: usize) -> Self {
         let rows = (0..model.state_count()).map(|state| {
-            let pairs = model.pairs(state);
-            pairs.clone().map(|pair| (model.action(pair), 1.0 / pairs.len() as f64)).collect()
+            let pairs = model.pairs_at(state, step);
+            let probability = 1.0 / pairs.clone().count() as f64;
+            pairs.map(|pair| (model.action(pair), probability)).collect()
         });
         Self(Choices::Randomized(rows.collect()))
     }
@@ -133,16 +141,28 @@ impl DecisionRule {
     /// # Errors
     /// For the first state in which it does not.
     pub fn check(&self, model: &Model) -> Result<(), PolicyError> {
+        self.check_at(model, 0)
+    }
+
+    /// As [`check`](Self::check), against the rows that hold at `step`. A state whose rows all hold
+    /// at other steps may have any action, or none.
+    ///
+    /// # Errors
+    /// For the first state in which the rule does not fit.
+    pub fn check_at(&self, model: &Model, step: usize) -> Result<(), PolicyError> {
         if self.state_count() != model.state_count() {
             return Err(PolicyError::StateCount { policy: self.state_count(), model: model.state_count() });
         }
         for state in 0..model.state_count() {
-            let name = || model.states().get(state).into_owned();
-            if self.actions(state).next().is_none() && !model.is_terminal(state) {
+            let (name, terminal) = (|| model.states().get(state).into_owned(), model.is_terminal(state));
+            if model.last_step().is_some() && !terminal && model.pairs_at(state, step).next().is_none() {
+                continue;
+            }
+            if self.actions(state).next().is_none() && !terminal {
                 return Err(PolicyError::Missing { state: name() });
             }
             if let Some((action, _)) =
-                self.actions(state).find(|&(action, _)| model.pair(state, action).is_none())
+                self.actions(state).find(|&(action, _)| model.pair_at(state, action, step).is_none())
             {
                 let known = action < model.actions().len();
                 let action =
@@ -195,6 +215,23 @@ impl Policy {
             Self::Stationary(rule) => std::slice::from_ref(rule),
             Self::TimeDependent(rules) => rules,
         }
+    }
+
+    /// Checks each of the first `steps` steps' rules [against its rows](DecisionRule::check_at).
+    ///
+    /// # Errors
+    /// For the first step and state in which the policy does not fit.
+    pub fn check(&self, model: &Model, steps: usize) -> Result<(), PolicyError> {
+        let distinct = match (self, model.last_step()) {
+            (Self::Stationary(rule), None) => return rule.check(model),
+            (Self::Stationary(_), Some(last)) => last.saturating_add(2),
+            (Self::TimeDependent(rules), _) => rules.len(),
+        };
+        (0..steps.min(distinct)).filter_map(|step| Some((step, self.rule(step)?))).try_for_each(
+            |(step, rule)| {
+                rule.check_at(model, step).map_err(|cause| PolicyError::AtStep { step, cause: cause.into() })
+            },
+        )
     }
 
     /// The likeliest action in `state` at the first step.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rand::{Rng, RngExt};
 use rand_distr::Exp1;
 use rmdp_core::memory::ensure_fits;
-use rmdp_core::model::{Costs, Parts};
+use rmdp_core::model::{Costs, Parts, Timing};
 use rmdp_core::{Model, Objective};
 
 use crate::EnvError;
@@ -85,7 +85,8 @@ impl Garnet {
             probabilities,
             costs: Costs::PerPair(costs),
             objective: Objective::Minimize,
-            initial_state: None,
+            timing: Timing::Stationary,
+            start: None,
             geometry: None,
         };
         Ok(parts.try_into()?)

@@ -15,7 +15,7 @@ use crate::limits::{MAX_COUNT, check_builder_fits, check_count, check_finite};
 /// order_cost · a + holding_cost · (y − D)₊ + shortage_cost · (D − y)₊ − price · min(y, D)
 /// ```
 ///
-/// The demands that empty the store are one transition, which pays their mean cost.
+/// Each demand is an outcome of its own, so a set around a row is a set around the demand.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Inventory {
     /// The most units that the store holds: 16 by default.
@@ -56,25 +56,21 @@ impl Inventory {
     pub fn model(&self) -> Result<Model, EnvError> {
         self.check()?;
         let (states, orders) = (self.capacity + 1, self.max_order.min(self.capacity) + 1);
-        let longest_row = self.max_demand.min(self.capacity) + 1;
         let pairs = orders as f64 * (states as f64 - (orders - 1) as f64 / 2.0);
-        check_builder_fits("this inventory model", pairs * longest_row as f64)?;
-
         let demands = (self.max_demand + 1) as f64;
+        check_builder_fits("this inventory model", pairs * demands)?;
         let mut builder = ModelBuilder::new(states, orders, Objective::Minimize)?;
         builder.initial_state(0);
         for stock in 0..states {
             for order in 0..orders.min(states - stock) {
                 let supply = stock + order;
-                for sold in 0..=supply.min(self.max_demand) {
-                    let left = supply - sold;
-                    // A sell-out stands for every demand from `sold` up.
-                    let most_unmet = if left == 0 { (self.max_demand - sold) as f64 } else { 0.0 };
+                for demand in 0..=self.max_demand {
+                    let sold = demand.min(supply);
                     let cost = self.order_cost * order as f64
-                        + self.holding_cost * left as f64
-                        + self.shortage_cost * most_unmet / 2.0
+                        + self.holding_cost * (supply - sold) as f64
+                        + self.shortage_cost * (demand - sold) as f64
                         - self.price * sold as f64;
-                    builder.transition(stock, order, left, (most_unmet + 1.0) / demands, cost)?;
+                    builder.transition(stock, order, supply - sold, 1.0 / demands, cost)?;
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! Slippery movement on a rectangle of cells, which the lake and the grid share.
 
 use rmdp_core::memory::ensure_fits;
-use rmdp_core::model::{Costs, Geometry, Metric, Parts};
+use rmdp_core::model::{Costs, Geometry, Metric, Parts, Timing};
 use rmdp_core::{Model, Objective};
 
 use crate::EnvError;
@@ -82,7 +82,8 @@ impl Lattice {
             probabilities,
             costs: Costs::PerTransition(costs),
             objective,
-            initial_state: Some(start),
+            timing: Timing::Stationary,
+            start: Some(start.into()),
             geometry: Some(self.geometry()?),
         };
         Ok(parts.try_into()?)

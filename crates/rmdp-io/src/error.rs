@@ -4,6 +4,8 @@ use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
 
+use rmdp_core::memory::OutOfMemory;
+
 use crate::file::is_standard_stream;
 
 /// Why a file could not be read or written. Displays as `file, line 3: cause`.
@@ -88,6 +90,12 @@ impl Fault {
     fn in_file(self, path: &Path, stream: &str) -> Error {
         let file = if is_standard_stream(path) { stream.to_owned() } else { path.display().to_string() };
         Error { file, fault: self }
+    }
+}
+
+impl From<OutOfMemory> for Fault {
+    fn from(error: OutOfMemory) -> Self {
+        Self::whole(error)
     }
 }
 

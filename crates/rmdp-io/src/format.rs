@@ -54,7 +54,17 @@ impl Format {
         }
     }
 
-    /// The format that the extension of `path` names, under any `.gz`. On reading, the first line
+    /// Whether a file in the format may have [companions](crate::companions).
+    pub fn has_companions(self) -> bool {
+        matches!(self, Self::Prism | Self::Storm)
+    }
+
+    /// Whether the format is one of a model checker's, which number the states.
+    pub fn is_checker(self) -> bool {
+        matches!(self, Self::Prism | Self::Storm | Self::Drn | Self::Bmdp)
+    }
+
+    /// The format that the extension of `path` names, under any compression. On reading, the first line
     /// may still show a `.tra` file to be Storm's, or a `.txt` file to be bmdp-tool's.
     pub fn of(path: &Path) -> Option<Self> {
         match content_extension(path).as_str() {

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashMapExt};
 use rmdp_core::Names;
 use unicode_normalization::UnicodeNormalization;
 
-/// Ids below this are looked up in a table, whose untouched pages take no memory.
+/// Ids below this are looked up in a table.
 const TABLE_IDS: usize = 1 << 24;
 
 /// A label, with small ids told apart so that they need no hashing.
@@ -28,6 +28,7 @@ impl<'t> Label<'t> {
 
 /// Numbers the labels of a file as they appear. Several spellings, such as `7` and `7.0`, may turn
 /// out to be one name, so the numbers are provisional until [`finish`](Self::finish).
+#[derive(Default)]
 pub struct Labels {
     /// For each number, its small id, or `None` if it is in `by_text`.
     ids: Vec<Option<u32>>,
@@ -36,16 +37,10 @@ pub struct Labels {
     by_text: HashMap<String, u32>,
 }
 
-impl Default for Labels {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
 impl Labels {
     /// No labels yet.
     pub fn new() -> Self {
-        Self { ids: Vec::new(), by_id: vec![0; TABLE_IDS], by_text: HashMap::new() }
+        Self::default()
     }
 
     /// The provisional number of `label`, or `None` past the limit of 2³² − 1 labels.
@@ -57,7 +52,7 @@ impl Labels {
     #[inline]
     fn number_of(&mut self, label: Label<'_>) -> Option<u32> {
         let known = match label {
-            Label::Id(id) => self.by_id[id as usize].checked_sub(1),
+            Label::Id(id) => self.by_id.get(id as usize).and_then(|number| number.checked_sub(1)),
             Label::Text(text) => self.by_text.get(text).copied(),
         };
         known.or_else(|| self.add(label))
@@ -69,6 +64,7 @@ impl Labels {
         match label {
             Label::Id(id) => {
                 self.ids.push(Some(id));
+                self.by_id.resize(self.by_id.len().max(id as usize + 1), 0);
                 self.by_id[id as usize] = count;
             }
             Label::Text(text) => {
@@ -106,11 +102,13 @@ pub(crate) struct Codes {
     seen: Vec<u64>,
 }
 
-impl Codes {
-    pub fn new() -> Self {
+impl Default for Codes {
+    fn default() -> Self {
         Self { labels: Labels::new(), seen: vec![0; TABLE_IDS / 64] }
     }
+}
 
+impl Codes {
     /// The code of `label`, or `None` once 32 bits hold no more.
     #[inline(always)]
     pub fn code(&mut self, label: Label<'_>) -> Option<u32> {
@@ -157,7 +155,7 @@ fn in_order_of_appearance(labels: &[Label<'_>]) -> (Names, Vec<u32>) {
     let indices = labels.iter().map(|&label| {
         let name = match label {
             Label::Id(id) => id.to_string(),
-            Label::Text(text) => composed(unguarded(text)),
+            Label::Text(text) => canonical(unguarded(text)),
         };
         *seen.entry(name).or_insert_with_key(|name| {
             names.push(name.clone());
@@ -178,7 +176,7 @@ pub fn lookup(names: &Names) -> impl Fn(&str) -> Option<usize> + '_ {
             _ => None,
         };
         index(unguarded(label))
-            .or_else(|| index(&composed(unguarded(label))))
+            .or_else(|| index(&canonical(unguarded(label))))
             .or_else(|| index(&whole_number(label)?.to_string()))
             .or_else(any_case)
     }
@@ -210,12 +208,28 @@ fn by_spelling(names: &Names) -> HashMap<String, Vec<usize>> {
 
 /// `name` in lower case, with single spaces.
 fn spelling(name: &str) -> String {
-    composed(&name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase())
+    canonical(&name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase())
 }
 
-/// `name` with each accent joined to its letter, since systems differ in how they encode one.
-fn composed(name: &str) -> String {
-    name.nfc().collect()
+/// `name` in the one spelling that stands for all that its writer takes as equal: each accent is joined
+/// to its letter, and a NumPy integer in a tuple, as in `(np.int64(0), 1)`, is a plain one.
+fn canonical(name: &str) -> String {
+    let mut pieces = name.split("np.");
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let call = piece.split_once('(').and_then(|(kind, rest)| Some((kind, rest.split_once(')')?)));
+        match call {
+            Some((kind, (number, rest)))
+                if name.starts_with('(')
+                    && kind.trim_start_matches('u').starts_with("int")
+                    && integer(number).is_some() =>
+            {
+                plain.extend([number, rest]);
+            }
+            _ => plain.extend(["np.", piece]),
+        }
+    }
+    plain.nfc().collect()
 }
 
 #[inline]

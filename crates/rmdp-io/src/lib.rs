@@ -2,7 +2,8 @@
 //!
 //! Readers take tables as spreadsheets, R and pandas save them, and name the line of whatever they
 //! refuse. Writers replace a file whole or not at all. Everywhere, the path `-` is standard input
-//! or output, gzip is read as it comes, and a name that ends in `.gz` is written as gzip.
+//! or output, gzip and xz are read as they come, and a name that ends in `.gz` or `.xz` is
+//! written so.
 //!
 //! ```
 //! use rmdp_io::{ReadOptions, read_model, write_model};
@@ -32,6 +33,7 @@ mod file;
 mod format;
 mod json;
 mod labels;
+mod meaning;
 mod model_file;
 mod npz;
 mod problem;
@@ -39,18 +41,20 @@ mod share;
 mod table;
 mod trajectories;
 
+pub use checkers::{companions, is_companion};
 pub use csv::{
-    FeatureFile, LogRecord, Successor, read_coordinates, read_features, read_log, read_open_policy,
-    read_policy, read_successors, write_log, write_policy,
+    FeatureFile, Log, LogRecord, Successor, read_coordinates, read_features, read_log, read_open_policy,
+    read_policy, read_start, read_successors, read_terminal_values, write_log, write_policy,
 };
 pub use error::Error;
-pub use file::write_atomically;
+pub use file::{abandon_writes, write_atomically};
 pub use format::{Format, UnknownFormat};
 pub use json::{is_json, read_json, write_json};
 pub use labels::{Labels, lookup, spelt_alike};
-pub use model_file::{ModelFile, ReadOptions, read_model, write_model};
+pub use model_file::{ModelFile, ReadOptions, ending_of, read_model, write_model};
 pub use problem::{ProblemFile, read_problem};
 pub use share::Share;
+pub use table::Columns;
 pub use trajectories::{Trajectories, read_trajectories};
 
 pub use rmdp_core;

@@ -103,7 +103,12 @@ fn transitions(arrays: [Field<'_>; 3], states: usize, actions: usize) -> Result<
         }
     }
     let feature_names = (0..dimension.unwrap_or(0)).map(|index| index.to_string()).collect();
-    Ok(FeatureFile { model: builder.build().map_err(Fault::whole)?, feature_names, features })
+    Ok(FeatureFile {
+        model: builder.build().map_err(Fault::whole)?,
+        feature_names,
+        features,
+        ignored_columns: Vec::new(),
+    })
 }
 
 /// The entries of three lists, which must each have one for each of `length` things.

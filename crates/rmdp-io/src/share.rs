@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::path::Path;
 
 use rmdp_core::Model;
-use rmdp_core::model::{Costs, Parts};
 use rmdp_core::sets::{CarriedSet, Interval, Scenarios};
 
 use crate::error::Fault;
@@ -54,7 +53,7 @@ impl Share {
     /// Reads this share of a table of transitions in two passes, holding no other rows. Every share
     /// numbers states and actions as [`read_model`](crate::read_model) does.
     ///
-    /// Gives `None` for another format, or a table with scenarios or [names spelt
+    /// Gives `None` for another format, or a table with scenarios, steps, endings or [names spelt
     /// alike](crate::spelt_alike): read those whole, and [`cut`](Self::cut) them.
     ///
     /// # Errors
@@ -86,30 +85,10 @@ impl Share {
         let pairs = whole.pair_starts[held.start]..whole.pair_starts[held.end];
         let rows = first_row(held.start)..first_row(held.end);
 
-        let parts = Parts {
-            states: whole.states.clone(),
-            actions: whole.actions.clone(),
-            pair_starts: offsets_within(&whole.pair_starts, &pairs),
-            pair_actions: whole.pair_actions[pairs.clone()].to_vec(),
-            row_starts: offsets_within(&whole.row_starts[pairs.start..=pairs.end], &rows),
-            targets: whole.targets[rows.clone()].to_vec(),
-            probabilities: whole.probabilities[rows.clone()].to_vec(),
-            costs: match &whole.costs {
-                Costs::PerPair(costs) => Costs::PerPair(costs[pairs.clone()].to_vec()),
-                Costs::PerTransition(costs) => Costs::PerTransition(costs[rows.clone()].to_vec()),
-            },
-            objective: whole.objective,
-            initial_state: whole.initial_state,
-            geometry: whole.geometry.clone(),
-        };
-        let model = Model::try_from(parts).expect(STILL_VALID);
+        let model = Model::try_from(model.select(&pairs.clone().collect::<Vec<_>>())).expect(STILL_VALID);
         let set = set.map(|set| cut_set(set, &model, pairs, rows));
         (model, set, states)
     }
-}
-
-fn offsets_within(starts: &[usize], kept: &Range<usize>) -> Vec<usize> {
-    starts.iter().map(|&start| start.clamp(kept.start, kept.end) - kept.start).collect()
 }
 
 /// The set for `share`, which has these `pairs` and `rows` of the model that `set` is for.

@@ -7,7 +7,7 @@ use rmdp_core::{DecisionRule, Model};
 
 use crate::error::{Error, Fault, quoted};
 use crate::labels::lookup;
-use crate::{LogRecord, read_log};
+use crate::{Columns, LogRecord, read_log};
 
 /// Episodes that each have `horizon` steps, or end sooner in a terminal state.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +16,8 @@ pub struct Trajectories {
     pub episodes: Vec<Vec<(usize, usize, usize)>>,
     /// The horizon that was asked for, or else the length of the longest episode.
     pub horizon: usize,
+    /// The columns of the log that play no part.
+    pub ignored_columns: Vec<String>,
 }
 
 /// Reads a log that `reference` could have made on the listed transitions of `model`.
@@ -28,6 +30,7 @@ pub struct Trajectories {
 /// episode passes the horizon, or stops short of it in a state that is not terminal.
 pub fn read_trajectories(
     path: &Path,
+    columns: &Columns,
     model: &Model,
     reference: &DecisionRule,
     horizon: Option<usize>,
@@ -37,8 +40,14 @@ pub fn read_trajectories(
         |label: &str| states(label).ok_or_else(|| format!("the problem has no state {}", quoted(label)));
     let name = |state| quoted(&model.states().get(state));
     let (mut episodes, mut numbers) = (Vec::<Episode>::new(), HashMap::<String, usize>::default());
-    read_log(path, |record| {
-        let (state, next) = (known(record.state)?, known(record.next_state)?);
+    let log = read_log(path, columns, |record| {
+        if record.count > 1 {
+            return Err("whole episodes are needed here, so a row cannot count for several steps".into());
+        }
+        let next = record
+            .next_state
+            .ok_or("the step's features need its next state, which the log does not give")?;
+        let (state, next) = (known(record.state)?, known(next)?);
         let pair = actions(record.action).and_then(|action| model.pair(state, action));
         let pair =
             pair.ok_or_else(|| format!("state {} has no action {}", name(state), quoted(record.action)))?;
@@ -81,7 +90,8 @@ pub fn read_trajectories(
             format!("the episode stops after {steps} of {horizon} steps in {end}, which is not terminal");
         return Err(Fault::at(short.line, cause).reading(path));
     }
-    Ok(Trajectories { episodes: episodes.into_iter().map(|episode| episode.steps).collect(), horizon })
+    let episodes = episodes.into_iter().map(|episode| episode.steps).collect();
+    Ok(Trajectories { episodes, horizon, ignored_columns: log.ignored_columns })
 }
 
 #[derive(Default)]
@@ -106,9 +116,12 @@ fn check_possible(
     let cause = if !reference.pairs(model, state).any(|(played, _)| played == pair) {
         "the reference policy never takes this action".to_owned()
     } else if model.transition(pair, next).is_none() {
-        format!("the next state {} is outside the support", quoted(record.next_state))
+        format!("the next state {} is outside the support", quoted(&model.states().get(next)))
     } else if record.terminated && !model.is_terminal(next) {
-        format!("the step is marked terminated, but {} is not a terminal state", quoted(record.next_state))
+        format!(
+            "the step is marked terminated, but {} is not a terminal state",
+            quoted(&model.states().get(next))
+        )
     } else {
         return Ok(());
     };

@@ -49,7 +49,7 @@ pub use actor_critic::{ActorCritic, Candidates, Rollout, Variant};
 pub use approximation::{Approximator, Linear, Network};
 pub use error::LearnError;
 pub use learner::{Estimate, Learner, TabularLearner};
-pub use logs::{Evidence, Fit, Fitted, Shape, Successors, Tally, UNKNOWN_ACTION, trajectories};
+pub use logs::{Arrival, Evidence, Fit, Fitted, Shape, Successors, Tally, UNKNOWN_ACTION, trajectories};
 pub use policy_gradient::{Descended, Descent, Gradient, Parameterization, PolicyGradient, policy_gradient};
 pub use robustness::Robustness;
 pub use schedule::Schedule;

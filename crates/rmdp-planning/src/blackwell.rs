@@ -84,13 +84,16 @@ pub struct Blackwell {
 /// checks whether it stays optimal. `observer` sees every sweep of every solve.
 ///
 /// # Errors
-/// Unless the criterion is average cost, or as [`Solver::solve`].
+/// Unless the criterion is average cost and the model has no durations, or as [`Solver::solve`].
 pub fn blackwell(
     problem: &Problem<'_>,
     observer: impl FnMut(&Progress<'_>) -> ControlFlow<()> + Send,
 ) -> Result<Blackwell, PlanError> {
     if !matches!(problem.criterion, Criterion::Average { .. }) {
         return Err(PlanError::Unsupported("a Blackwell check needs the average-cost criterion"));
+    }
+    if problem.model.durations().is_some() {
+        return Err(PlanError::Durations);
     }
     let (control, mut solver) =
         (Problem { policy: None, ..problem.clone() }, Solver::new().observer(observer));

@@ -1,11 +1,13 @@
 //! The price of robustness: the robust policy against the one that trusts the model.
 
+use std::ops::ControlFlow;
+
 use rmdp_core::sets::{Distribution, Nominal};
 use rmdp_core::{DecisionRule, Policy, Progress, Stop};
 
 use crate::bellman::{Bellman, Play, Ranked, Workspace};
 use crate::vector::{magnitude, merge_close, remove_offset};
-use crate::{Criterion, PlanError, Problem, Solution, Solver};
+use crate::{Criterion, Nature, PlanError, Problem, Solution, Solver, stages};
 
 /// Gains with no certificate are taken to be good to the default tolerance.
 const GAIN_ACCURACY: f64 = 1e-8;
@@ -45,7 +47,7 @@ pub fn compare(problem: &Problem<'_>, solver: &mut Solver<'_>) -> Result<Compari
     if problem.policy.is_some() {
         return Err(PlanError::Unsupported("a comparison finds its own policies"));
     }
-    let trusting = Problem::new(problem.model, &Nominal, problem.criterion.clone())?;
+    let trusting = Problem { set: &Nominal, nature: Nature::Adverse, ..problem.clone() };
     let (robust, nominal) = (solver.solve(problem)?, solver.solve(&trusting)?);
     let cautious = solver.solve(&trusting.with_policy(&robust.policy)?)?;
     let exposed = solver.solve(&problem.clone().with_policy(&nominal.policy)?)?;
@@ -94,28 +96,34 @@ pub(crate) fn worse_choices(
         Criterion::Discounted { discount } => {
             (1, discount, as_costs(&best.values), best.error_bound.unwrap_or(f64::INFINITY))
         }
-        Criterion::FiniteHorizon { horizon, discount } => (horizon, discount, vec![0.0; worse.len()], 0.0),
+        Criterion::FiniteHorizon { horizon, discount } => (horizon, discount, problem.terminal_costs(), 0.0),
     };
 
-    let (mut greedy, mut given) = (Bellman::new(problem, discount), Bellman::new(problem, discount));
     let (mut least, mut paid) = (values.clone(), values.clone());
-    for (step, (ours, theirs)) in best.policy.rules().iter().zip(other.rules()).enumerate().rev() {
-        remove_offset(&mut values);
-        let noise = greedy.apply(&values, &mut least, Play::Greedy, None)?.noise;
-        let slack = 2.0 * error + noise + given.apply(&values, &mut paid, Play::Rule(theirs), None)?.noise;
-        for (state, worse) in worse.iter_mut().enumerate() {
-            *worse |= paid[state] - least[state] > slack && ours.actions(state).ne(theirs.actions(state));
+    let stop = stages::backwards(problem, steps, |stage, own_steps| {
+        let (mut greedy, mut given) = (Bellman::new(stage, discount), Bellman::new(stage, discount));
+        for step in own_steps.rev() {
+            let (Some(ours), Some(theirs)) = (best.policy.rule(step), other.rule(step)) else { continue };
+            remove_offset(&mut values);
+            let noise = greedy.apply(&values, &mut least, Play::Greedy, None)?.noise;
+            let slack =
+                2.0 * error + noise + given.apply(&values, &mut paid, Play::Rule(theirs), None)?.noise;
+            for (state, worse) in worse.iter_mut().enumerate() {
+                *worse |= paid[state] - least[state] > slack && ours.actions(state).ne(theirs.actions(state));
+            }
+            std::mem::swap(&mut values, &mut least);
+            error += noise;
+
+            let fraction = 1.0 - step as f64 / steps as f64;
+            let progress =
+                Progress { iteration: 0, fraction, values: &best.values, error_bound: best.error_bound };
+            if let Some(stop) = solver.poll(&progress, u64::MAX) {
+                return Ok(ControlFlow::Break(stop));
+            }
         }
-        std::mem::swap(&mut values, &mut least);
-        error += noise;
-        let fraction = 1.0 - step as f64 / steps as f64;
-        let progress =
-            Progress { iteration: 0, fraction, values: &best.values, error_bound: best.error_bound };
-        if let Some(stop) = solver.poll(&progress, u64::MAX) {
-            return Ok((worse, stop));
-        }
-    }
-    Ok((worse, Stop::Converged))
+        Ok(ControlFlow::Continue(()))
+    })?;
+    Ok((worse, stop.unwrap_or(Stop::Converged)))
 }
 
 /// Ranks choices as the optimality equations do: by the next state's gain, then by the bias.
@@ -127,7 +135,7 @@ fn worse_on_average(
     rules: [&DecisionRule; 2],
 ) -> Vec<bool> {
     merge_close(&mut gains, 2.0 * error);
-    let slack = 4.0 * error + BIAS_ACCURACY * magnitude(bias);
+    let slack = BIAS_ACCURACY * magnitude(bias);
     Ranked::with(problem, &gains, bias, |ranked| {
         let (mut work, mut reply) = (Workspace::default(), Distribution::default());
         let is_worse = |state| {
@@ -135,7 +143,13 @@ fn worse_on_average(
                 rule.pairs(problem.model, state).fold([0.0; 3], |[drift, excess, noise], (pair, weight)| {
                     work.scratch.warm_start = f64::NAN;
                     let step = ranked.step(state, pair, &mut work, &mut reply);
-                    [drift + weight * step.drift, excess + weight * step.excess, noise + step.noise]
+                    let duration = problem.model.durations().map_or(1.0, |durations| durations[pair]);
+                    let surplus = step.excess - gains[state] * duration;
+                    [
+                        drift + weight * step.drift,
+                        excess + weight * surplus,
+                        noise + step.noise + 2.0 * error * duration,
+                    ]
                 })
             });
             let drift = theirs[0] - ours[0];

@@ -15,6 +15,10 @@ pub enum PlanError {
     Parameter(#[from] OutOfRange),
     #[error("the policy covers {policy} steps, and the horizon is {horizon}")]
     Steps { policy: usize, horizon: usize },
+    #[error("the model's rows depend on the step, so it needs a horizon")]
+    NeedsHorizon,
+    #[error("the model has durations, which a discount or a horizon would not count: use average cost")]
+    Durations,
     #[error("{0}")]
     Unsupported(&'static str),
     #[error("the values overflow double precision: scale the costs down")]

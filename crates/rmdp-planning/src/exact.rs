@@ -4,6 +4,7 @@
 //! model. Results are in the model's own sign.
 
 use ndarray::{Array2, Axis};
+use rmdp_core::model::Timing;
 use rmdp_core::{DecisionRule, Model, dense};
 
 use crate::graph::closed_classes;
@@ -12,8 +13,8 @@ use crate::{Criterion, PlanError};
 /// `V = (I − γP)⁻¹ c` for the chain `P` and costs `c` of `rule`.
 ///
 /// # Errors
-/// If the rule does not fit the model, the discount lies outside `[0, 1)`, or a states-by-states
-/// matrix does not fit in memory.
+/// If the rule does not fit the model, the model has steps or durations, the discount lies outside
+/// `[0, 1)`, or a states-by-states matrix does not fit in memory.
 pub fn discounted_values(model: &Model, rule: &DecisionRule, discount: f64) -> Result<Vec<f64>, PlanError> {
     Criterion::Discounted { discount }.check()?;
     let (matrix, payoffs) = system(model, rule, discount)?;
@@ -27,7 +28,7 @@ pub struct LongRun {
     pub gains: Vec<f64>,
     /// The `h` with `g + h = c + Ph` and `P* h = 0`.
     pub bias: Vec<f64>,
-    /// The share of time spent in each state, from the model's initial state or, if it has none,
+    /// The share of time spent in each state, from the model's start or, if it has none,
     /// from a uniform start. With one recurrent class the start does not matter.
     pub stationary: Vec<f64>,
 }
@@ -36,7 +37,8 @@ pub struct LongRun {
 /// periods. A terminal state is a free self-loop.
 ///
 /// # Errors
-/// If the rule does not fit the model, or a states-by-states matrix does not fit in memory.
+/// If the rule does not fit the model, the model has steps or durations, or a states-by-states
+/// matrix does not fit in memory.
 pub fn long_run(model: &Model, rule: &DecisionRule) -> Result<LongRun, PlanError> {
     let (laplacian, payoffs) = system(model, rule, 1.0)?;
     let (n, edges) = (payoffs.len(), &laplacian);
@@ -63,8 +65,8 @@ pub fn long_run(model: &Model, rule: &DecisionRule) -> Result<LongRun, PlanError
     classes.iter().for_each(|class| surplus[class[0]] = 0.0);
     let bias = dense::solve(&centred, &surplus)?;
 
-    let start = |state| model.initial_state().map_or(1.0 / n as f64, |initial| f64::from(state == initial));
-    let entries = dense::solve(&absorbing.reversed_axes(), &(0..n).map(start).collect::<Vec<_>>())?;
+    let start = model.start().map_or_else(|| vec![1.0 / n as f64; n], |start| start.probabilities(n));
+    let entries = dense::solve(&absorbing.reversed_axes(), &start)?;
     for class in &classes {
         let entered: f64 = class.iter().map(|&state| entries[state]).sum();
         class.iter().for_each(|&state| within[state] *= entered);
@@ -75,6 +77,9 @@ pub fn long_run(model: &Model, rule: &DecisionRule) -> Result<LongRun, PlanError
 /// `I − γP` and the payoffs of `rule`. The diagonal is summed from what leaves the state, so that
 /// a slow leak does not cancel.
 fn system(model: &Model, rule: &DecisionRule, discount: f64) -> Result<(Array2<f64>, Vec<f64>), PlanError> {
+    if model.parts().timing != Timing::Stationary {
+        return Err(PlanError::Unsupported("a dense solve takes neither steps nor durations"));
+    }
     rule.check(model)?;
     let mut matrix = dense::identity(model.state_count())? * (1.0 - discount);
     let mut payoffs = vec![0.0; model.state_count()];

@@ -1,13 +1,15 @@
 //! Evaluating a policy that leaves the action open in some states, where the worst one is taken.
 
+use std::ops::ControlFlow;
+
 use rmdp_core::memory::ensure_fits;
-use rmdp_core::model::{Costs, Parts};
-use rmdp_core::sets::{Distribution, Extent, Prepared, Row, Scratch, Support, Worst};
-use rmdp_core::{DecisionRule, Model, Policy, UncertaintySet};
+use rmdp_core::model::Costs;
+use rmdp_core::{DecisionRule, Model, Policy};
 
 use crate::bellman::{Evaluator, Workspace, prepare};
 use crate::graph::mask;
-use crate::{Criterion, Nature, PlanError, Problem, Solution, Solver};
+use crate::renumbered::Renumbered;
+use crate::{Criterion, Nature, PlanError, Problem, Solution, Solver, stages};
 
 impl Solver<'_> {
     /// Evaluates the problem's policy with its `i`-th rule replaced, in the states `open[i]`, by
@@ -29,7 +31,7 @@ impl Solver<'_> {
             let completed = complete(problem, policy, open, horizon, discount)?;
             return self.solve(&Problem { policy: Some(&completed), ..problem.clone() });
         }
-        if policy.rules().len() != 1 {
+        if policy.rules().len() != 1 || problem.model.last_step().is_some() {
             return Err(PlanError::Unsupported("reachability cannot leave actions open step by step"));
         }
         // Only the open states still choose, and they choose against the agent. That is a control
@@ -53,39 +55,53 @@ fn complete(
     horizon: usize,
     discount: f64,
 ) -> Result<Policy, PlanError> {
-    let (model, states) = (problem.model, problem.model.state_count());
-    ensure_fits("a policy for every step of this horizon", horizon as f64 * 64.0 * states as f64)?;
-    let (mut continuation, mut work, mut rules) = (vec![0.0; states], Workspace::default(), Vec::new());
-    for step in (0..horizon).rev() {
-        let index = step.min(open.len() - 1);
-        let (rule, open) = (&policy.rules()[index], mask(model, &open[index]));
-        let sweep = prepare(problem, &continuation);
-        let evaluator = Evaluator::new(problem, &sweep, &continuation, 0.0, 0.0);
-        let mut cost = |pair| {
-            work.scratch.warm_start = f64::NAN;
-            evaluator.robust(pair, &mut work, None).value
-        };
-        let (mut choices, mut next) = (Vec::with_capacity(states), Vec::with_capacity(states));
-        for (state, open) in open.into_iter().enumerate() {
-            let rivals = model.pairs(state).filter(|_| open).map(|pair| (pair, cost(pair)));
-            let (actions, value) = match rivals.max_by(|a, b| a.1.total_cmp(&b.1)) {
-                Some((pair, value)) => (vec![(model.action(pair), 1.0)], value),
-                None => (
-                    rule.actions(state).collect(),
-                    rule.pairs(model, state).map(|(pair, p)| p * cost(pair)).sum(),
-                ),
-            };
-            if !value.is_finite() {
-                return Err(PlanError::Overflow);
-            }
-            choices.push(actions);
-            next.push(problem.nature.sign() * discount * value);
+    let bytes = horizon as f64 * 64.0 * problem.model.state_count() as f64;
+    ensure_fits("a policy for every step of this horizon", bytes)?;
+    let (mut values, mut rules) = (problem.terminal_costs(), Vec::new());
+    stages::backwards(problem, horizon, |stage, steps| {
+        for index in steps.rev().map(|step| step.min(open.len() - 1)) {
+            rules.push(complete_rule(stage, &policy.rules()[index], &open[index], discount, &mut values)?);
         }
-        rules.push(DecisionRule::randomized(choices)?);
-        continuation = next;
-    }
+        Ok(ControlFlow::<()>::Continue(()))
+    })?;
     rules.reverse();
     Ok(Policy::TimeDependent(rules))
+}
+
+/// `rule` with the worst action in each `open` state. Backs `values` up by that one step.
+fn complete_rule(
+    problem: &Problem<'_>,
+    rule: &DecisionRule,
+    open: &[usize],
+    discount: f64,
+    values: &mut [f64],
+) -> Result<DecisionRule, PlanError> {
+    let (model, mut work) = (problem.model, Workspace::default());
+    let continuation: Vec<_> = values.iter().map(|value| problem.nature.sign() * discount * value).collect();
+    let sweep = prepare(problem, &continuation);
+    let evaluator = Evaluator::new(problem, &sweep, &continuation, 0.0, 0.0);
+    let mut cost = |pair| {
+        work.scratch.warm_start = f64::NAN;
+        evaluator.robust(pair, &mut work, None).value
+    };
+    let mut choices = Vec::with_capacity(values.len());
+    for (state, open) in mask(model, open).into_iter().enumerate() {
+        let rivals = model.pairs(state).filter(|_| open).map(|pair| (pair, cost(pair)));
+        let (actions, value) = match rivals.max_by(|a, b| a.1.total_cmp(&b.1)) {
+            Some((pair, value)) => (vec![(model.action(pair), 1.0)], value),
+            None if model.is_terminal(state) => (Vec::new(), discount * values[state]),
+            None => (
+                rule.actions(state).collect(),
+                rule.pairs(model, state).map(|(pair, p)| p * cost(pair)).sum(),
+            ),
+        };
+        if !value.is_finite() {
+            return Err(PlanError::Overflow);
+        }
+        choices.push(actions);
+        values[state] = value;
+    }
+    Ok(DecisionRule::randomized(choices)?)
 }
 
 /// `model` with costs and rewards swapped, and only the rule's action outside the `open` states.
@@ -94,64 +110,13 @@ fn reversed(model: &Model, rule: &DecisionRule, open: &[usize]) -> Result<(Model
     if !rule.is_deterministic() {
         return Err(PlanError::Unsupported("a randomised policy can leave actions open only with a horizon"));
     }
-    let (mut pairs, mut pair_starts, mut row_starts) = (Vec::new(), vec![0], vec![0]);
-    for (state, open) in mask(model, open).into_iter().enumerate() {
-        pairs.extend(
-            model.pairs(state).filter(|&pair| open || rule.action(state) == Some(model.action(pair))),
-        );
-        pair_starts.push(pairs.len());
-    }
-    let (mut targets, mut probabilities, mut costs) = (Vec::new(), Vec::new(), Vec::new());
-    for &pair in &pairs {
-        targets.extend(model.targets(pair));
-        probabilities.extend(model.probabilities(pair));
-        costs.extend(model.row(pair).map(|(_, _, cost)| -cost));
-        row_starts.push(targets.len());
-    }
-    let parts = Parts {
-        pair_starts,
-        pair_actions: pairs.iter().map(|&pair| model.action(pair) as u32).collect(),
-        row_starts,
-        targets,
-        probabilities,
-        costs: Costs::PerTransition(costs),
-        objective: model.objective().opposite(),
-        ..model.parts().clone()
-    };
+    let kept = mask(model, open).into_iter().enumerate().flat_map(|(state, open)| {
+        model.pairs(state).filter(move |&pair| open || rule.action(state) == Some(model.action(pair)))
+    });
+    let pairs: Vec<_> = kept.collect();
+    let mut parts = model.select(&pairs);
+    let (Costs::PerPair(costs) | Costs::PerTransition(costs)) = &mut parts.costs;
+    costs.iter_mut().for_each(|cost| *cost = -*cost);
+    parts.objective = parts.objective.opposite();
     Ok((parts.try_into()?, pairs))
-}
-
-/// A set, for a model that keeps only some `pairs` of the one that it was made for.
-struct Renumbered<'a> {
-    set: &'a dyn UncertaintySet,
-    pairs: Vec<usize>,
-}
-
-impl UncertaintySet for Renumbered<'_> {
-    fn support(
-        &self,
-        row: &Row<'_>,
-        scratch: &mut Scratch,
-        distribution: Option<&mut Distribution>,
-    ) -> Worst {
-        let mut row = *row;
-        row.pair = self.pairs[row.pair];
-        self.set.support(&row, scratch, distribution)
-    }
-
-    fn prepare(&self, values: &[f64], repriced: usize) -> Prepared {
-        self.set.prepare(values, repriced)
-    }
-
-    fn extent(&self) -> Extent {
-        self.set.extent()
-    }
-
-    fn residue(&self) -> f64 {
-        self.set.residue()
-    }
-
-    fn confinement(&self) -> Support {
-        self.set.confinement()
-    }
 }

@@ -4,6 +4,7 @@ use rmdp_core::sets::{Extent, SRectangular};
 use rmdp_core::{Model, Objective, Policy, UncertaintySet, parameter};
 use serde::{Deserialize, Serialize};
 
+use crate::average::semi_markov::Pace;
 use crate::cluster::Peers;
 use crate::{Cluster, Offset, PlanError};
 
@@ -23,7 +24,8 @@ pub enum Criterion {
         /// `γ`, in `[0, 1]`.
         discount: f64,
     },
-    /// The long-run cost per step, or gain, of each state. A terminal state is a free self-loop.
+    /// The long-run cost per step, or gain, of each state. It is per unit of time if the model has
+    /// [durations](Model::durations). A terminal state is a free self-loop.
     Average {
         /// Fixes the constant in the bias.
         offset: Offset,
@@ -126,6 +128,10 @@ pub struct Problem<'a> {
     pub(crate) criterion: Criterion,
     pub(crate) nature: Nature,
     pub(crate) policy: Option<&'a Policy>,
+    /// What each state pays at the end of the horizon, in the model's own sign. Empty for nothing.
+    pub(crate) terminal_values: &'a [f64],
+    /// One for each pair, while a model with durations is being solved, and otherwise none.
+    pub(crate) paces: &'a [Pace],
     pub(crate) peers: Peers<'a>,
 }
 
@@ -133,7 +139,8 @@ impl<'a> Problem<'a> {
     /// Find the policy that is best when nature picks each row of `model` from `set`.
     ///
     /// # Errors
-    /// If the criterion is out of range, or the set does not fit the model.
+    /// If the criterion is out of range or does not fit the model's steps or durations, or the set
+    /// does not fit the model.
     pub fn new(
         model: &'a Model,
         set: &'a dyn UncertaintySet,
@@ -147,7 +154,35 @@ impl<'a> Problem<'a> {
         if criterion.is_stopping() && set.shared_budget().is_some() {
             return Err(PlanError::Unsupported("reachability and total cost need an sa-rectangular set"));
         }
-        Ok(Self { model, set, criterion, nature: Nature::Adverse, policy: None, peers: Peers::default() })
+        let counts_steps = criterion.horizon().is_some() || matches!(criterion, Criterion::Discounted { .. });
+        if model.durations().is_some() && counts_steps {
+            return Err(PlanError::Durations);
+        }
+        if model.last_step().is_some() {
+            model.check_steps(criterion.horizon().ok_or(PlanError::NeedsHorizon)?, set.confinement())?;
+        }
+        let (nature, peers) = (Nature::Adverse, Peers::default());
+        Ok(Self { model, set, criterion, nature, policy: None, terminal_values: &[], paces: &[], peers })
+    }
+
+    /// Makes each state pay its entry of `values` at the end of the horizon, discounted as one more
+    /// step would be. They are costs or rewards, as the model's payoffs are. A play that has reached
+    /// a terminal state stays there, and pays that state's entry too.
+    ///
+    /// # Errors
+    /// Unless the criterion is a finite horizon, and there is a finite value for each state.
+    pub fn with_terminal_values(self, values: &'a [f64]) -> Result<Self, PlanError> {
+        if !matches!(self.criterion, Criterion::FiniteHorizon { .. }) {
+            return Err(PlanError::Unsupported(
+                "terminal values apply only to the total cost over a horizon",
+            ));
+        }
+        let (name, count) = ("number of terminal values", values.len() as f64);
+        parameter::require(values.len() == self.model.state_count(), name, "that of the states", count)?;
+        values.iter().try_for_each(|&value| {
+            parameter::require(value.is_finite(), "terminal value", "finite", value)
+        })?;
+        Ok(Self { terminal_values: values, ..self })
     }
 
     /// Sets whose side nature is on.
@@ -170,7 +205,7 @@ impl<'a> Problem<'a> {
                 _ => return Err(PlanError::Unsupported("a policy that depends on the step needs a horizon")),
             }
         }
-        policy.rules().iter().try_for_each(|rule| rule.check(self.model))?;
+        policy.check(self.model, self.criterion.horizon().unwrap_or(1))?;
         Ok(Self { policy: Some(policy), ..self })
     }
 
@@ -182,12 +217,15 @@ impl<'a> Problem<'a> {
     /// holds a copy of the current policy's rows.
     ///
     /// # Errors
-    /// For reachability, total cost, or the evaluation of a policy.
+    /// For reachability, total cost, rows that depend on the step, or the evaluation of a policy.
     pub fn on_cluster(self, cluster: &'a dyn Cluster) -> Result<Self, PlanError> {
         if self.criterion.is_stopping() || self.policy.is_some() {
             return Err(PlanError::Unsupported(
                 "a cluster finds policies for discounted, finite-horizon and average cost only",
             ));
+        }
+        if self.model.last_step().is_some() {
+            return Err(PlanError::Unsupported("a cluster takes no rows that depend on the step"));
         }
         let end = cluster.states().end;
         parameter::require(
@@ -208,6 +246,20 @@ impl<'a> Problem<'a> {
         let costs = (0..self.model.pair_count()).map(|pair| self.model.cost_size(pair).largest);
         let [largest] = self.peers.max([costs.fold(0.0, f64::max)]);
         if largest > 0.0 { largest } else { 1.0 }
+    }
+
+    /// The costs that a horizon's backward induction starts from.
+    pub(crate) fn terminal_costs(&self) -> Vec<f64> {
+        let mut costs: Vec<_> =
+            self.terminal_values.iter().map(|&value| self.model.objective().signed(value)).collect();
+        costs.resize(self.model.state_count(), 0.0);
+        costs
+    }
+
+    /// The probability that `pair` acts in a step, which is 1 unless it has a [`Pace`].
+    #[inline]
+    pub(crate) fn share(&self, pair: usize) -> f64 {
+        self.paces.get(pair).map_or(1.0, |pace| pace.share)
     }
 
     /// Whether the agent and nature both choose, and on opposite sides.

@@ -35,7 +35,6 @@ impl<'a> Run<'a> {
     pub fn poll(&self, solver: &mut Solver<'_>, fraction: f64) -> Option<Stop> {
         let limit = match self.problem.criterion {
             Criterion::Discounted { .. } => 10_000_000,
-            _ if self.problem.criterion.horizon().is_some() => u64::MAX,
             _ => 1_000_000,
         };
         let Self { iteration, bound: error_bound, .. } = *self;

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use rmdp_core::{Observer, Progress, Stop, parameter};
+use rmdp_core::{Model, Observer, Progress, Stop, memory, parameter};
 use serde::{Deserialize, Serialize};
 
 use crate::run::Run;
@@ -98,13 +98,14 @@ impl<'a> Solver<'a> {
     ///
     /// # Errors
     /// If a setting is out of range or does not apply to the criterion, the values overflow, or
-    /// the policy for a long horizon would not fit in memory.
+    /// the solver's tables would not fit in memory.
     pub fn solve(&mut self, problem: &Problem<'_>) -> Result<Solution, PlanError> {
         parameter::positive("tolerance", self.tolerance.unwrap_or(1.0))?;
         parameter::require(self.max_iterations != Some(0), "iteration limit", "at least 1", 0.0)?;
         if self.method.is_some_and(|method| !method.applies_to(&problem.criterion)) {
             return Err(PlanError::Unsupported("the method does not apply to this criterion"));
         }
+        memory::ensure_fits("solving this model", working_memory(problem.model))?;
         match problem.criterion {
             Criterion::Discounted { discount } => {
                 let mut run = Run::new(problem, discount);
@@ -143,4 +144,10 @@ impl<'a> Solver<'a> {
         }
         (progress.iteration >= self.max_iterations.unwrap_or(default_limit)).then_some(Stop::IterationLimit)
     }
+}
+
+/// The bytes that every solve takes besides the model: some vectors of values, and a bound and a
+/// warm start for each pair.
+fn working_memory(model: &Model) -> f64 {
+    64.0 * model.state_count() as f64 + 12.0 * model.pair_count() as f64
 }

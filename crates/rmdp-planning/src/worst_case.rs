@@ -25,7 +25,7 @@ pub fn worst_case_model(problem: &Problem<'_>, solution: &Solution) -> Result<Mo
         _ => Err(PlanError::Unsupported("the solution belongs to another problem")),
     };
     let mut values = as_costs(Some(&solution.values))?;
-    solution.policy.rules().iter().try_for_each(|rule| rule.check(model))?;
+    solution.policy.check(model, usize::MAX)?;
     let play = solution.policy.rule(0).map_or(Play::Greedy, Play::Rule);
     match problem.criterion {
         Criterion::FiniteHorizon { .. } => Err(PlanError::Unsupported(
@@ -90,13 +90,16 @@ fn rebuild(
             let listed = model.row(pair).zip(&reply.listed).map(|((target, _, cost), &q)| (target, q, cost));
             let added =
                 reply.unlisted.iter().map(|&(target, q)| (target as usize, q, model.expected_cost(pair)));
+            if let Some(durations) = model.durations() {
+                builder.duration(state, model.action(pair), durations[pair]);
+            }
             for (target, q, cost) in listed.chain(added) {
                 builder.transition(state, model.action(pair), target, q, model.objective().signed(cost))?;
             }
         }
     }
-    if let Some(state) = model.initial_state() {
-        builder.initial_state(state);
+    if let Some(start) = model.start() {
+        builder.start(start.clone());
     }
     if let Some(geometry) = &model.parts().geometry {
         builder.geometry(geometry.clone());

@@ -27,6 +27,7 @@ mod pickle;
 mod planning;
 mod policy;
 mod policy_conditioned;
+mod stored_model;
 mod worker;
 
 #[pyo3::pymodule]

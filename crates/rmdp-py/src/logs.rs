@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
-use rmdp_cli::request::{FitRequest, SimulateRequest, parse_shape};
+use pyo3::types::{PyDict, PyTuple};
+use rmdp_cli::request::{FitRequest, FittedLog, SimulateRequest, parse_shape};
 use rmdp_io::ModelFile;
 
 use crate::model::Model;
@@ -21,14 +21,16 @@ pub fn fit<'py>(py: Python<'py>, log: PathBuf, options: Options<'py>) -> PyResul
         shape: options.parsed("set", parse_shape)?.unwrap_or_default(),
         successors: options.take("successors")?,
         cost_range: options.take("cost_range")?,
+        columns: options.columns()?,
     };
     options.finish()?;
-    let fitted = worker::run(py, None, |_| request.run())?;
+    let FittedLog { fitted, log } = worker::run(py, None, |_| request.run())?;
     let sign = |cost| fitted.model.objective().signed(cost);
     let (visits, radius, mean): (Vec<_>, Vec<_>, Vec<_>) =
         fitted.evidence.iter().map(|pair| (pair.visits as i64, pair.radius, sign(pair.mean_cost))).collect();
     Ok(fields!(py, {
         never_left: fitted.never_left().collect::<Vec<_>>(),
+        ignored_columns: PyTuple::new(py, log.ignored_columns)?,
         plain: Model::from(fitted.plain_model()),
         visits: visits.into_pyarray(py),
         radius: radius.into_pyarray(py),
@@ -54,7 +56,6 @@ pub fn simulate(
     };
     options.finish()?;
     let policy = policy.map(|policy| policy.complete_for(model)).transpose()?;
-    worker::run(py, None, |interrupt| {
-        request.write(&model.0.model, policy, &out, || interrupt.poll()).map(drop)
-    })
+    let model = model.with_payoffs()?;
+    worker::run(py, None, |interrupt| request.write(model, policy, &out, || interrupt.poll()).map(drop))
 }

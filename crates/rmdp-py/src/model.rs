@@ -1,21 +1,25 @@
 //! A model with its labels and its set: from files and arrays, and back.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3, PyReadonlyArrayDyn};
+use numpy::{
+    IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3, PyReadonlyArrayDyn,
+};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyRange, PyTuple};
-use rmdp_cli::request::ModelOptions;
-use rmdp_core::sets::{CarriedSet, Family, Interval, Scenarios};
-use rmdp_core::{ModelBuilder, ModelError, Names, Objective};
-use rmdp_io::ModelFile;
+use rmdp_cli::request::{LoadedModel, ModelOptions};
+use rmdp_core::sets::CarriedSet;
+use rmdp_core::{ModelBuilder, ModelError, Names, Objective, Start};
 use rmdp_io::arrays::{self, ArrayError, ArrayOptions};
-use serde::{Deserialize, Serialize};
+use rmdp_io::{Format, ModelFile};
 
-use crate::error::{bad_input, raise};
+use crate::error::{bad_input, raise, usage};
 use crate::options::Options;
+use crate::stored_model::StoredModel;
 use crate::{pickle, worker};
+
+/// In an array of steps, the entry of a row that holds at every step.
+const EVERY_STEP: i64 = -1;
 
 #[pyclass(frozen, module = "rmdp._native")]
 pub struct Model(pub ModelFile);
@@ -28,7 +32,7 @@ impl Model {
     #[staticmethod]
     fn load(py: Python<'_>, source: PathBuf, options: Options<'_>) -> PyResult<Self> {
         let objective = options.objective()?;
-        let source = ModelOptions {
+        let mut source = ModelOptions {
             format: options.parsed("format", str::parse)?,
             minimize: objective == Some(Objective::Minimize),
             maximize: objective == Some(Objective::Maximize),
@@ -36,9 +40,13 @@ impl Model {
             rewards: options.take("rewards")?.unwrap_or_default(),
             payoffs_optional: options.flag("payoffs_optional")?,
             seed: options.take("seed")?,
+            columns: options.columns()?,
+            initial: None,
             source,
         };
         options.finish()?;
+        // The question comes later, and may be one of reaching, for which the file needs no rewards.
+        source.payoffs_optional |= source.format().is_some_and(Format::is_checker);
         worker::run(py, None, |_| Ok(Self(source.load()?.file)))
     }
 
@@ -73,8 +81,12 @@ impl Model {
         options: Options<'_>,
     ) -> PyResult<Self> {
         let objective = options.objective()?.unwrap_or_default();
-        let (normalize, initial_state) = (options.flag("normalize")?, options.take("initial_state")?);
+        let (normalize, endings) = (options.flag("normalize")?, options.take("endings")?);
+        let (step, duration) =
+            (options.take::<Indices<'_>>("step")?, options.take::<Numbers<'_>>("duration")?);
         options.finish()?;
+        let step = step.as_ref().map(|column| column.as_array());
+        let duration = duration.as_ref().map(|column| column.as_array());
         let [state, action, next] = [&indices.0, &indices.1, &indices.2].map(|column| column.as_array());
         let (probability, payoff) = (probability.as_array(), payoff.as_array());
         let build = || -> Result<_, ModelError> {
@@ -82,16 +94,41 @@ impl Model {
             if normalize {
                 builder.normalize();
             }
-            if let Some(state) = initial_state {
-                builder.initial_state(state);
-            }
             for row in 0..state.len() {
                 let [state, action, next] = [state[row], action[row], next[row]].map(|index| index as usize);
+                if let Some(step) = step {
+                    builder.at_step((step[row] != EVERY_STEP).then_some(step[row] as usize))?;
+                }
                 builder.transition(state, action, next, probability[row], payoff[row])?;
+                if let Some(duration) = duration {
+                    builder.duration(state, action, duration[row]);
+                }
             }
             builder.build()
         };
-        py.detach(build).map(Self::from).map_err(bad_input)
+        let model = py.detach(build).map_err(bad_input)?;
+        Ok(Self(ModelFile::new(model).with_endings(endings.unwrap_or_default())))
+    }
+
+    /// The same model, starting in the listed states and labels, or as the file of that name says.
+    fn starting_in(&self, py: Python<'_>, initial: PathBuf) -> PyResult<Self> {
+        worker::run(py, None, |_| Ok(Self(LoadedModel::from(self.0.clone()).starting_in(&initial)?.file)))
+    }
+
+    /// The same model, with this probability of starting in each state.
+    fn starting_with(&self, probabilities: Numbers<'_>) -> PyResult<Self> {
+        let start = Start::new(probabilities.as_array().iter().copied().enumerate());
+        start.and_then(|start| self.0.clone().with_start(start)).map(Self).map_err(usage)
+    }
+
+    /// The probability of starting in each state.
+    fn start<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<f64>>> {
+        let model = &self.0.model;
+        Some(model.start()?.probabilities(model.state_count()).into_pyarray(py))
+    }
+
+    fn terminals(&self) -> Vec<usize> {
+        (0..self.0.model.state_count()).filter(|&state| self.0.model.is_terminal(state)).collect()
     }
 
     fn write(&self, py: Python<'_>, path: PathBuf, options: Options<'_>) -> PyResult<()> {
@@ -101,7 +138,7 @@ impl Model {
     }
 
     fn describe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let ModelFile { model, set, labels, directed, .. } = &self.0;
+        let ModelFile { model, set, labels, directed, ignored_columns, .. } = &self.0;
         Ok(fields!(py, {
             states: names(py, model.states())?,
             actions: names(py, model.actions())?,
@@ -110,21 +147,31 @@ impl Model {
             maximize: directed.then_some(model.objective() == Objective::Maximize),
             labels: labels,
             carried_set: set.as_ref().map(CarriedSet::name),
+            ignored_columns: PyTuple::new(py, ignored_columns)?,
         }))
     }
 
-    /// The state and the action of each pair.
+    /// The state and the action of each pair, and any step or duration.
     fn pairs<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let model = &self.0.model;
         let (state, action): (Vec<_>, Vec<_>) = (0..model.state_count())
             .flat_map(|state| model.pairs(state).map(move |pair| (state as i64, model.action(pair) as i64)))
             .unzip();
-        Ok(fields!(py, { state: state.into_pyarray(py), action: action.into_pyarray(py) }))
+        let columns = fields!(py, { state: state.into_pyarray(py), action: action.into_pyarray(py) });
+        if model.last_step().is_some() {
+            let steps =
+                (0..model.pair_count()).map(|pair| model.step(pair).map_or(EVERY_STEP, |step| step as i64));
+            columns.set_item("step", PyArray1::from_iter(py, steps))?;
+        }
+        if let Some(durations) = model.durations() {
+            columns.set_item("duration", PyArray1::from_slice(py, durations))?;
+        }
+        Ok(columns)
     }
 
     /// The pair, the next state, the probability and the payoff of each transition.
     fn transitions<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let model = &self.0.model;
+        let model = self.with_payoffs()?;
         let row = |pair| {
             model.row(pair).map(move |(next, probability, cost)| {
                 (pair as i64, next as i64, probability, model.objective().signed(cost))
@@ -142,35 +189,20 @@ impl Model {
 
     #[new]
     fn restore(bytes: &[u8]) -> PyResult<Self> {
-        let (model, set, labels, reward_structures, rewards, directed): Stored = pickle::restore(bytes)?;
-        let set = set.map(|set| match set {
-            StoredSet::Interval(lower, upper) => {
-                Interval::new(&model, lower, upper).map(CarriedSet::Interval)
-            }
-            StoredSet::Radii(family, radii) => Ok(CarriedSet::Radii { family, radii }),
-            StoredSet::Scenarios(counts, rows) => {
-                Scenarios::new(&model, &counts, rows).map(CarriedSet::Scenarios)
-            }
-        });
-        let set = set.transpose().map_err(raise)?;
-        Ok(Self(ModelFile { model, set, labels, reward_structures, rewards, directed }))
+        pickle::restore::<StoredModel<'_>>(bytes)?.try_into().map(Self).map_err(raise)
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<pickle::Reduced<'py>> {
-        let ModelFile { model, set, labels, reward_structures, rewards, directed } = &self.0;
-        let set = set.as_ref().map(|set| match set {
-            CarriedSet::Interval(set) => StoredSet::Interval(set.lower().to_vec(), set.upper().to_vec()),
-            CarriedSet::Radii { family, radii } => StoredSet::Radii(*family, radii.clone()),
-            CarriedSet::Scenarios(set) => {
-                let counts = (0..model.pair_count()).map(|pair| set.candidates(pair).len());
-                StoredSet::Scenarios(counts.collect(), set.probabilities().to_vec())
-            }
-        });
-        pickle::reduce(py.get_type::<Self>(), &(model, set, labels, reward_structures, rewards, directed))
+        pickle::reduce(py.get_type::<Self>(), &StoredModel::from(&self.0))
     }
 }
 
 impl Model {
+    /// The model, for a use that needs its payoffs.
+    pub fn with_payoffs(&self) -> PyResult<&rmdp_core::Model> {
+        self.0.unusable_payoffs.as_ref().map_or(Ok(&self.0.model), |cause| Err(usage(cause)))
+    }
+
     fn dense(
         py: Python<'_>,
         options: Options<'_>,
@@ -189,17 +221,6 @@ impl From<rmdp_core::Model> for Model {
     fn from(model: rmdp_core::Model) -> Self {
         Self(ModelFile::new(model))
     }
-}
-
-type Stored =
-    (rmdp_core::Model, Option<StoredSet>, BTreeMap<String, Vec<usize>>, Vec<String>, Vec<String>, bool);
-
-/// The arguments from which a carried set is built, and so validated, again.
-#[derive(Serialize, Deserialize)]
-enum StoredSet {
-    Interval(Vec<f64>, Vec<f64>),
-    Radii(Family, Vec<f64>),
-    Scenarios(Vec<usize>, Vec<f64>),
 }
 
 /// A range of numbers, or a tuple of names.

@@ -1,5 +1,7 @@
 //! Keyword arguments as the options of a request.
 
+use std::collections::BTreeMap;
+
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::conversion::FromPyObjectOwned;
 use pyo3::exceptions::PyTypeError;
@@ -7,7 +9,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rmdp_cli::request::learn::parse_samples;
 use rmdp_cli::request::{
-    CriterionOptions, Error, LoadedModel, Request, SetOptions, SolverOptions, parse_method, parse_support,
+    ColumnOptions, CriterionOptions, Error, LoadedModel, Request, SetOptions, SolverOptions, TerminalValues,
+    parse_method, parse_support,
 };
 use rmdp_core::Objective;
 use rmdp_core::model::{Geometry, Metric, Parts};
@@ -69,6 +72,14 @@ impl<'py> Options<'py> {
         }
     }
 
+    pub fn columns(&self) -> PyResult<ColumnOptions> {
+        let roles: BTreeMap<_, _> = self.take("columns")?.unwrap_or_default();
+        Ok(ColumnOptions {
+            columns: roles.into_iter().collect(),
+            ignore: self.take("ignore")?.unwrap_or_default(),
+        })
+    }
+
     pub fn request(&self) -> PyResult<Request> {
         let solver = SolverOptions {
             method: self.parsed("method", parse_method)?,
@@ -79,9 +90,11 @@ impl<'py> Options<'py> {
     }
 
     pub fn criterion(&self) -> PyResult<CriterionOptions> {
+        let terminal_file = self.take("terminal_file")?.map(TerminalValues::File);
         let criterion = CriterionOptions {
             discount: self.take("discount")?,
             horizon: self.take("horizon")?,
+            terminal_values: self.vector("terminal_values")?.map(TerminalValues::Given).or(terminal_file),
             average: self.flag("average")?,
             offset: self.take("offset")?,
             reach: self.take("reach")?,

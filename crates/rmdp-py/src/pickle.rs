@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 
 use crate::error::bad_input;
 
-const VERSION: u8 = 1;
+/// Version 2 adds fields to a model, each of which has a default.
+const VERSION: u8 = 2;
 
 /// A class, and the argument from which it rebuilds the object.
 pub type Reduced<'py> = (Bound<'py, PyType>, (Bound<'py, PyBytes>,));
@@ -20,8 +21,8 @@ pub fn reduce<'py>(class: Bound<'py, PyType>, state: &impl Serialize) -> PyResul
 }
 
 pub fn restore<T: DeserializeOwned>(bytes: &[u8]) -> PyResult<T> {
-    let [VERSION, state @ ..] = bytes else {
-        return Err(bad_input("the pickle comes from another version of rmdp"));
+    let [1..=VERSION, state @ ..] = bytes else {
+        return Err(bad_input("the pickle comes from a later version of rmdp"));
     };
     rmp_serde::from_slice(state).map_err(bad_input)
 }

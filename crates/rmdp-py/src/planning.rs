@@ -3,7 +3,7 @@
 use numpy::IntoPyArray;
 use numpy::ndarray::Array2;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyTuple};
 use rmdp_cli::request::{CompareRequest, Task, Trace};
 use rmdp_core::{Progress, Stop};
 use rmdp_planning::{Solution, worst_case_model};
@@ -131,7 +131,9 @@ pub fn blackwell<'py>(
 fn solution_fields<'py>(py: Python<'py>, task: &Task, solution: Solution) -> PyResult<Bound<'py, PyDict>> {
     let (lower, upper) = task.value_bounds(&solution);
     Ok(fields!(py, {
-        initial_value: task.model.initial_state().map(|state| solution.values[state]),
+        initial_value: task.initial_value(&solution.values),
+        initial_range: task.initial_range(&solution.values).filter(|_| task.model.initial_state().is_none()),
+        ignored_columns: PyTuple::new(py, &task.ignored_columns)?,
         converged: solution.converged(),
         stop: solution.stop.to_string(),
         iterations: solution.iterations,

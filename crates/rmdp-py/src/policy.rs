@@ -137,7 +137,7 @@ impl Policy {
     pub fn for_model(&self, model: &Model) -> PyResult<(rmdp_core::Policy, Vec<Vec<usize>>)> {
         let model = &model.0.model;
         let same_names = self.states == *model.states() && self.actions == *model.actions();
-        if same_names && self.policy.rules().iter().all(|rule| rule.check(model).is_ok()) {
+        if same_names && self.policy.check(model, self.policy.rules().len()).is_ok() {
             return Ok((self.policy.clone(), self.open.clone()));
         }
         let rules = (0..self.policy.rules().len()).map(|step| self.renamed_rule(step, model));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyTuple};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rmdp_cli::request::policy_conditioned::{Answer, ProblemOptions, SearchOptions, parse_slack};
@@ -79,6 +79,7 @@ pub fn solve_conditioned<'py>(
         horizon: options.take("horizon")?,
         lambda: options.take("lambda_")?,
         slack: options.parsed("slack", parse_slack)?,
+        columns: options.columns()?,
     };
     let search = SearchOptions {
         grid_nodes: options.take("grid_nodes")?,
@@ -93,7 +94,8 @@ pub fn solve_conditioned<'py>(
     let threads = options.take("threads")?;
     options.finish()?;
     search.check(given.is_some()).map_err(raise)?;
-    let (given, run_on) = (given.map(|policy| policy.0.clone()), run_on.map(|model| &model.0.model));
+    let (given, run_on) =
+        (given.map(|policy| policy.0.clone()), run_on.map(Model::with_payoffs).transpose()?);
     let (answer, loaded) = worker::run(py, threads, |interrupt| {
         let loaded = source.load()?;
         Ok((search.run(&loaded, given, run_on, |_| interrupt.poll())?, loaded))
@@ -114,5 +116,6 @@ pub fn solve_conditioned<'py>(
         kappa_hat: kappa_hat.into_pyarray(py),
         features: loaded.transitions.feature_names,
         converged: converged,
+        ignored_columns: PyTuple::new(py, loaded.ignored_columns)?,
     }))
 }

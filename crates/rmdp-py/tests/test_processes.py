@@ -4,7 +4,11 @@ import multiprocessing
 import os
 import pickle
 import signal
+import subprocess
+import sys
 import threading
+import time
+from pathlib import Path
 
 import joblib
 import numpy as np
@@ -37,6 +41,24 @@ def test_sets_results_and_errors_pickle(pump):
     assert copied(solution).policy_at(39).tolist() == solution.policy_at(39).tolist() == [0, 0, 2]
     assert repr(copied(solution)) == repr(solution)
     assert isinstance(copied(rmdp.UsageError("no")), rmdp.UsageError)
+
+
+def test_the_first_release_s_pickles_open():
+    model, kl, solution = pickle.loads(Path(__file__).with_name("version-1.pickle").read_bytes())
+    np.testing.assert_allclose(rmdp.solve(model, discount=0.9, set=kl).value, solution.value)
+    assert model.terminals == model.ignored_columns == ()
+    assert "value=" in repr(solution)
+
+
+def test_sigterm_leaves_no_temporary_file(tmp_path):
+    script = "import rmdp; rmdp.simulate(rmdp.Model.builtin('inventory'), 'log.csv', samples=1e15)"
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as process:
+        while not any(tmp_path.iterdir()):
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.terminate()
+    assert process.returncode == -signal.SIGTERM
+    assert [path.name for path in tmp_path.iterdir()] == ["log.csv"]
 
 
 def test_a_grid_of_radii_runs_in_other_processes(pump):

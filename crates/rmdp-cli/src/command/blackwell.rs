@@ -49,17 +49,13 @@ impl Blackwell {
         let (policy, plot) = (self.policy.as_deref(), self.plot.as_deref());
         request.check()?;
         output::check_plot(plot)?;
-        let inputs = [
-            ("MODEL", source.file()),
-            ("--policy", policy),
-            ("--coordinates", request.set.coordinates.as_deref()),
-        ];
-        output::check_paths(&inputs, &[("--plot", plot)])?;
+        let inputs = [("--policy", policy), ("--coordinates", request.set.coordinates.as_deref())];
+        output::check_with(&source, &inputs, &[("--plot", plot)])?;
 
         self.threads.run(|| {
             let task = request.prepare(source.load()?)?;
             let policy = policy.map(|path| rmdp_io::read_policy(path, &task.model)).transpose()?;
-            let check = task.blackwell(policy.as_ref(), watch::observer()?)?;
+            let check = task.blackwell(policy.as_ref(), watch::observer())?;
             let written = plot.map_or(Ok(()), |path| plot::save(path, &svg(&task, &check)));
             output::print(|out| match self.json {
                 true => writeln!(out, "{}", to_json(&task, &check)),
@@ -78,6 +74,7 @@ fn gap(gap: GainGap) -> String {
 fn write(out: &mut dyn Write, task: &Task, check: &planning::Blackwell) -> io::Result<()> {
     let mut line = |label: &str, content: String| writeln!(out, "{label:9} {}", printable(&content));
     line("value", summary::headline(task))?;
+    text::columns(&task.ignored_columns).map_or(Ok(()), |columns| line("ignored", columns))?;
     let gain = task.overall(&check.optimum.values);
     line("gain", format!("{}, {}", text::number(gain, gain, summary::DIGITS), task.overall_description()))?;
     line(
@@ -161,6 +158,7 @@ fn to_json(task: &Task, check: &planning::Blackwell) -> Value {
         "policies": policies.collect::<Vec<_>>(),
         "grid": grid.collect::<Vec<_>>(),
         "given_policy": given,
+        "ignored_columns": task.ignored_columns,
     })
 }
 

@@ -51,10 +51,13 @@ impl Compare {
         let plot = self.plot.as_deref();
         study.check()?;
         output::check_plot(plot)?;
-        let inputs = [("MODEL", source.file()), ("--coordinates", study.request.set.coordinates.as_deref())];
-        output::check_paths(&inputs, &[("--plot", plot)])?;
+        let inputs = [
+            ("--terminal-values", study.request.criterion.terminal_file()),
+            ("--coordinates", study.request.set.coordinates.as_deref()),
+        ];
+        output::check_with(&source, &inputs, &[("--plot", plot)])?;
 
-        let (task, rows) = self.threads.run(|| study.run(source.load()?, watch::observer()?))?;
+        let (task, rows) = self.threads.run(|| study.run(source.load()?, watch::observer()))?;
         let report = Report {
             task: &task,
             family: study.kind()?,
@@ -107,6 +110,9 @@ impl Report<'_> {
         if !task.rewards.is_empty() {
             writeln!(out, "rewards   {}", printable(&task.rewards.join(" + ")))?;
         }
+        if let Some(columns) = text::columns(&task.ignored_columns) {
+            writeln!(out, "ignored   {columns}")?;
+        }
         for (radius, row) in self.rows.iter().filter(|(_, row)| row.stop != Stop::Converged) {
             writeln!(out, "status    NOT CONVERGED at radius {radius}: {}", row.stop)?;
         }
@@ -148,7 +154,7 @@ impl Report<'_> {
             })
         });
         let (states, rows): (Vec<_>, Vec<_>) = (model.states().iter().collect(), rows.collect());
-        json!({"states": states, "radii": rows, "converged": self.converged()})
+        json!({"states": states, "radii": rows, "converged": self.converged(), "ignored_columns": self.task.ignored_columns})
     }
 
     fn svg(&self) -> String {

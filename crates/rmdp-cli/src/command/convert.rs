@@ -14,7 +14,7 @@ Examples:
   rmdp convert frozenlake:8x8 lake.csv
   rmdp convert garnet:1000x8x16 --seed 1 garnet.csv.gz
   rmdp convert model.csv model.drn
-  rmdp convert counts.csv --normalize -";
+  rmdp convert weights.csv --normalize --ignore region -";
 
 /// Write a model, with its labels and any set that it carries, to another file
 #[derive(Args)]
@@ -34,17 +34,21 @@ impl Convert {
     pub fn run(self) -> Result<Status, Error> {
         let source = self.source;
         let file = (!output::is_stream(&self.out)).then_some(self.out.as_path());
-        output::check_paths(&[("MODEL", source.file())], &[("OUT", file)])?;
+        output::check_with(&source, &[], &[("OUT", file)])?;
         let file = source.load()?.file;
         rmdp_io::write_model(&self.out, &file, self.to)?;
-        let format = self.to.or_else(|| Format::of(&self.out));
-        let numbers_states =
-            matches!(format, Some(Format::Prism | Format::Storm | Format::Drn | Format::Bmdp));
+        output::note_ignored(&file.ignored_columns);
+        let Some(format) = self.to.or_else(|| Format::of(&self.out)) else { return Ok(Status::Done) };
         let is_integer = |name: &String| name.parse::<i64>().is_ok();
-        if numbers_states
+        if format.is_checker()
             && matches!(file.model.states(), Names::Listed(names) if names.iter().all(is_integer))
         {
             eprintln!("note: this format numbers the states from 0, so their ids have changed");
+        }
+        if format.is_checker() && format != Format::Bmdp && file.model.start().is_none() {
+            eprintln!(
+                "note: this format needs an initial state, so play starts in the first; --initial names another"
+            );
         }
         Ok(Status::Done)
     }

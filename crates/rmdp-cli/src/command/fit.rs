@@ -6,13 +6,14 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 use rmdp_core::Objective;
+use rmdp_io::Log;
 use rmdp_learning::{Evidence, Fitted, UNKNOWN_ACTION};
 use serde::Serialize;
 
 use super::{Status, output};
-use crate::request::{Error, FitRequest};
+use crate::request::{Error, FitRequest, FittedLog};
 use crate::table::{Align, Table};
-use crate::text::{counted, listing, number, shortened};
+use crate::text::{self, counted, listing, number, shortened};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,7 +37,7 @@ pub struct Fit {
     /// Write the model, with its set
     #[arg(long, value_name = "MODEL", value_hint = ValueHint::FilePath)]
     out: Option<PathBuf>,
-    /// Write the plain estimate, with mean costs and no set, which promises nothing
+    /// Write the plain estimate, with each logged outcome and no set, which promises nothing
     #[arg(long, value_name = "MODEL", value_hint = ValueHint::FilePath)]
     plain: Option<PathBuf>,
     /// Print one JSON object, with every pair, in place of the summary
@@ -51,7 +52,7 @@ impl Fit {
             &[("LOG", Some(&request.log)), ("--successors", request.successors.as_deref())],
             &[("--out", out.as_deref()), ("--plain", plain.as_deref())],
         )?;
-        let fitted = request.run()?;
+        let FittedLog { fitted, log } = request.run()?;
         if let Some(path) = &out {
             let set = Some(fitted.set.clone());
             let file = rmdp_io::ModelFile { set, ..rmdp_io::ModelFile::new(fitted.model.clone()) };
@@ -60,7 +61,7 @@ impl Fit {
         if let Some(path) = &plain {
             rmdp_io::write_model(path, &rmdp_io::ModelFile::new(fitted.plain_model()), None)?;
         }
-        let report = Report::new(&request, &fitted);
+        let report = Report::new(&request, &fitted, log);
         output::print(|out| match json {
             true => serde_json::to_writer(&mut *out, &report)
                 .map_err(io::Error::from)
@@ -83,6 +84,11 @@ struct Report<'a> {
     lists_all_successors: bool,
     terminal: Vec<Cow<'a, str>>,
     never_left: Vec<Cow<'a, str>>,
+    ignored_columns: Vec<String>,
+    /// The rows that were left out, since their next state is not known.
+    unfinished_steps: u64,
+    /// The transitions whose close payoffs the plain estimate pools, if there are any.
+    pooled_transitions: usize,
     /// The least known first.
     pairs: Vec<Pair<'a>>,
 }
@@ -98,7 +104,7 @@ struct Pair<'a> {
 }
 
 impl<'a> Report<'a> {
-    fn new(request: &FitRequest, fitted: &'a Fitted) -> Self {
+    fn new(request: &FitRequest, fitted: &'a Fitted, log: Log) -> Self {
         let (model, [low, high]) = (&fitted.model, fitted.payoff_range);
         let (objective, name) = (model.objective(), |state| model.states().get(state));
         let payoff = if objective == Objective::Minimize { "cost" } else { "reward" };
@@ -136,6 +142,9 @@ impl<'a> Report<'a> {
             lists_all_successors: fitted.lists_all_successors,
             terminal: (0..model.state_count()).filter(|&state| model.is_terminal(state)).map(name).collect(),
             never_left: fitted.never_left().map(name).collect(),
+            ignored_columns: log.ignored_columns,
+            unfinished_steps: log.unfinished_steps,
+            pooled_transitions: fitted.pooled_transitions,
             pairs: fitted.least_known().into_iter().map(pair).collect(),
         }
     }
@@ -150,6 +159,24 @@ impl<'a> Report<'a> {
             self.set, self.confidence
         )?;
         self.assumptions.iter().try_for_each(|assumption| writeln!(out, "  - {assumption}"))?;
+        if let Some(columns) = text::columns(&self.ignored_columns) {
+            writeln!(out, "Ignored {columns}")?;
+        }
+        if self.unfinished_steps > 0 {
+            let rows = counted(self.unfinished_steps as usize, "row");
+            writeln!(
+                out,
+                "Left out {rows} at a time limit or at the log's end, where the next state is unknown"
+            )?;
+        }
+        if self.pooled_transitions > 0 {
+            let transitions = counted(self.pooled_transitions, "transition");
+            writeln!(
+                out,
+                "The plain estimate pools close values of the {} in {transitions} with very many",
+                self.payoff
+            )?;
+        }
         if self.lists_all_successors && self.set == "tv" {
             writeln!(
                 out,
@@ -180,7 +207,7 @@ impl<'a> Report<'a> {
         let numbers = ["visits", "radius", &mean, &bound].map(|title| (title, Align::Right));
         let mut table =
             Table::new([("state", Align::Left), ("action", Align::Left)].into_iter().chain(numbers));
-        let scale = crate::text::scale(self.cost_range);
+        let scale = text::scale(self.cost_range);
         for pair in self.pairs.iter().take(SHOWN) {
             table.row([
                 shortened(&pair.state, 40),

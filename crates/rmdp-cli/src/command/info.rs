@@ -11,8 +11,8 @@ use rmdp_io::ModelFile;
 use serde::Serialize;
 
 use super::{Status, output, summary};
-use crate::request::{Error, ModelOptions};
-use crate::text::{counted, printable};
+use crate::request::{Error, ModelOptions, extremes};
+use crate::text::{self, counted, printable};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,6 +53,14 @@ struct Report<'a> {
     transitions: usize,
     terminals: Vec<Cow<'a, str>>,
     initial_state: Option<Cow<'a, str>>,
+    /// The probability of each state in which play may start.
+    initial: Option<BTreeMap<Cow<'a, str>, f64>>,
+    /// The last step that has rows of its own.
+    last_step: Option<usize>,
+    duration_range: Option<[f64; 2]>,
+    ignored_columns: &'a [String],
+    /// Why the payoffs cannot be used.
+    unusable_rewards: Option<&'a str>,
     labels: BTreeMap<&'a str, Vec<Cow<'a, str>>>,
     reward_structures: &'a [String],
     rewards: &'a [String],
@@ -76,6 +84,13 @@ impl<'a> Report<'a> {
             transitions: model.transition_count(),
             terminals: (0..model.state_count()).filter(|&state| model.is_terminal(state)).map(name).collect(),
             initial_state: model.initial_state().map(name),
+            initial: model
+                .start()
+                .map(|start| start.entries().iter().map(|&(state, p)| (name(state), p)).collect()),
+            last_step: model.last_step(),
+            duration_range: model.durations().map(|durations| extremes(durations).into()),
+            ignored_columns: &file.ignored_columns,
+            unusable_rewards: file.unusable_payoffs.as_deref(),
             labels: file.labels.iter().map(|(label, states)| (label.as_str(), names(states))).collect(),
             reward_structures: &file.reward_structures,
             rewards: &file.rewards,
@@ -84,7 +99,9 @@ impl<'a> Report<'a> {
                 Objective::Minimize => "minimize",
                 Objective::Maximize => "maximize",
             }),
-            cost_range: payoffs.reduce(|[low, high], [payoff, _]| [low.min(payoff), high.max(payoff)]),
+            cost_range: payoffs
+                .reduce(|[low, high], [payoff, _]| [low.min(payoff), high.max(payoff)])
+                .filter(|_| file.unusable_payoffs.is_none()),
         }
     }
 
@@ -100,17 +117,31 @@ impl<'a> Report<'a> {
             ("pairs", Some(self.pairs.to_string())),
             ("transitions", Some(self.transitions.to_string())),
             ("terminal", summary::terminal_names(model)),
-            ("initial", self.initial_state.as_deref().map(str::to_owned)),
+            (
+                "initial",
+                model
+                    .start()
+                    .and_then(|start| summary::state_names(model, start.states(), summary::NAMED_STATES)),
+            ),
             ("labels", list(&labels.collect::<Vec<_>>())),
             ("rewards", list(self.reward_structures)),
             (
                 "payoffs",
-                self.cost_range.map(|[low, high]| format!("from {low} to {high}{used}; {direction}")),
+                self.cost_range
+                    .map(|[low, high]| format!("from {low} to {high}{used}; {direction}"))
+                    .or(self.unusable_rewards.map(str::to_owned)),
             ),
             ("set", self.set.map(str::to_owned)),
         ];
-        lines.into_iter().try_for_each(|(label, content)| {
-            writeln!(out, "{label:12} {}", printable(content.as_deref().unwrap_or("none")))
-        })
+        let optional = [
+            ("steps", self.last_step.map(|last| format!("0 to {last}"))),
+            ("durations", self.duration_range.map(|[low, high]| format!("from {low} to {high}"))),
+            ("ignored", text::columns(self.ignored_columns)),
+        ];
+        lines.into_iter().chain(optional.into_iter().filter(|(_, content)| content.is_some())).try_for_each(
+            |(label, content)| {
+                writeln!(out, "{label:12} {}", printable(content.as_deref().unwrap_or("none")))
+            },
+        )
     }
 }

@@ -27,6 +27,10 @@ struct Report<'a> {
     seconds: Seconds,
     #[serde(skip_serializing_if = "Option::is_none")]
     initial_value: Option<Number>,
+    /// The least and the largest value of a state in which play may start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    initial_range: Option<[Number; 2]>,
+    ignored_columns: &'a [String],
     #[serde(flatten)]
     average: Option<Average<'a>>,
     #[serde(flatten)]
@@ -93,7 +97,9 @@ pub fn write(out: &mut dyn Write, task: &Task, solution: &Solution, seconds: Sec
         converged: solution.stop == Stop::Converged,
         iterations: solution.iterations,
         seconds,
-        initial_value: model.initial_state().map(|state| Number(solution.values[state])),
+        initial_value: task.initial_value(&solution.values).map(Number),
+        initial_range: task.initial_range(&solution.values).map(|(low, high)| [Number(low), Number(high)]),
+        ignored_columns: &task.ignored_columns,
         average: solution.bias.as_deref().map(|bias| {
             let (least, largest) = extremes(&solution.values);
             let widened = |bound: f64| [(least - bound).next_down(), (largest + bound).next_up()];

@@ -14,6 +14,7 @@ mod learn;
 mod output;
 mod plan;
 mod policy_conditioned;
+mod signals;
 mod simulate;
 mod solve;
 mod summary;
@@ -77,6 +78,9 @@ impl Status {
 
 /// Runs the command that the process's arguments give.
 pub fn main() -> ExitCode {
+    if let Err(error) = signals::listen() {
+        return ExitCode::from(report(error) as u8);
+    }
     #[cfg(feature = "mpi")]
     if let Some(status) = cluster::run() {
         return ExitCode::from(status as u8);

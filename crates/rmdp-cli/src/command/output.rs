@@ -4,7 +4,10 @@ use std::ffi::OsStr;
 use std::io::{self, BufWriter, Write};
 use std::path::{self, Path, PathBuf};
 
-use crate::request::{Error, require};
+use rmdp_io::Format;
+
+use crate::request::{Error, ModelOptions, require};
+use crate::text;
 
 /// An argument's name, and its path if it was given.
 pub type Named<'a> = (&'a str, Option<&'a Path>);
@@ -33,7 +36,32 @@ pub fn check_plot(plot: Option<&Path>) -> Result<(), Error> {
     )
 }
 
+/// Says on standard error which columns were not used, for a command that prints no summary.
+pub fn note_ignored(columns: &[String]) {
+    if let Some(columns) = text::columns(columns) {
+        // If standard error is closed, there is nobody to tell.
+        let _ = writeln!(io::stderr(), "note: ignored {columns}");
+    }
+}
+
+/// As [`check_paths`], where the files of `source` are inputs too.
+pub fn check_with(source: &ModelOptions, inputs: &[Named<'_>], outputs: &[Named<'_>]) -> Result<(), Error> {
+    let initial = source.initial.as_deref().filter(|path| path.exists() || is_stream(path));
+    let mut inputs = [&[("MODEL", source.file()), ("--initial", initial)], inputs].concat();
+    let main = source.file().filter(|_| source.format().is_some_and(Format::has_companions));
+    let companions = main.map(rmdp_io::companions).unwrap_or_default();
+    inputs.extend(companions.iter().map(|path| ("part of MODEL", Some(path.as_path()))));
+    check_paths(&inputs, outputs)?;
+    match given(outputs).find(|(_, path)| main.is_some_and(|main| rmdp_io::is_companion(main, path))) {
+        Some((name, path)) => {
+            Err(Error::usage(format!("{name}: {} would be taken for part of MODEL", path.display())))
+        }
+        None => Ok(()),
+    }
+}
+
 /// Checks that each output has a folder to go in, and replaces neither an input nor another output.
+/// That goes for the companions of an output too.
 pub fn check_paths(inputs: &[Named<'_>], outputs: &[Named<'_>]) -> Result<(), Error> {
     let streams = given(inputs).filter(|(_, path)| is_stream(path)).count();
     require(streams <= 1, "only one file can come from standard input")?;
@@ -50,10 +78,25 @@ pub fn check_paths(inputs: &[Named<'_>], outputs: &[Named<'_>]) -> Result<(), Er
             format!("{name} cannot write the workbook {shown}: end its name in .csv"),
         )?;
         let target = destination(path).map_err(|error| Error::system(format!("write {shown}"), error))?;
-        if let Some((other, _)) = taken.iter().find(|(_, path)| *path == target) {
-            return Err(Error::usage(format!("{name} would overwrite {shown}, which is also {other}")));
+        let companions = if Format::of(path).is_some_and(Format::has_companions) {
+            rmdp_io::companions(path)
+        } else {
+            Vec::new()
+        };
+        let companions = companions.into_iter().filter_map(|path| Some((path.canonicalize().ok()?, path)));
+        for (target, path) in companions.chain([(target, path.to_owned())]) {
+            if let Some((other, _)) = taken.iter().find(|(_, known)| *known == target) {
+                return Err(Error::usage(format!(
+                    "{name} would overwrite {}, which is also {other}",
+                    path.display()
+                )));
+            }
+            taken.push((name, target));
         }
-        taken.push((name, target));
+        let models = given(outputs).filter(|(_, main)| Format::of(main).is_some_and(Format::has_companions));
+        if let Some((other, _)) = models.into_iter().find(|(_, main)| rmdp_io::is_companion(main, path)) {
+            return Err(Error::usage(format!("{name}: {shown} would be taken for part of {other}")));
+        }
     }
     Ok(())
 }

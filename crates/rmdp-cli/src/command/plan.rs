@@ -76,7 +76,7 @@ impl Plan {
             let (policy, open) = policy.map(read).transpose()?.unzip();
             let load = started.elapsed();
 
-            let mut observer = watch::observer()?;
+            let mut observer = watch::observer();
             let task = request.prepare(loaded)?;
             let problem = task.problem(policy.as_ref())?;
             let mut trace = output.trace();
@@ -109,9 +109,10 @@ impl OutputArguments {
             request.check_worst_case()?;
         }
         output::check_plot(plot)?;
-        output::check_paths(
+        output::check_with(
+            source,
             &[
-                ("MODEL", source.file()),
+                ("--terminal-values", request.criterion.terminal_file()),
                 ("--policy", policy),
                 ("--coordinates", request.set.coordinates.as_deref()),
             ],

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
+use rmdp_io::ModelFile;
 
 use super::{Status, output};
 use crate::request::{Error, ModelOptions, SimulateRequest};
@@ -37,11 +38,9 @@ impl Simulate {
         let Self { policy, request, out, source } = self;
         let request = SimulateRequest { seed: source.seed.unwrap_or(0), ..request };
         let file = (!output::is_stream(&out)).then_some(out.as_path());
-        output::check_paths(
-            &[("MODEL", source.file()), ("--policy", policy.as_deref())],
-            &[("--out", file)],
-        )?;
-        let model = request.load(&source)?;
+        output::check_with(&source, &[("--policy", policy.as_deref())], &[("--out", file)])?;
+        let ModelFile { model, ignored_columns, .. } = request.load(&source)?;
+        output::note_ignored(&ignored_columns);
         let policy = policy.map(|path| rmdp_io::read_policy(&path, &model)).transpose()?;
         let (steps, episodes) = request.write(&model, policy, &out, || ControlFlow::Continue(()))?;
         if file.is_some_and(|file| file.is_file() && !file.starts_with("/dev")) {

@@ -13,7 +13,7 @@ use crate::table::{Align, Table};
 use crate::text::{self, counted, printable};
 
 pub const TABLE_ROWS: usize = 25;
-const NAMED_TERMINALS: usize = 12;
+pub const NAMED_STATES: usize = 12;
 const TARGET_CHARACTERS: usize = 40;
 pub const DIGITS: usize = 7;
 
@@ -37,10 +37,16 @@ pub fn payoff(task: &Task) -> &'static str {
 
 pub fn criterion(task: &Task) -> String {
     let target = text::shortened(&task.target_description, TARGET_CHARACTERS);
+    let ending = if task.terminal_values.is_some() { " with terminal values" } else { "" };
     match task.criterion.clone() {
         Criterion::Discounted { discount } => format!("discount {discount}"),
-        Criterion::FiniteHorizon { horizon, discount: 1.0 } => format!("horizon {horizon}"),
-        Criterion::FiniteHorizon { horizon, discount } => format!("horizon {horizon}, discount {discount}"),
+        Criterion::FiniteHorizon { horizon, discount: 1.0 } => format!("horizon {horizon}{ending}"),
+        Criterion::FiniteHorizon { horizon, discount } => {
+            format!("horizon {horizon}{ending}, discount {discount}")
+        }
+        Criterion::Average { .. } if task.model.durations().is_some() => {
+            "long-run average per unit of time".into()
+        }
         Criterion::Average { .. } => "long-run average".into(),
         Criterion::Reach { horizon: None, .. } => format!("reach {target}"),
         Criterion::Reach { horizon: Some(steps), .. } => {
@@ -62,6 +68,12 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome<'_>) -> io::Result<()> {
         let why = if task.builtin.is_none() { " (no rows, so nothing more is paid)" } else { "" };
         line("terminal", names + why)?;
     }
+    if let Some(last) = model.last_step() {
+        let later = task.criterion.horizon().filter(|&horizon| horizon > last + 1);
+        let later = later.map_or("", |_| "; later steps have only the rows whose step is blank");
+        line("steps", format!("rows for steps up to {last}{later}"))?;
+    }
+    text::columns(&task.ignored_columns).map_or(Ok(()), |columns| line("ignored", columns))?;
     if !task.rewards.is_empty() {
         line("rewards", task.rewards.join(" + "))?;
     }
@@ -89,22 +101,30 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome<'_>) -> io::Result<()> {
     if solution.bias.is_some() {
         let (least, largest) = extremes(&solution.values);
         let [low, high] = [least, largest].map(|gain| text::number(gain, gain, DIGITS));
+        let unit = if model.durations().is_some() { "unit of time" } else { "step" };
         let gains = match low == high {
-            true => format!("{low} per step in every state"),
-            false => format!("from {low} to {high} per step, depending on the state"),
+            true => format!("{low} per {unit} in every state"),
+            false => format!("from {low} to {high} per {unit}, depending on the state"),
         };
         line("gain", gains)?;
     }
-    if let Some(state) = model.initial_state() {
-        let value = text::number(solution.values[state], solution.values[state], DIGITS);
-        line("initial", format!("{value} in state {}", model.states().get(state)))?;
-    }
+    initial(task, &solution.values).map_or(Ok(()), |value| line("initial", value))?;
 
     write!(out, "\n{}", table(model, solution))?;
     if model.state_count() > TABLE_ROWS {
         writeln!(out, "… and {} more; --json prints them all", model.state_count() - TABLE_ROWS)?;
     }
     Ok(())
+}
+
+/// The value where play starts, if the model has a start.
+fn initial(task: &Task, values: &[f64]) -> Option<String> {
+    let (start, (low, high)) = (task.model.start()?, task.initial_range(values)?);
+    let [mean, low, high] = [start.mean(values), low, high].map(|value| text::number(value, value, DIGITS));
+    Some(match start.state() {
+        Some(state) => format!("{mean} in state {}", task.model.states().get(state)),
+        None => format!("{mean} on average, and from {low} to {high}, over {} states", start.entries().len()),
+    })
 }
 
 pub fn sizes(model: &Model) -> String {
@@ -119,7 +139,7 @@ fn sizes_with(model: &Model, transitions: usize) -> String {
 
 /// The states without actions, so that a misspelt next state shows.
 pub fn terminal_names(model: &Model) -> Option<String> {
-    state_names(model, (0..model.state_count()).filter(|&state| model.is_terminal(state)), NAMED_TERMINALS)
+    state_names(model, (0..model.state_count()).filter(|&state| model.is_terminal(state)), NAMED_STATES)
 }
 
 /// The first `limit` of `states` by name, and a count of the rest. `None` if there are none.

@@ -67,7 +67,7 @@ pub fn solution(title: &str, task: &Task, solution: &Solution) -> String {
         // A chart of one gain would only magnify its error.
         if gain == other {
             charts.clear();
-            heading = format!("{title}: {gain} a step");
+            heading = format!("{title}: {gain}{}", if model.durations().is_some() { "" } else { " a step" });
         }
         charts.push(chart(&heading, Axis::linear("bias: total in excess of the gain"), bias));
     }

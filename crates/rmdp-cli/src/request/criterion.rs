@@ -1,6 +1,9 @@
 //! The options that say what the agent optimises.
 
-use clap::Args;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueHint};
 use rmdp_core::Objective;
 use rmdp_planning::{Criterion, Offset};
 
@@ -18,7 +21,10 @@ pub struct CriterionOptions {
     /// Count N steps, undiscounted unless --discount is given too
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub horizon: Option<usize>,
-    /// Take the long-run cost or reward per step, the gain
+    /// A table of state and value, paid at the end of --horizon [default: 0]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub terminal_values: Option<TerminalValues>,
+    /// Take the long-run cost or reward per step or unit of time, the gain
     #[arg(long)]
     pub average: bool,
     /// With --average, make the bias 0 on average or in this state [default: the first state]
@@ -39,6 +45,21 @@ pub struct CriterionOptions {
     /// Take the total cost or reward until a terminal state
     #[arg(long)]
     pub total: bool,
+}
+
+/// What each state pays at the end of a horizon, in the sign of the model's payoffs.
+#[derive(Clone, Debug)]
+pub enum TerminalValues {
+    /// A table of `state,value`.
+    File(PathBuf),
+    /// One for each state.
+    Given(Vec<f64>),
+}
+
+impl From<OsString> for TerminalValues {
+    fn from(path: OsString) -> Self {
+        Self::File(path.into())
+    }
 }
 
 fn parse_discount(text: &str) -> Result<f64, &'static str> {
@@ -69,7 +90,7 @@ impl CriterionOptions {
     /// As [`criterion`](Self::criterion), or if the model has no such state or label.
     pub fn criterion_for(&self, loaded: &LoadedModel) -> Result<Criterion, Error> {
         let states = |option, names: &Option<String>| match names {
-            Some(names) => loaded.states_named(option, names),
+            Some(names) => loaded.targets_named(option, names),
             None => Ok(Vec::new()),
         };
         let mut criterion = self.criterion()?;
@@ -96,6 +117,24 @@ impl CriterionOptions {
         Ok(criterion)
     }
 
+    /// The file that holds the terminal values, if one does.
+    pub fn terminal_file(&self) -> Option<&Path> {
+        if let Some(TerminalValues::File(path)) = &self.terminal_values { Some(path) } else { None }
+    }
+
+    /// The terminal value of each state of `loaded`, if there are any.
+    pub(super) fn terminal_values_for(&self, loaded: &LoadedModel) -> Result<Option<Vec<f64>>, Error> {
+        let mut values = match &self.terminal_values {
+            None => return Ok(None),
+            Some(TerminalValues::File(path)) => rmdp_io::read_terminal_values(path, &loaded.file.model)?,
+            Some(TerminalValues::Given(values)) => values.clone(),
+        };
+        let (given, needed) = (values.len(), loaded.file.model.state_count());
+        require(given == needed, format!("there are {given} terminal values for {needed} states"))?;
+        loaded.file.endings().iter().for_each(|&ending| values[ending] = 0.0);
+        Ok(Some(values))
+    }
+
     /// The criterion that the options name, as far as it is known without a model.
     ///
     /// # Errors
@@ -103,6 +142,10 @@ impl CriterionOptions {
     pub fn criterion(&self) -> Result<Criterion, Error> {
         require(self.offset.is_none() || self.average, "--offset applies only with --average")?;
         require(self.avoid.is_none() || self.reach.is_some(), "--avoid applies only with --reach")?;
+        require(
+            self.terminal_values.is_none() || (self.horizon.is_some() && self.reach.is_none()),
+            "--terminal-values applies only to the total over a --horizon",
+        )?;
         let objective = self.reach_objective.unwrap_or(Objective::Maximize);
         let reach = Criterion::Reach { target: vec![], avoid: vec![], objective, horizon: self.horizon };
         let undiscounted = [

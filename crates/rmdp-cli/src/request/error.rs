@@ -7,6 +7,9 @@ pub enum Error {
     /// An option is missing, out of range, or does not apply.
     #[error("{0}")]
     Usage(String),
+    /// The model lacks something that the question needs.
+    #[error("{0}")]
+    Input(String),
     /// A file could not be read or written.
     #[error(transparent)]
     File(#[from] rmdp_io::Error),

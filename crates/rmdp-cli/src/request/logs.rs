@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
+use rmdp_core::memory::ensure_fits;
 use rmdp_core::{DecisionRule, Model, Policy};
-use rmdp_io::Labels;
-use rmdp_learning::{Fit, Fitted, LearnError, Shape, Tally, trajectories};
+use rmdp_io::{Labels, Log, ModelFile};
+use rmdp_learning::{Arrival, Fit, Fitted, LearnError, Shape, Tally, trajectories};
 
 use super::learn::parse_samples;
-use super::{Error, ModelOptions, require};
+use super::{ColumnOptions, Error, ModelOptions, require};
 
 /// The shape named `tv` or `interval`.
 ///
@@ -28,7 +29,7 @@ pub fn parse_shape(name: &str) -> Result<Shape, Error> {
 /// A model and its set from a log.
 #[derive(Args, Clone, Debug)]
 pub struct FitRequest {
-    /// A table of state, action, next_state, cost or reward, and optionally terminated; or -
+    /// A table of state, action, next_state, cost or reward, and optionally terminated and count; or -
     #[arg(value_hint = ValueHint::FilePath)]
     pub log: PathBuf,
     /// The probability with which the set holds the true model
@@ -43,6 +44,17 @@ pub struct FitRequest {
     /// The least and the largest possible cost, or reward [default: the log's]
     #[arg(long, visible_alias = "reward-range", value_name = "LOW,HIGH", value_parser = parse_range, allow_hyphen_values = true)]
     pub cost_range: Option<[f64; 2]>,
+    /// What the log's columns mean.
+    #[command(flatten)]
+    pub columns: ColumnOptions,
+}
+
+/// The fit of a log, and what reading the log left out.
+pub struct FittedLog {
+    /// The model and its set.
+    pub fitted: Fitted,
+    /// The log's unused columns and rows.
+    pub log: Log,
 }
 
 fn parse_range(text: &str) -> Result<[f64; 2], &'static str> {
@@ -64,6 +76,7 @@ impl FitRequest {
             shape: Shape::default(),
             successors: None,
             cost_range: None,
+            columns: ColumnOptions::default(),
         }
     }
 
@@ -71,7 +84,7 @@ impl FitRequest {
     ///
     /// # Errors
     /// If an option is out of range, or a file is malformed or contradicts an option.
-    pub fn run(&self) -> Result<Fitted, Error> {
+    pub fn run(&self) -> Result<FittedLog, Error> {
         let mut fit = Fit { shape: self.shape, payoff_range: self.cost_range, ..Fit::new(self.confidence) };
         fit.check().map_err(Error::usage)?;
         let (mut states, mut actions, mut tally) = (Labels::new(), Labels::new(), Tally::default());
@@ -87,12 +100,16 @@ impl FitRequest {
             })?;
         }
         let [low, high] = self.cost_range.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
-        let objective = rmdp_io::read_log(&self.log, |row| {
+        let log = rmdp_io::read_log(&self.log, &self.columns.to_columns(), |row| {
             if !(low..=high).contains(&row.payoff) {
                 return Err(format!("{} lies outside --cost-range {low},{high}", row.payoff));
             }
-            let (state, next) = (number(&mut states, row.state)?, number(&mut states, row.next_state)?);
-            tally.record(state, number(&mut actions, row.action)?, next, row.payoff, row.terminated);
+            let state = number(&mut states, row.state)?;
+            let arrival = match row.next_state.map(|next| number(&mut states, next)).transpose()? {
+                Some(next) if !row.terminated => Arrival::In(next),
+                next => Arrival::Terminated(next),
+            };
+            tally.record_many(state, number(&mut actions, row.action)?, arrival, row.payoff, row.count);
             Ok(())
         })?;
         let ((states, state_of), (actions, action_of)) = (states.finish(), actions.finish());
@@ -109,7 +126,7 @@ impl FitRequest {
             (*state, *next) = (state_of[*state as usize], state_of[*next as usize]);
             *action = action.map(|action| action_of[action as usize]);
         }
-        Ok(fit.run(&tally, &states, &actions, objective)?)
+        Ok(FittedLog { fitted: fit.run(&tally, &states, &actions, log.objective)?, log })
     }
 }
 
@@ -139,9 +156,9 @@ impl SimulateRequest {
     ///
     /// # Errors
     /// If the log would be empty or might never end, or as [`ModelOptions::load`].
-    pub fn load(&self, source: &ModelOptions) -> Result<Model, Error> {
+    pub fn load(&self, source: &ModelOptions) -> Result<ModelFile, Error> {
         self.check()?;
-        Ok(source.load_seeded(self.seed)?.file.model)
+        Ok(source.load_seeded(self.seed)?.file)
     }
 
     /// Writes a log of `policy`, or of uniformly drawn actions, and returns its steps and episodes.
@@ -158,7 +175,7 @@ impl SimulateRequest {
         observer: impl Fn() -> ControlFlow<()>,
     ) -> Result<(usize, u64), Error> {
         self.check()?;
-        let policy = policy.unwrap_or_else(|| DecisionRule::uniform(model).into());
+        let policy = policy.map_or_else(|| self.uniform_policy(model), Ok)?;
         let mut written = (0, 0);
         let steps = trajectories(model, &policy, self.horizon, ChaCha8Rng::seed_from_u64(self.seed))?
             .take(self.samples.map_or(usize::MAX, |samples| samples as usize))
@@ -167,6 +184,19 @@ impl SimulateRequest {
             .inspect(|&(episode, ..)| written = (written.0 + 1, episode + 1));
         rmdp_io::write_log(out, model, steps)?;
         Ok(written)
+    }
+
+    fn uniform_policy(&self, model: &Model) -> Result<Policy, Error> {
+        let Some(last) = model.last_step() else { return Ok(DecisionRule::uniform(model).into()) };
+        let horizon = self
+            .horizon
+            .ok_or_else(|| Error::usage("the model's rows depend on the 'step', so it needs --horizon"))?;
+        let bytes = 100.0 * model.state_count() as f64 * horizon.min(last + 1) as f64 + 32.0 * horizon as f64;
+        ensure_fits("a policy for every step of this horizon", bytes).map_err(LearnError::from)?;
+        let mut rules: Vec<_> =
+            (0..horizon.min(last + 1)).map(|step| DecisionRule::uniform_at(model, step)).collect();
+        rules.resize(horizon, DecisionRule::uniform_at(model, last + 1));
+        Ok(Policy::TimeDependent(rules))
     }
 
     fn check(&self) -> Result<(), Error> {

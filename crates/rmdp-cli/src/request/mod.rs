@@ -4,9 +4,11 @@
 //! help. An option that was not given is `None` or `false`, and one that is given but does not apply is
 //! an [`Error::Usage`]. Each `check` finds the mistakes that show without reading a file.
 
+mod columns;
 mod criterion;
 mod error;
 pub mod learn;
+mod loaded;
 mod logs;
 mod model;
 pub mod policy_conditioned;
@@ -19,17 +21,19 @@ mod threads;
 mod trace;
 
 use clap::Args;
-use rmdp_core::sets::{CarriedSet, Support};
-use rmdp_core::{Model, Policy, UncertaintySet};
+use rmdp_core::sets::{CarriedSet, Family, Support};
+use rmdp_core::{Model, ModelError, Policy, UncertaintySet};
 use rmdp_envs::Builtin;
 use rmdp_io::ModelFile;
-use rmdp_planning::{Criterion, Nature, Problem, Solution};
+use rmdp_planning::{Criterion, Nature, PlanError, Problem, Solution};
 
-pub use criterion::CriterionOptions;
+pub use columns::ColumnOptions;
+pub use criterion::{CriterionOptions, TerminalValues};
 pub use error::Error;
 pub(crate) use error::require;
-pub use logs::{FitRequest, SimulateRequest, parse_shape};
-pub use model::{LoadedModel, ModelOptions};
+pub use loaded::LoadedModel;
+pub use logs::{FitRequest, FittedLog, SimulateRequest, parse_shape};
+pub use model::ModelOptions;
 pub use set::{Rectangularity, SetChoice, SetOptions, parse_support};
 pub use solver::{SolverOptions, parse_method};
 pub use study::CompareRequest;
@@ -89,19 +93,56 @@ impl Request {
     /// Builds the set around a model.
     ///
     /// # Errors
-    /// As [`check`](Self::check), if the set does not fit the model, a target is unknown, or the
-    /// answer depends on a direction that was not given.
+    /// As [`check`](Self::check), if the set or the criterion does not fit the model, a target is
+    /// unknown, or the answer depends on something that the file does not say.
     pub fn prepare(&self, loaded: LoadedModel) -> Result<Task, Error> {
         self.check()?;
         let criterion = self.criterion.criterion_for(&loaded)?;
+        self.check_file(&loaded.file, &criterion)?;
         self.check_direction(&loaded.file)?;
-        let LoadedModel { file: ModelFile { model, set: carried, rewards, .. }, builtin } = loaded;
+        let terminal_values = self.criterion.terminal_values_for(&loaded)?;
+        let LoadedModel { file: ModelFile { model, set: carried, rewards, ignored_columns, .. }, builtin } =
+            loaded;
         let model = if self.set.expected_costs { model.with_expected_costs() } else { model };
         let (set, set_description) = self.build_set(&model, carried)?;
         let nature = if self.set.optimistic { Nature::Helpful } else { Nature::Adverse };
         let rewards = if self.criterion.reach.is_some() { Vec::new() } else { rewards };
         let target_description = self.criterion.target_description();
-        Ok(Task { model, builtin, rewards, set, set_description, criterion, target_description, nature })
+        Ok(Task {
+            model,
+            builtin,
+            rewards,
+            ignored_columns,
+            set,
+            set_description,
+            criterion,
+            terminal_values,
+            target_description,
+            nature,
+        })
+    }
+
+    /// Checks that the file says what the question needs, and nothing that the question would drop.
+    fn check_file(&self, file: &ModelFile, criterion: &Criterion) -> Result<(), Error> {
+        if let Some(cause) = file.unusable_payoffs.as_ref().filter(|_| self.criterion.reach.is_none()) {
+            return Err(Error::usage(cause));
+        }
+        require(
+            file.model.last_step().is_none() || criterion.horizon().is_some(),
+            "the model's rows depend on the 'step', so it needs --horizon",
+        )?;
+        require(
+            file.model.durations().is_none()
+                || (self.criterion.discount.is_none() && criterion.horizon().is_none()),
+            "the model has a 'duration' for each pair, which --discount and --horizon would not count: use \
+         --average, or --ignore duration if every step counts alike",
+        )?;
+        let transports = matches!(self.set.choice, Some(SetChoice::Ball(Family::Wasserstein, _)));
+        let has_points = self.set.coordinates.is_some() || file.model.parts().geometry.is_some();
+        require(
+            !(transports && file.arbitrary_ids) || has_points,
+            "a wasserstein set needs distances, and this format's state numbers are none: give --coordinates FILE",
+        )
     }
 
     /// The direction matters as soon as the agent or nature has a choice.
@@ -144,12 +185,16 @@ pub struct Task {
     pub builtin: Option<Builtin>,
     /// The reward structures that make up the payoffs, if the file has any and they count.
     pub rewards: Vec<String>,
+    /// The columns of the file that play no part.
+    pub ignored_columns: Vec<String>,
     /// The distributions that nature chooses from.
     pub set: Box<dyn UncertaintySet>,
     /// The set in a few words.
     pub set_description: String,
     /// What the agent optimises.
     pub criterion: Criterion,
+    /// What each state pays at the end of the horizon, if anything.
+    pub terminal_values: Option<Vec<f64>>,
     /// The criterion's target as it was given, and what to avoid. Empty if it has none.
     pub target_description: String,
     /// Whose side nature is on.
@@ -162,11 +207,57 @@ impl Task {
     /// # Errors
     /// If the set, the criterion or the policy does not fit the model.
     pub fn problem<'a>(&'a self, policy: Option<&'a Policy>) -> Result<Problem<'a>, Error> {
-        let problem = Problem::new(&self.model, &*self.set, self.criterion.clone())?.with_nature(self.nature);
+        let problem = Problem::new(&self.model, &*self.set, self.criterion.clone())
+            .map_err(|error| self.advised(error));
+        let mut problem = problem?.with_nature(self.nature);
+        if let Some(values) = &self.terminal_values {
+            problem = problem.with_terminal_values(values)?;
+        }
         Ok(match policy {
             Some(policy) => problem.with_policy(policy)?,
             None => problem,
         })
+    }
+
+    /// Adds what the options can do about a state that has no rows at some step.
+    fn advised(&self, error: PlanError) -> Error {
+        let PlanError::Model(ModelError::MissingStep { step, last, .. }) = error else { return error.into() };
+        let advice = match step {
+            0 if self.model.start().is_none() => "if play cannot start there, give --initial".into(),
+            _ if step > last => format!("its rows cover a --horizon of {}", last + 1),
+            1.. if self.set.confinement() == Support::Full => {
+                "--support listed keeps nature from moving it there".into()
+            }
+            _ => return error.into(),
+        };
+        Error::Input(format!("{error}; {advice}"))
+    }
+
+    /// One number for all of `values`: their mean under the model's start, or else over its states.
+    pub fn overall(&self, values: &[f64]) -> f64 {
+        let mean = || values.iter().map(|value| value / values.len() as f64).sum();
+        self.initial_value(values).unwrap_or_else(mean)
+    }
+
+    /// What [`overall`](Self::overall) takes, in a few words.
+    pub fn overall_description(&self) -> String {
+        match (self.model.initial_state(), self.model.start()) {
+            (Some(state), _) => format!("from state {}", self.model.states().get(state)),
+            (None, Some(start)) => format!("mean over {} initial states", start.entries().len()),
+            (None, None) => "mean over states".into(),
+        }
+    }
+
+    /// The mean of `values` under the model's start, if it has one.
+    pub fn initial_value(&self, values: &[f64]) -> Option<f64> {
+        self.model.start().map(|start| start.mean(values))
+    }
+
+    /// The least and the largest of `values` in the states where play may start, if the model has a start.
+    pub fn initial_range(&self, values: &[f64]) -> Option<(f64, f64)> {
+        self.model
+            .start()
+            .map(|start| trace::extremes(&start.states().map(|state| values[state]).collect::<Vec<_>>()))
     }
 
     /// For each state, the least and the largest true value that the solution's error bound allows.

@@ -7,10 +7,7 @@ use rmdp_core::{Model, Objective};
 use rmdp_envs::{Builtin, Tile};
 use rmdp_io::{Format, ModelFile, ReadOptions};
 
-use super::{Error, require};
-
-/// The most labels that a message lists.
-const LISTED_LABELS: usize = 20;
+use super::{ColumnOptions, Error, LoadedModel, require};
 
 /// Where a model comes from, and how to read it.
 #[derive(Args, Clone, Debug, Default)]
@@ -28,62 +25,24 @@ pub struct ModelOptions {
     /// Read payoffs as rewards, where the file does not say; with --reach, seek a high probability
     #[arg(long)]
     pub maximize: bool,
-    /// The reward structures to add up, by name or by number from 1 [default: the first]
+    /// The reward structures to add up, by name or by number from 1 [default: the only one, or PRISM's first]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     pub rewards: Vec<String>,
     /// Rescale each pair's probabilities to sum to 1
     #[arg(long)]
     pub normalize: bool,
-    /// Whether a table may lack costs and rewards.
+    /// What a table's columns mean.
+    #[command(flatten)]
+    pub columns: ColumnOptions,
+    /// Where play starts: a state, or a table of state and probability [default: as the model says]
+    #[arg(long, value_name = "STATE|FILE", allow_negative_numbers = true, value_hint = ValueHint::FilePath)]
+    pub initial: Option<PathBuf>,
+    /// Whether the question needs no costs or rewards, so that a file may lack usable ones.
     #[arg(skip)]
     pub payoffs_optional: bool,
     /// The seed of a random built-in [default: 0]
     #[arg(long, value_name = "K")]
     pub seed: Option<u64>,
-}
-
-/// A validated model, and where it came from.
-#[derive(Clone)]
-pub struct LoadedModel {
-    /// The model, with its set and its labels.
-    pub file: ModelFile,
-    /// The built-in that made it, if any did.
-    pub builtin: Option<Builtin>,
-}
-
-impl From<ModelFile> for LoadedModel {
-    fn from(file: ModelFile) -> Self {
-        Self { file, builtin: None }
-    }
-}
-
-impl LoadedModel {
-    /// The union of a comma-separated list of labels and states, ascending. A label wins over a
-    /// state of its name, and a name that holds a comma can stand alone.
-    pub(super) fn states_named(&self, option: &str, list: &str) -> Result<Vec<usize>, Error> {
-        let state = rmdp_io::lookup(self.file.model.states());
-        let find = |name: &str| self.file.labels.get(name).cloned().or_else(|| Some(vec![state(name)?]));
-        if let Some(states) = find(list) {
-            return Ok(states);
-        }
-        let mut states = Vec::new();
-        for name in list.split(',').map(str::trim) {
-            states.extend(find(name).ok_or_else(|| self.unknown_name(option, name))?);
-        }
-        states.sort_unstable();
-        states.dedup();
-        Ok(states)
-    }
-
-    fn unknown_name(&self, option: &str, name: &str) -> Error {
-        let labels: Vec<_> = self.file.labels.keys().take(LISTED_LABELS).map(String::as_str).collect();
-        let known = match self.file.labels.len() {
-            0 => "the model has no labels".into(),
-            1..=LISTED_LABELS => format!("the labels are {}", labels.join(", ")),
-            _ => format!("the labels include {}", labels.join(", ")),
-        };
-        Error::usage(format!("{option}: no label or state is named '{name}'; {known}"))
-    }
 }
 
 impl ModelOptions {
@@ -103,11 +62,24 @@ impl ModelOptions {
     /// If an option does not apply to this kind of source, or the model is malformed.
     pub fn load(&self) -> Result<LoadedModel, Error> {
         let Some(builtin) = self.checked_builtin()? else {
-            return Ok(rmdp_io::read_model(&self.source, &self.read_options())?.into());
+            return self.started(rmdp_io::read_model(&self.source, &self.read_options())?.into());
         };
         let mut file = ModelFile::new(builtin.model(self.seed.unwrap_or(0))?);
         file.labels.extend(labels(&builtin, &file.model));
-        Ok(LoadedModel { file, builtin: Some(builtin) })
+        self.started(LoadedModel { file, builtin: Some(builtin) })
+    }
+
+    /// `loaded`, with the start that the options give.
+    pub(super) fn started(&self, loaded: LoadedModel) -> Result<LoadedModel, Error> {
+        match &self.initial {
+            Some(initial) => loaded.starting_in(initial),
+            None => Ok(loaded),
+        }
+    }
+
+    /// The format of the file, as far as the options and its name say.
+    pub fn format(&self) -> Option<Format> {
+        self.format.or_else(|| Format::of(self.file()?))
     }
 
     /// As [`load`](Self::load), for work that has a `seed` of its own, which a random built-in shares.
@@ -138,6 +110,7 @@ impl ModelOptions {
             normalize,
             payoffs_optional,
             rewards: self.rewards.clone(),
+            columns: self.columns.to_columns(),
         }
     }
 
@@ -147,6 +120,10 @@ impl ModelOptions {
         require(self.format.is_none(), "--from does not apply to a built-in model")?;
         require(!self.normalize, "--normalize does not apply to a built-in model")?;
         require(self.rewards.is_empty(), "--rewards does not apply to a built-in model")?;
+        require(
+            self.columns.to_columns().is_empty(),
+            "--columns and --ignore do not apply to a built-in model",
+        )?;
         require(
             self.objective().is_none(),
             "--minimize and --maximize apply to a built-in model only with --reach: it has its own direction",

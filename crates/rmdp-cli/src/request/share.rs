@@ -7,7 +7,7 @@ use rand_chacha::ChaCha8Rng;
 use rmdp_envs::Builtin;
 use rmdp_io::{ModelFile, Share};
 
-use super::{Error, LoadedModel, ModelOptions};
+use super::{Error, LoadedModel, ModelOptions, require};
 
 impl ModelOptions {
     /// A share of the model that [`load`](Self::load) gives, and its states. Only a Garnet or a table
@@ -20,14 +20,15 @@ impl ModelOptions {
                 let states = start(share.index)..start(share.index + 1);
                 let held = if states.is_empty() { 0..1 } else { states.clone() };
                 let model = garnet.rows_of(held, &mut ChaCha8Rng::seed_from_u64(self.seed.unwrap_or(0)))?;
-                return Ok((LoadedModel { file: ModelFile::new(model), builtin }, states));
+                return Ok((self.started(LoadedModel { file: ModelFile::new(model), builtin })?, states));
             }
             None if let Some((file, states)) = share.read(&self.source, &self.read_options())? => {
-                return Ok((file.into(), states));
+                return Ok((self.started(file.into())?, states));
             }
             _ => {}
         }
         let LoadedModel { file: whole, builtin } = self.load()?;
+        require(whole.model.last_step().is_none(), "rows that depend on the step run on one rank only")?;
         let (model, set, states) = share.cut(&whole.model, whole.set.as_ref());
         Ok((LoadedModel { file: ModelFile { model, set, ..whole }, builtin }, states))
     }

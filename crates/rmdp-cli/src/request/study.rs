@@ -89,16 +89,4 @@ impl Task {
     ) -> Result<Blackwell, Error> {
         Ok(blackwell(&self.problem(policy)?, observer)?)
     }
-
-    /// One number for all of `values`: the initial state's, or else the mean over states.
-    pub fn overall(&self, values: &[f64]) -> f64 {
-        let mean = || values.iter().map(|value| value / values.len() as f64).sum();
-        self.model.initial_state().map_or_else(mean, |state| values[state])
-    }
-
-    /// What [`overall`](Self::overall) takes, in a few words.
-    pub fn overall_description(&self) -> String {
-        let in_state = |state| format!("from state {}", self.model.states().get(state));
-        self.model.initial_state().map_or_else(|| "mean over states".into(), in_state)
-    }
 }

@@ -61,6 +61,15 @@ fn tables_are_shared_out_with_the_sets_that_they_carry() {
 }
 
 #[test]
+fn ranks_agree_on_outcomes_durations_and_terminal_values() {
+    let rows = "a,x,b,0.5,1,2 a,x,b,0.5,7,2 a,y,c,1,2,0.5 b,x,a,0.4,0,1 b,x,c,0.6,3,1 c,x,a,1,4,3";
+    let folder = Folder::with_model(&format!("{COSTS},duration"), rows);
+    folder.write("ends.csv", "state,value\nb,10\nc,-4\n");
+    folder.agrees_on(3, "model.csv --average --set kl:0.1");
+    folder.agrees_on(2, "model.csv --ignore duration --horizon 3 --terminal-values ends.csv --set tv:0.1");
+}
+
+#[test]
 fn other_models_are_cut_with_the_sets_that_they_carry() {
     let rows = "0,0,0,1,1,2 0,0,1,2,1,5 1,0,0,0,1,1 1,1,0,2,1,0 1,1,1,1,1,3 2,0,0,0,1,4 2,0,1,1,1,7";
     let folder = Folder::with_model("idstatefrom,idaction,idoutcome,idstateto,probability,reward", rows);

@@ -42,10 +42,12 @@ fn courier() -> Folder {
 #[test]
 fn reward_structures_are_chosen_added_and_named() {
     let (folder, command) = (courier(), "solve courier.drn --until goal");
-    folder.fails(2, command, &["--minimize or --maximize"]);
-    for (choice, name, truth) in
-        [("", "time", 4.0), ("--rewards 2", "fuel", 12.0), ("--rewards time,fuel", "time + fuel", 16.0)]
-    {
+    folder.fails(2, &format!("{command} --rewards time"), &["--minimize or --maximize"]);
+    for (choice, name, truth) in [
+        ("--rewards time", "time", 4.0),
+        ("--rewards 2", "fuel", 12.0),
+        ("--rewards time,fuel", "time + fuel", 16.0),
+    ] {
         let command = format!("{command} --minimize {choice}");
         assert_encloses(&folder.json(&command), truth);
         assert!(folder.text(&command).contains(&format!("rewards   {name}\n")));
@@ -54,9 +56,9 @@ fn reward_structures_are_chosen_added_and_named() {
 
 #[test]
 fn a_conversion_keeps_labels_sets_and_rewards() {
-    for out in ["copy.drn", "copy.tra", "copy.pexp", "copy.npz", "copy.tra --to storm"] {
-        let (folder, copy) = (courier(), out.split(' ').next().unwrap());
-        folder.text(&format!("convert courier.drn --rewards fuel {out}"));
+    for copy in ["copy.drn", "copy.tra", "copy.pexp", "copy.npz"] {
+        let folder = courier();
+        folder.text(&format!("convert courier.drn --rewards fuel {copy}"));
         assert_encloses(&folder.json(&format!("solve {copy} --until goal --minimize")), 12.0);
         assert_encloses(&folder.json(&format!("solve {copy} --reach crash --maximize --optimistic")), 0.625);
     }
@@ -65,10 +67,10 @@ fn a_conversion_keeps_labels_sets_and_rewards() {
 #[test]
 fn formats_without_labels_keep_the_set() {
     let folder = courier();
-    folder.text("convert courier.drn --minimize copy.csv");
+    folder.text("convert courier.drn --rewards time --minimize copy.csv");
     assert_encloses(&folder.json("solve copy.csv --until 1"), 4.0);
     folder.write("free.drn", &COURIER.replace("[1, 0] init", "[0, 0] init"));
-    folder.text("convert free.drn copy.bmdp");
+    folder.text("convert free.drn --rewards time copy.bmdp");
     assert_encloses(&folder.json("solve copy.bmdp --reach goal --minimize --optimistic"), 0.375);
 }
 
@@ -91,6 +93,8 @@ fn info_reports_what_a_file_holds() {
         "labels": {"crash": ["2"], "goal": ["1"], "init": ["0"]},
         "reward_structures": ["time", "fuel"], "rewards": ["fuel"],
         "set": "interval", "direction": null, "cost_range": [0.0, 3.0],
+        "initial": {"0": 1.0}, "ignored_columns": [], "duration_range": null, "last_step": null,
+        "unusable_rewards": null,
     });
     assert_eq!(courier().json("info courier.drn --rewards fuel"), expected);
     let summary = Folder::new().text("info frozenlake");

@@ -128,7 +128,7 @@ fn a_foreign_or_damaged_checkpoint_is_refused() {
     folder.fails(1, &format!("{learn} --resume small.csv"), &["not a checkpoint"]);
 
     let whole = fs::read(folder.path("run")).unwrap();
-    let changed = |index: usize| [&whole[..index], &[whole[index] ^ 3], &whole[index + 1..]].concat();
+    let changed = |index: usize| [&whole[..index], &[whole[index] ^ 7], &whole[index + 1..]].concat();
     for (bytes, cause) in
         [(changed(whole.len() / 2), "corrupt"), (whole[..50].into(), "corrupt"), (changed(16), "version")]
     {
@@ -139,16 +139,18 @@ fn a_foreign_or_damaged_checkpoint_is_refused() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn ctrl_c_saves_a_run_that_resumes_exactly() {
-    let folder = Folder::new();
-    let learn = format!("learn garnet.csv --algorithm q {CONTAMINATED}");
-    let output =
-        crate::process::interrupted(folder.command(&format!("{learn} --samples 1e14 --save run --json")));
-    assert_eq!(output.status.code(), Some(3));
-    let result: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!(result["converged"], false);
-    let learn = format!("{learn} --samples {}", result["samples"].as_u64().unwrap() + 5000);
-    assert_eq!(timeless(folder.json(&format!("{learn} --resume run"))), timeless(folder.json(&learn)));
+fn ctrl_c_and_sigterm_save_a_run_that_resumes_exactly() {
+    for signal in ["INT", "TERM"] {
+        let folder = Folder::new();
+        let learn = format!("learn garnet.csv --algorithm q {CONTAMINATED}");
+        let endless = folder.command(&format!("{learn} --samples 1e14 --save run --json"));
+        let output = crate::process::interrupted(endless, signal);
+        assert_eq!(output.status.code(), Some(3));
+        let result: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(result["converged"], false);
+        let learn = format!("{learn} --samples {}", result["samples"].as_u64().unwrap() + 5000);
+        assert_eq!(timeless(folder.json(&format!("{learn} --resume run"))), timeless(folder.json(&learn)));
+    }
 }
 
 #[test]

@@ -135,7 +135,7 @@ fn a_model_and_a_log_are_not_taken_for_each_other() {
     let folder = with_log(LOG, "a,go,a,1,0");
     folder.fails(1, "fit small.csv", &["is a model"]);
     folder.fails(1, "solve log.csv --discount 0.9", &["rmdp fit"]);
-    let propensities = with_log("state,action,next_state,cost,probability", "a,go,a,1,0.5 a,go,a,2,0.5");
+    let propensities = with_log("state,action,next_state,cost,probability", "a,go,a,1,0.5 a,go,a,1,0.5");
     assert_eq!(propensities.json("fit log.csv")["samples"], 2);
 }
 

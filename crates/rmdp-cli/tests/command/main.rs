@@ -9,12 +9,15 @@ mod formats;
 mod hard_cases;
 mod learn;
 mod logs;
+mod other_tools;
 mod policy_conditioned;
 mod process;
 mod reference;
+mod released;
 mod s_rectangular;
 mod stopping;
 mod studies;
+mod written_problem;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -26,13 +29,17 @@ use tempfile::TempDir;
 const COSTS: &str = "state,action,next_state,probability,cost";
 const REWARDS: &str = "state,action,next_state,probability,reward";
 
-/// A scratch folder that starts with a copy of the reference files.
+/// A scratch folder that starts with a copy of some files.
 struct Folder(TempDir);
 
 impl Folder {
     fn new() -> Self {
+        Self::copy_of("reference")
+    }
+
+    fn copy_of(name: &str) -> Self {
         let folder = Self(TempDir::new().unwrap());
-        for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/reference")).unwrap() {
+        for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(name)).unwrap() {
             let entry = entry.unwrap();
             fs::copy(entry.path(), folder.0.path().join(entry.file_name())).unwrap();
         }

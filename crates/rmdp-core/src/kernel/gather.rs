@@ -5,15 +5,9 @@
 #![allow(unsafe_code)]
 
 /// Replaces `out` with `values[target]` for each target.
-///
-/// The targets must be strictly ascending, as a model's are: a row as long as `values` is taken
-/// to list every state.
 #[inline]
 pub fn gather(targets: &[u32], values: &[f64], out: &mut Vec<f64>) {
     out.clear();
-    if targets.len() == values.len() {
-        return out.extend_from_slice(values);
-    }
     out.extend(targets.iter().map(|&target| values[target as usize]));
 }
 

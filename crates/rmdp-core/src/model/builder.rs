@@ -3,22 +3,37 @@
 use ndarray::{ArrayView2, ArrayView3};
 
 use super::parts::{check_index, check_names};
-use super::{Costs, Geometry, Model, ModelError, Names, Objective, Parts, Place};
-use crate::memory::ensure_fits;
+use super::{Costs, Geometry, Model, ModelError, Names, Objective, Parts, Place, Start, Timing};
+use crate::memory::{ensure_fits, reserve_one};
+
+/// The step of an entry that holds at all of them.
+const EVERY_STEP: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
     state: u32,
     action: u32,
+    step: u32,
     target: u32,
     probability: f64,
     cost: f64,
 }
 
+impl Entry {
+    fn step(&self) -> Option<u32> {
+        Some(self.step).filter(|&step| step != EVERY_STEP)
+    }
+
+    fn pair(&self) -> (u32, u32, Option<u32>) {
+        (self.state, self.action, self.step())
+    }
+}
+
 /// Collects transitions in any order.
 ///
-/// Repeated transitions add their probabilities and average their payoffs by probability. A
-/// transition with probability 0 stays listed. A state with no transitions is terminal.
+/// Transitions with the same next state and the same payoff add their probabilities. Those that
+/// differ in payoff stay apart, so that nature can reweight them. A transition with probability 0
+/// stays listed. A state with no transitions is terminal.
 ///
 /// ```
 /// use rmdp_core::{ModelBuilder, Objective};
@@ -34,6 +49,9 @@ struct Entry {
 pub struct ModelBuilder {
     parts: Parts,
     entries: Vec<Entry>,
+    step: u32,
+    /// Each as `(state, action, duration)`.
+    durations: Vec<(usize, usize, f64)>,
     normalize: bool,
 }
 
@@ -61,16 +79,18 @@ impl ModelBuilder {
             probabilities: Vec::new(),
             costs: Costs::PerPair(Vec::new()),
             objective,
-            initial_state: None,
+            timing: Timing::Stationary,
+            start: None,
             geometry: None,
         };
-        Ok(Self { parts, entries: Vec::new(), normalize: false })
+        Ok(Self { parts, entries: Vec::new(), step: EVERY_STEP, durations: Vec::new(), normalize: false })
     }
 
     /// Adds a transition. `payoff` is a cost or a reward, as the objective says.
     ///
     /// # Errors
-    /// If an index is out of range, the probability is negative, or a number is not finite.
+    /// If an index is out of range, the probability is negative, a number is not finite, or memory
+    /// runs out.
     #[inline]
     pub fn transition(
         &mut self,
@@ -84,16 +104,19 @@ impl ModelBuilder {
         check_index("state", state, states.len())?;
         check_index("action", action, actions.len())?;
         check_index("state", next_state, states.len())?;
-        let place = || Place::new(states, state, actions, action);
+        let step = self.step;
+        let place = || Place::new(states, state, actions, action, (step != EVERY_STEP).then_some(step));
         if !(0.0..f64::INFINITY).contains(&probability) {
             return Err(ModelError::Probability { place: place(), probability });
         }
         if !payoff.is_finite() {
             return Err(ModelError::Cost { place: place() });
         }
+        reserve_one("the model", &mut self.entries)?;
         self.entries.push(Entry {
             state: state as u32,
             action: action as u32,
+            step,
             target: next_state as u32,
             probability,
             cost: objective.signed(payoff),
@@ -101,9 +124,33 @@ impl ModelBuilder {
         Ok(self)
     }
 
-    /// Sets the state in which episodes start.
+    /// Makes the transitions that follow hold at this step alone, counted from 0, or with `None` at
+    /// every step again. A state's action has rows of one kind or of the other.
+    ///
+    /// # Errors
+    /// If the step is 2³² − 1 or more.
+    pub fn at_step(&mut self, step: Option<usize>) -> Result<&mut Self, ModelError> {
+        if let Some(count) = step.filter(|&step| step >= EVERY_STEP as usize) {
+            return Err(ModelError::TooMany { kind: "step", count: count.saturating_add(1) });
+        }
+        self.step = step.map_or(EVERY_STEP, |step| step as u32);
+        Ok(self)
+    }
+
+    /// Sets the time that `action` takes in `state`. If one pair has a duration, all need one.
+    pub fn duration(&mut self, state: usize, action: usize, duration: f64) -> &mut Self {
+        self.durations.push((state, action, duration));
+        self
+    }
+
+    /// Sets the state in which play starts.
     pub fn initial_state(&mut self, state: usize) -> &mut Self {
-        self.parts.initial_state = Some(state);
+        self.start(state.into())
+    }
+
+    /// Sets where play starts.
+    pub fn start(&mut self, start: Start) -> &mut Self {
+        self.parts.start = Some(start);
         self
     }
 
@@ -123,47 +170,70 @@ impl ModelBuilder {
     /// Sorts and validates the transitions.
     ///
     /// # Errors
-    /// If there are none, or a row's sum is further than [`SUM_TOLERANCE`](super::SUM_TOLERANCE)
-    /// from 1.
+    /// If there are none, a row's sum is further than [`SUM_TOLERANCE`](super::SUM_TOLERANCE) from
+    /// 1, or the steps or durations do not fit the pairs.
     pub fn build(self) -> Result<Model, ModelError> {
-        let Self { mut parts, mut entries, normalize } = self;
+        let Self { mut parts, mut entries, durations, normalize, .. } = self;
+        ensure_fits("the model", BYTES_TO_BUILD * entries.len() as f64)?;
         // Stable, so that repeated transitions add up in the order given.
-        if !entries.is_sorted_by_key(|entry| (entry.state, entry.action)) {
-            entries.sort_by_key(|entry| (entry.state, entry.action));
+        if !entries.is_sorted_by_key(Entry::pair) {
+            entries.sort_by_key(Entry::pair);
         }
-        let mut costs = Vec::with_capacity(entries.len());
+        let has_steps = entries.iter().any(|entry| entry.step != EVERY_STEP);
+        let (mut costs, mut steps) = (Vec::with_capacity(entries.len()), Vec::new());
         parts.targets.reserve_exact(entries.len());
         parts.probabilities.reserve_exact(entries.len());
-        for row in entries.chunk_by_mut(|a, b| (a.state, a.action) == (b.state, b.action)) {
-            row.sort_by_key(|entry| entry.target);
-            let sum: f64 = row.iter().map(|entry| entry.probability).sum();
+        for row in entries.chunk_by_mut(|a, b| a.pair() == b.pair()) {
+            row.sort_by(|a, b| a.target.cmp(&b.target).then(a.cost.total_cmp(&b.cost)));
+            let sum = total(row);
             let scale = if normalize && sum > 0.0 && sum.is_finite() { sum } else { 1.0 };
             parts.pair_starts.resize(row[0].state as usize + 1, parts.pair_actions.len());
             parts.pair_actions.push(row[0].action);
-            for repeats in row.chunk_by(|a, b| a.target == b.target) {
-                let (probability, cost) = merge(repeats);
+            if has_steps {
+                steps.push(row[0].step());
+            }
+            for repeats in row.chunk_by(|a, b| (a.target, a.cost) == (b.target, b.cost)) {
                 parts.targets.push(repeats[0].target);
-                parts.probabilities.push(probability / scale);
-                costs.push(cost);
+                parts.probabilities.push(total(repeats) / scale);
+                costs.push(repeats[0].cost);
             }
             parts.row_starts.push(parts.targets.len());
         }
+        drop(entries);
         parts.pair_starts.resize(parts.states.len() + 1, parts.pair_actions.len());
         parts.costs = Costs::PerTransition(costs);
+        parts.timing = match (has_steps, &durations[..]) {
+            (false, []) => Timing::Stationary,
+            (true, []) => Timing::Steps(steps),
+            (false, given) => Timing::Durations(by_pair(&parts, given)?),
+            (true, _) => return Err(ModelError::StepsAndDurations),
+        };
         parts.try_into()
     }
 }
 
-/// The total probability of repeated transitions, and their mean cost.
-fn merge(repeats: &[Entry]) -> (f64, f64) {
-    let total: f64 = repeats.iter().map(|entry| entry.probability).sum();
-    let first = repeats[0].cost;
-    if repeats.iter().all(|entry| entry.cost == first) {
-        return (total, first);
+/// A transition's target, probability and cost.
+const BYTES_TO_BUILD: f64 = 20.0;
+
+fn total(entries: &[Entry]) -> f64 {
+    entries.iter().map(|entry| entry.probability).sum()
+}
+
+/// Each pair's duration, from the `given` ones.
+fn by_pair(parts: &Parts, given: &[(usize, usize, f64)]) -> Result<Vec<f64>, ModelError> {
+    let mut durations = vec![None; parts.pair_actions.len()];
+    for &(state, action, second) in given {
+        check_index("state", state, parts.states.len())?;
+        let pairs = parts.pair_starts[state]..parts.pair_starts[state + 1];
+        let offset = parts.pair_actions[pairs.clone()].binary_search_by_key(&action, |&own| own as usize);
+        let pair =
+            pairs.start + offset.or(Err(ModelError::Layout("a pair with no transitions has a duration")))?;
+        if let Some(first) = durations[pair].replace(second).filter(|&first| first != second) {
+            return Err(ModelError::TwoDurations { place: parts.place(pair), first, second });
+        }
     }
-    let weight =
-        |entry: &Entry| if total > 0.0 { entry.probability / total } else { 1.0 / repeats.len() as f64 };
-    (total, repeats.iter().map(|entry| weight(entry) * entry.cost).sum())
+    let missing = |pair| ModelError::MissingDuration { place: parts.place(pair) };
+    durations.into_iter().enumerate().map(|(pair, duration)| duration.ok_or_else(|| missing(pair))).collect()
 }
 
 impl Model {

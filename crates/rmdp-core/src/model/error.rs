@@ -12,13 +12,22 @@ pub struct Place {
     pub state: usize,
     /// The action's index.
     pub action: usize,
+    /// The step, if the pair holds at only one.
+    pub step: Option<usize>,
     description: String,
 }
 
 impl Place {
-    pub(super) fn new(states: &Names, state: usize, actions: &Names, action: usize) -> Self {
-        let description = format!("state '{}', action '{}'", states.get(state), actions.get(action));
-        Self { state, action, description }
+    pub(super) fn new(
+        states: &Names,
+        state: usize,
+        actions: &Names,
+        action: usize,
+        step: Option<u32>,
+    ) -> Self {
+        let when = step.map_or(String::new(), |step| format!(", step {step}"));
+        let description = format!("state '{}', action '{}'{when}", states.get(state), actions.get(action));
+        Self { state, action, step: step.map(|step| step as usize), description }
     }
 }
 
@@ -47,6 +56,27 @@ pub enum ModelError {
     Sum { place: Place, sum: f64 },
     #[error("{place}: a cost or reward is not finite")]
     Cost { place: Place },
+    #[error("{place}: the duration must be positive and finite, not {duration}")]
+    Duration { place: Place, duration: f64 },
+    #[error("{place}: there is no duration, and other pairs have one")]
+    MissingDuration { place: Place },
+    #[error("{place}: the durations {first} and {second} differ, and a pair takes one")]
+    TwoDurations { place: Place, first: f64, second: f64 },
+    #[error("a model has steps or durations, not both: steps need a horizon, which takes no durations")]
+    StepsAndDurations,
+    #[error("{place}: this action also has a row for every step")]
+    MixedSteps { place: Place },
+    #[error("no row holds at step {step}; steps count from 0")]
+    EmptyStep { step: usize },
+    #[error(
+        "play can be in state '{state}' at step {step}, and the state has no rows for that step; \
+         steps count from 0, and the model's last is {last}"
+    )]
+    MissingStep { state: String, step: usize, last: usize },
+    #[error("{probability} is not a probability of starting")]
+    StartProbability { probability: f64 },
+    #[error("the probabilities of starting sum to {}, not 1", (.sum * 1e12).round() / 1e12)]
+    StartSum { sum: f64 },
     #[error("malformed model: {0}")]
     Layout(&'static str),
     #[error(transparent)]

@@ -5,6 +5,9 @@ mod error;
 mod geometry;
 mod names;
 mod parts;
+mod start;
+mod stored;
+mod timing;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,6 +19,8 @@ pub use error::{ModelError, Place};
 pub use geometry::{Geometry, Metric};
 pub use names::Names;
 pub use parts::{Costs, Parts, SUM_TOLERANCE};
+pub use start::Start;
+pub use timing::Timing;
 
 /// Whether a model's payoffs are costs or rewards.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,15 +64,19 @@ pub struct CostSize {
 /// A finite Markov decision process: immutable, sparse, and validated on construction.
 ///
 /// Each *state* owns a range of *pairs*, one for each action that it offers, and each pair owns a
-/// range of *transitions*, its row. A state with no pairs is terminal and has value 0. Methods
-/// that take an index panic if it is out of range, as slices do. Clones share the rows.
+/// range of *transitions*, its row. A row is a distribution over outcomes, each a next state with a
+/// cost, so several of its transitions may share a next state. A state with no pairs is terminal and
+/// has value 0. Methods that take an index panic if it is out of range, as slices do. Clones share
+/// the rows.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "Stored<Parts>")]
+#[serde(try_from = "stored::Stored<'static>")]
 pub struct Model {
     parts: Arc<Parts>,
     /// Each pair's expected cost and cost size. Empty when costs are stored per pair.
     summaries: Arc<[(f64, CostSize)]>,
     longest_row: usize,
+    shares_targets: bool,
+    last_step: Option<usize>,
 }
 
 impl Model {
@@ -97,7 +106,12 @@ impl Model {
         self.parts.targets.len()
     }
 
-    /// The most successors that any pair lists.
+    /// Whether some row has several outcomes with one next state.
+    pub fn shares_targets(&self) -> bool {
+        self.shares_targets
+    }
+
+    /// The most outcomes that any pair lists.
     pub fn longest_row(&self) -> usize {
         self.longest_row
     }
@@ -107,9 +121,24 @@ impl Model {
         self.parts.objective
     }
 
-    /// The state in which episodes start, if the model has one.
+    /// Where play starts, if the model says.
+    pub fn start(&self) -> Option<&Start> {
+        self.parts.start.as_ref()
+    }
+
+    /// The state in which play starts, if the [start](Self::start) is a single one.
     pub fn initial_state(&self) -> Option<usize> {
-        self.parts.initial_state
+        self.start()?.state()
+    }
+
+    /// The same rows, with another start.
+    ///
+    /// # Errors
+    /// If it is in a state that the model lacks.
+    pub fn with_start(mut self, start: Start) -> Result<Self, ModelError> {
+        start.states().try_for_each(|state| parts::check_index("state", state, self.state_count()))?;
+        Arc::make_mut(&mut self.parts).start = Some(start);
+        Ok(self)
     }
 
     /// Where the states lie: the model's own geometry, or else the line of its integer ids.
@@ -129,7 +158,8 @@ impl Model {
         self.pairs(state).is_empty()
     }
 
-    /// The pair of `state` and `action`, if the state offers that action.
+    /// The pair of `state` and `action`, if the state offers that action. Where its row depends on the
+    /// step, this is one of them: see [`pair_at`](Self::pair_at).
     #[inline]
     pub fn pair(&self, state: usize, action: usize) -> Option<usize> {
         let pairs = self.pairs(state);
@@ -154,19 +184,25 @@ impl Model {
         self.parts.row_starts[pair]..self.parts.row_starts[pair + 1]
     }
 
-    /// The transition from `pair` to `target`, if it is listed.
-    pub fn transition(&self, pair: usize, target: usize) -> Option<usize> {
-        let offset = self.targets(pair).binary_search(&target.try_into().ok()?);
-        Some(self.transitions(pair).start + offset.ok()?)
+    /// The transitions from `pair` to `target`: one for each cost.
+    pub fn transitions_to(&self, pair: usize, target: usize) -> Range<usize> {
+        let (start, targets) = (self.transitions(pair).start, self.targets(pair));
+        let before = targets.partition_point(|&other| (other as usize) < target);
+        start + before..start + targets.partition_point(|&other| other as usize <= target)
     }
 
-    /// The listed successors of `pair`, ascending.
+    /// The first transition from `pair` to `target`, if one is listed.
+    pub fn transition(&self, pair: usize, target: usize) -> Option<usize> {
+        self.transitions_to(pair, target).next()
+    }
+
+    /// The next state of each transition of `pair`, ascending.
     #[inline]
     pub fn targets(&self, pair: usize) -> &[u32] {
         &self.parts.targets[self.transitions(pair)]
     }
 
-    /// The nominal probabilities of the listed successors of `pair`.
+    /// The nominal probability of each transition of `pair`.
     #[inline]
     pub fn probabilities(&self, pair: usize) -> &[f64] {
         &self.parts.probabilities[self.transitions(pair)]
@@ -219,6 +255,41 @@ impl Model {
         self
     }
 
+    /// The parts of a model with the same states, and only these `pairs`, which must ascend.
+    pub fn select(&self, pairs: &[usize]) -> Parts {
+        let whole = &*self.parts;
+        let rows = || pairs.iter().map(|&pair| self.transitions(pair));
+        let transitions = || rows().flatten();
+        let (mut pair_starts, mut kept) = (Vec::with_capacity(whole.pair_starts.len()), 0);
+        for &start in &whole.pair_starts {
+            kept += pairs[kept..].iter().take_while(|&&pair| pair < start).count();
+            pair_starts.push(kept);
+        }
+        let ends = rows().scan(0, |end, row| {
+            *end += row.len();
+            Some(*end)
+        });
+        Parts {
+            states: whole.states.clone(),
+            actions: whole.actions.clone(),
+            pair_starts,
+            pair_actions: pairs.iter().map(|&pair| whole.pair_actions[pair]).collect(),
+            row_starts: std::iter::once(0).chain(ends).collect(),
+            targets: transitions().map(|at| whole.targets[at]).collect(),
+            probabilities: transitions().map(|at| whole.probabilities[at]).collect(),
+            costs: match &whole.costs {
+                Costs::PerPair(costs) => Costs::PerPair(pairs.iter().map(|&pair| costs[pair]).collect()),
+                Costs::PerTransition(costs) => {
+                    Costs::PerTransition(transitions().map(|at| costs[at]).collect())
+                }
+            },
+            objective: whole.objective,
+            timing: whole.timing.select(pairs.iter().copied()),
+            start: whole.start.clone(),
+            geometry: whole.geometry.clone(),
+        }
+    }
+
     /// The compressed rows.
     pub fn parts(&self) -> &Parts {
         &self.parts
@@ -227,26 +298,5 @@ impl Model {
     /// The compressed rows, to change and validate again.
     pub fn into_parts(self) -> Parts {
         Arc::unwrap_or_clone(self.parts)
-    }
-}
-
-/// The serialised form, tagged with its format version.
-#[derive(Serialize, Deserialize)]
-enum Stored<P> {
-    #[serde(rename = "rmdp-model-1")]
-    Version1(P),
-}
-
-impl Serialize for Model {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Stored::Version1(&self.parts).serialize(serializer)
-    }
-}
-
-impl TryFrom<Stored<Parts>> for Model {
-    type Error = ModelError;
-
-    fn try_from(Stored::Version1(parts): Stored<Parts>) -> Result<Self, ModelError> {
-        parts.try_into()
     }
 }

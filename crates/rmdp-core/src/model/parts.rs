@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CostSize, Geometry, Model, ModelError, Names, Objective, Place};
+use super::{CostSize, Geometry, Model, ModelError, Names, Objective, Place, Start, Timing};
 
 /// A row's probabilities are rescaled if they sum to within this of 1, and refused otherwise.
 pub const SUM_TOLERANCE: f64 = 1e-5;
@@ -22,7 +22,7 @@ pub enum Costs {
 ///
 /// Generators fill these directly and call [`Model::try_from`], which copies nothing.
 /// [`ModelBuilder`](super::ModelBuilder) takes transitions in any order.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Parts {
     /// The names of the states.
     pub states: Names,
@@ -30,11 +30,11 @@ pub struct Parts {
     pub actions: Names,
     /// State `s` owns the pairs `pair_starts[s]..pair_starts[s + 1]`, and is terminal with none.
     pub pair_starts: Vec<usize>,
-    /// The action of each pair, strictly ascending within a state.
+    /// The action of each pair, ascending within a state. Only [`Timing::Steps`] lets one repeat.
     pub pair_actions: Vec<u32>,
     /// Pair `i` owns the transitions `row_starts[i]..row_starts[i + 1]`.
     pub row_starts: Vec<usize>,
-    /// The next state of each transition, strictly ascending within a pair.
+    /// The next state of each transition, ascending within a pair.
     pub targets: Vec<u32>,
     /// The nominal probability of each transition. It may be 0.
     pub probabilities: Vec<f64>,
@@ -42,8 +42,10 @@ pub struct Parts {
     pub costs: Costs,
     /// The sign in which results are reported.
     pub objective: Objective,
-    /// The state in which episodes start.
-    pub initial_state: Option<usize>,
+    /// When each pair holds, or how long it takes.
+    pub timing: Timing,
+    /// Where play starts.
+    pub start: Option<Start>,
     /// Where the states lie.
     pub geometry: Option<Geometry>,
 }
@@ -51,18 +53,27 @@ pub struct Parts {
 impl Parts {
     pub(super) fn place(&self, pair: usize) -> Place {
         let state = self.pair_starts.partition_point(|&start| start <= pair) - 1;
-        Place::new(&self.states, state, &self.actions, self.pair_actions[pair] as usize)
+        Place::new(
+            &self.states,
+            state,
+            &self.actions,
+            self.pair_actions[pair] as usize,
+            self.timing.step(pair),
+        )
     }
 
-    fn check_layout(&self) -> Result<(), ModelError> {
+    /// Says whether some row has several outcomes with one next state.
+    fn check_layout(&self) -> Result<bool, ModelError> {
         check_names("state", &self.states)?;
         check_names("action", &self.actions)?;
         if self.targets.is_empty() {
             return Err(ModelError::Empty);
         }
         let (states, pairs, transitions) = (self.states.len(), self.pair_actions.len(), self.targets.len());
-        check_groups(&self.pair_starts, states, &self.pair_actions, "action", self.actions.len())?;
-        check_groups(&self.row_starts, pairs, &self.targets, "state", states)?;
+        let shares_actions =
+            check_groups(&self.pair_starts, states, &self.pair_actions, "action", self.actions.len())?;
+        self.check_timing(shares_actions)?;
+        let shares_targets = check_groups(&self.row_starts, pairs, &self.targets, "state", states)?;
         let costs_fit = match &self.costs {
             Costs::PerPair(costs) => costs.len() == pairs,
             Costs::PerTransition(costs) => costs.len() == transitions,
@@ -73,7 +84,44 @@ impl Parts {
         if self.geometry.as_ref().is_some_and(|geometry| geometry.state_count() != states) {
             return Err(ModelError::Layout("the coordinates do not match the states"));
         }
-        self.initial_state.map_or(Ok(()), |state| check_index("state", state, states))
+        self.start
+            .iter()
+            .flat_map(Start::states)
+            .try_for_each(|state| check_index("state", state, states))?;
+        Ok(shares_targets)
+    }
+
+    fn check_timing(&self, shares_actions: bool) -> Result<(), ModelError> {
+        let pairs = self.pair_actions.len();
+        match &self.timing {
+            Timing::Steps(steps) if steps.len() == pairs => {
+                let later = self.pair_starts.windows(2).flat_map(|ends| ends[0] + 1..ends[1]);
+                for pair in later.filter(|&pair| self.pair_actions[pair - 1] == self.pair_actions[pair]) {
+                    match (steps[pair - 1], steps[pair]) {
+                        (Some(before), Some(step)) if before < step => {}
+                        (None, Some(_)) => return Err(ModelError::MixedSteps { place: self.place(pair) }),
+                        _ => {
+                            return Err(ModelError::Layout("an action's steps are repeated or out of order"));
+                        }
+                    }
+                }
+                Ok(())
+            }
+            _ if shares_actions => Err(ModelError::Layout("an action is repeated within a state")),
+            Timing::Stationary => Ok(()),
+            Timing::Durations(durations) if durations.len() == pairs => {
+                match durations
+                    .iter()
+                    .position(|duration| !(f64::MIN_POSITIVE..f64::INFINITY).contains(duration))
+                {
+                    Some(pair) => {
+                        Err(ModelError::Duration { place: self.place(pair), duration: durations[pair] })
+                    }
+                    None => Ok(()),
+                }
+            }
+            _ => Err(ModelError::Layout("the steps or durations do not match the pairs")),
+        }
     }
 
     fn normalize_rows(&mut self) -> Result<(), ModelError> {
@@ -129,33 +177,38 @@ pub(super) fn check_index(kind: &'static str, index: usize, count: usize) -> Res
     if index < count { Ok(()) } else { Err(ModelError::OutOfRange { kind, index, count }) }
 }
 
-/// Checks that `starts` cuts `indices` into `groups` strictly ascending runs below `count`.
+/// Checks that `starts` cuts `indices` into `groups` ascending runs below `count`, and says whether
+/// one of them repeats an index.
 fn check_groups(
     starts: &[usize],
     groups: usize,
     indices: &[u32],
     kind: &'static str,
     count: usize,
-) -> Result<(), ModelError> {
+) -> Result<bool, ModelError> {
     if starts.len() != groups + 1 || starts[0] != 0 || starts[groups] != indices.len() || !starts.is_sorted()
     {
         return Err(ModelError::Layout("the row offsets do not match the rows"));
     }
+    let mut repeats = false;
     for ends in starts.windows(2) {
         let group = &indices[ends[0]..ends[1]];
         if !group.is_sorted_by(|a, b| a < b) {
-            return Err(ModelError::Layout("actions or next states are repeated or out of order"));
+            if !group.is_sorted() {
+                return Err(ModelError::Layout("actions or next states are out of order"));
+            }
+            repeats = true;
         }
         group.last().map_or(Ok(()), |&last| check_index(kind, last as usize, count))?;
     }
-    Ok(())
+    Ok(repeats)
 }
 
 impl TryFrom<Parts> for Model {
     type Error = ModelError;
 
     fn try_from(mut parts: Parts) -> Result<Self, ModelError> {
-        parts.check_layout()?;
+        let shares_targets = parts.check_layout()?;
         parts.normalize_rows()?;
         parts.compress_costs()?;
         let rows = parts.row_starts.windows(2).map(|ends| ends[0]..ends[1]);
@@ -166,7 +219,14 @@ impl TryFrom<Parts> for Model {
                 rows.map(|row| summarize(&parts.probabilities[row.clone()], &costs[row])).collect()
             }
         };
-        Ok(Self { parts: Arc::new(parts), summaries, longest_row })
+        let mut last_step = None;
+        if let Timing::Steps(steps) = &parts.timing {
+            last_step = steps.iter().flatten().max().map(|&step| step as usize);
+            if last_step.is_none() {
+                parts.timing = Timing::Stationary;
+            }
+        }
+        Ok(Self { parts: Arc::new(parts), summaries, longest_row, shares_targets, last_step })
     }
 }
 

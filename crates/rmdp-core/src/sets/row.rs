@@ -42,7 +42,7 @@ impl<'a> Sweep<'a> {
 pub struct Row<'a> {
     /// The pair's index in its model.
     pub pair: usize,
-    /// The listed successors, strictly ascending.
+    /// The next state of each outcome, ascending. Outcomes that differ in cost may share one.
     pub targets: &'a [u32],
     /// Their nominal probabilities, which sum to 1 and may include zeros.
     pub nominal: &'a [f64],

@@ -16,13 +16,15 @@ struct Cell {
 
 /// A [`Model`] as a generative model, by the alias method. Cloning shares the tables.
 ///
-/// Episodes start in the model's initial state or, if it has none, in a uniformly drawn state that
-/// is not terminal.
+/// Episodes start as the model's [start](Model::start) says, given that they have a step to take.
+/// If it has none, they start in a uniformly drawn state that is not terminal.
 #[derive(Clone, Debug)]
 pub struct Sampler<'a> {
     model: &'a Model,
     cells: Arc<[Cell]>,
     starts: Arc<[usize]>,
+    /// The running total of their probabilities. Empty if they are equally likely.
+    cumulative: Arc<[f64]>,
 }
 
 impl<'a> Sampler<'a> {
@@ -49,20 +51,37 @@ impl<'a> Sampler<'a> {
                 }
             }
         }
-        let live = |state: &usize| !model.is_terminal(*state);
-        let starts = match model.initial_state().filter(live) {
-            Some(state) => [state].into(),
-            None => (0..model.state_count()).filter(live).collect(),
-        };
-        Self { model, cells: cells.into(), starts }
+        let mut entries = model.start().map_or(&[][..], |start| start.entries()).to_vec();
+        entries.retain(|&(state, _)| !model.is_terminal(state));
+        let weighted = if model.start().is_some_and(|start| start.is_uniform()) { &[][..] } else { &entries };
+        let cumulative = weighted.iter().scan(0.0, |total, (_, probability)| {
+            *total += probability;
+            Some(*total)
+        });
+        let starts = entries.iter().map(|&(state, _)| state).collect();
+        let sampler = Self { model, cells: cells.into(), starts, cumulative: cumulative.collect() };
+        if entries.is_empty() { sampler.with_uniform_starts() } else { sampler }
     }
 
-    /// Starts episodes in a uniformly drawn state that is not terminal, whatever the model's initial
-    /// state. With a time limit, a trajectory then keeps returning to every state.
+    /// Starts episodes in a uniformly drawn state that is not terminal, whatever the model's
+    /// start. With a time limit, a trajectory then keeps returning to every state.
     #[must_use]
     pub fn with_uniform_starts(self) -> Self {
         let starts = (0..self.model.state_count()).filter(|&state| !self.model.is_terminal(state)).collect();
-        Self { starts, ..self }
+        Self { starts, cumulative: Arc::default(), ..self }
+    }
+
+    /// Draws one of the outcomes of `pair`.
+    #[inline]
+    pub fn sample_pair(&self, pair: usize, rng: &mut impl Rng) -> Step<usize> {
+        let (model, cells) = (self.model, &self.cells[self.model.transitions(pair)]);
+        // One draw picks the cell with its whole part, and within the cell with its fraction.
+        let draw = rng.random::<f64>() * cells.len() as f64;
+        let own = (draw as usize).min(cells.len() - 1);
+        let index = if draw - (own as f64) < cells[own].keep { own } else { cells[own].alias as usize };
+        let next = model.targets(pair)[index] as usize;
+        let cost = model.transition_costs(pair).map_or(model.expected_cost(pair), |costs| costs[index]);
+        Step { next, cost, terminated: model.is_terminal(next), truncated: false }
     }
 
     /// The model.
@@ -96,23 +115,19 @@ impl Tabular for Sampler<'_> {
 
 impl GenerativeModel for Sampler<'_> {
     fn start(&self, rng: &mut impl Rng) -> usize {
-        self.starts[rng.random_range(0..self.starts.len())]
+        let Some((total, before)) = self.cumulative.split_last() else {
+            return self.starts[rng.random_range(0..self.starts.len())];
+        };
+        let draw = rng.random::<f64>() * total;
+        self.starts[before.partition_point(|&sum| sum <= draw)]
     }
 
     /// # Panics
-    /// If `state` does not offer `action`.
+    /// If `state` does not offer `action` at every step.
     #[inline]
     fn sample(&self, state: &usize, action: usize, rng: &mut impl Rng) -> Step<usize> {
-        let model = self.model;
-        let pair = model.pair(*state, action).expect("the state offers the action");
-        let cells = &self.cells[model.transitions(pair)];
-        // One draw picks the cell with its whole part, and within the cell with its fraction.
-        let draw = rng.random::<f64>() * cells.len() as f64;
-        let own = (draw as usize).min(cells.len() - 1);
-        let index = if draw - (own as f64) < cells[own].keep { own } else { cells[own].alias as usize };
-        let next = model.targets(pair)[index] as usize;
-        let cost = model.transition_costs(pair).map_or(model.expected_cost(pair), |costs| costs[index]);
-        Step { next, cost, terminated: model.is_terminal(next), truncated: false }
+        let pair = self.model.pair(*state, action).filter(|&pair| self.model.step(pair).is_none());
+        self.sample_pair(pair.expect("the state offers the action at every step"), rng)
     }
 }
 

@@ -27,9 +27,9 @@ fn malformed_rows_are_refused_with_their_cause() {
 }
 
 #[test]
-fn repeats_merge_and_zeros_stay_listed() {
-    let model = build(&[(1, 0.0, 1.0), (0, 0.25, 4.0), (0, 0.75, 8.0)]).unwrap();
-    assert_eq!(model.row(0).collect::<Vec<_>>(), [(0, 1.0, -7.0), (1, 0.0, -1.0)]);
+fn only_equal_outcomes_merge_and_zeros_stay_listed() {
+    let model = build(&[(1, 0.0, 1.0), (0, 0.25, 4.0), (0, 0.5, 8.0), (0, 0.25, 8.0)]).unwrap();
+    assert_eq!(model.row(0).collect::<Vec<_>>(), [(0, 0.75, -8.0), (0, 0.25, -4.0), (1, 0.0, -1.0)]);
     assert!(model.is_terminal(1));
 }
 

@@ -35,7 +35,7 @@ fn the_machines_policies_cost_what_their_renewal_cycles_do() {
 }
 
 #[test]
-fn inventory_rows_equal_a_sum_over_demands() {
+fn inventory_rows_have_an_outcome_for_each_demand() {
     for (text, capacity, max_order, max_demand) in
         [("inventory", 16, 8, 16), ("inventory:capacity=6,max-order=9,max-demand=2", 6, 9, 2)]
     {
@@ -49,13 +49,11 @@ fn inventory_rows_equal_a_sum_over_demands() {
                     let sold = demand.min(supply);
                     (order + 3 * (supply - sold) + 15 * (demand - sold)) as f64 - (5 * sold) as f64
                 };
-                let row = (0..=supply).filter_map(|left| {
-                    let demands = (0..=max_demand).filter(|&demand| supply.saturating_sub(demand) == left);
-                    let count = demands.clone().count() as f64;
-                    let mean_cost = demands.map(cost).sum::<f64>() / count;
-                    (count > 0.0).then_some((left, count / (max_demand + 1) as f64, mean_cost))
-                });
-                assert_row(&shop, stock, order, &row.collect::<Vec<_>>());
+                let chance = 1.0 / (max_demand + 1) as f64;
+                let outcome = |demand| (supply.saturating_sub(demand), chance, cost(demand));
+                let mut row: Vec<_> = (0..=max_demand).map(outcome).collect();
+                row.sort_by_key(|&(left, ..)| left);
+                assert_row(&shop, stock, order, &row);
             }
         }
     }

@@ -7,7 +7,7 @@ use ndarray::{Array1, Array2, Array3, ArrayD, ArrayViewMut1, s};
 use rmdp_core::memory::ensure_fits;
 use rmdp_core::{Model, Objective};
 
-use super::ArrayError;
+use super::{ArrayError, check_plain};
 
 /// QuantEcon's arrays with one row for each state-action pair.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,8 +26,10 @@ pub struct Pairs {
 /// negative rewards, and terminal states loop with reward 0.
 ///
 /// # Errors
-/// If a state lacks an action, a row lists a probability of 0, or the arrays exceed memory.
+/// If a state lacks an action, a row lists a probability of 0, outcomes share a next state, the model
+/// has steps or durations, or the arrays exceed memory.
 pub fn to_mdptoolbox(model: &Model) -> Result<(Array3<f64>, ArrayD<f64>), ArrayError> {
+    check_plain(model)?;
     let (states, actions) = (model.state_count(), model.actions().len());
     if let Some(state) = (0..states).find(|&state| ![0, actions].contains(&model.pairs(state).len())) {
         return Err(ArrayError::MissingAction { state: model.states().get(state).into_owned() });
@@ -54,8 +56,8 @@ pub fn to_mdptoolbox(model: &Model) -> Result<(Array3<f64>, ArrayD<f64>), ArrayE
 /// rewards, and terminal states loop with reward 0.
 ///
 /// # Errors
-/// If a payoff depends on the successor, a row lists a probability of 0, or the arrays exceed
-/// memory.
+/// If a payoff depends on the outcome, a row lists a probability of 0, the model has steps or
+/// durations, or the arrays exceed memory.
 pub fn to_quantecon(model: &Model) -> Result<(Array3<f64>, Array2<f64>), ArrayError> {
     let (states, actions) = (model.state_count(), model.actions().len());
     check_quantecon(model, states as f64 * actions as f64)?;
@@ -124,6 +126,7 @@ fn successor_payoff(model: &Model) -> Option<usize> {
 }
 
 fn check_quantecon(model: &Model, rows: f64) -> Result<(), ArrayError> {
+    check_plain(model)?;
     match successor_payoff(model) {
         Some(pair) => Err(ArrayError::SuccessorPayoff { place: model.place(pair) }),
         None => check_dense(model, rows),

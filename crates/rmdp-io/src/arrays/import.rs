@@ -9,10 +9,12 @@ use super::{ArrayError, ArrayOptions};
 /// The builder's entry, and the model's.
 const BYTES_PER_TRANSITION: f64 = 52.0;
 
-/// A model from `P[a, s, t]`, with `R[s]`, `R[s, a]` or `R[a, s, t]`.
+/// A model from `P[a, s, t]`, with `R[s]`, `R[s, a]` or `R[a, s, t]`. A reward of −∞, or a cost of ∞,
+/// that an action can incur marks it as one that the state lacks.
 ///
 /// # Errors
-/// If the shapes disagree, a row is not a distribution, or a payoff is not finite.
+/// If the shapes disagree, a row is not a distribution, another payoff is not finite, or a state has
+/// no action.
 pub fn from_mdptoolbox(
     p: ArrayView3<'_, f64>,
     r: ArrayViewD<'_, f64>,
@@ -25,11 +27,20 @@ pub fn from_mdptoolbox(
     require(fits, "R", r.shape(), format!("{per_state:?}, {per_pair:?} or {:?}", p.shape()))?;
     let mut rows = Rows::new(states, actions, p.iter(), options)?;
     for (state, action) in ndarray::indices((states, actions)) {
-        rows.add(state, action, p.slice(s![action, state, ..]), |target| match r.ndim() {
+        let payoff = |target| match r.ndim() {
             1 => r[[state]],
             2 => r[[state, action]],
             _ => r[[action, state, target]],
-        })?;
+        };
+        let (row, forbidden) = (p.slice(s![action, state, ..]), |target| {
+            options.objective.signed(payoff(target)) == f64::INFINITY
+        });
+        // An action that is lacking often has a row of zeros.
+        let lacking =
+            (0..states).all(forbidden) || (0..states).any(|target| row[target] != 0.0 && forbidden(target));
+        if !lacking {
+            rows.add(state, action, row, payoff)?;
+        }
     }
     rows.finish()
 }
@@ -38,7 +49,7 @@ pub fn from_mdptoolbox(
 /// the state lacks, whose row is not read.
 ///
 /// # Errors
-/// As [`from_mdptoolbox`], or if a state has no action.
+/// As [`from_mdptoolbox`].
 pub fn from_quantecon(
     q: ArrayView3<'_, f64>,
     r: ArrayView2<'_, f64>,

@@ -20,7 +20,7 @@ mod import;
 
 use rmdp_core::memory::OutOfMemory;
 use rmdp_core::model::Place;
-use rmdp_core::{ModelError, Objective};
+use rmdp_core::{Model, ModelError, Objective};
 
 pub use export::{Pairs, to_mdptoolbox, to_quantecon, to_quantecon_pairs};
 pub use import::{from_mdptoolbox, from_quantecon, from_quantecon_pairs};
@@ -64,8 +64,28 @@ pub enum ArrayError {
          holds would change the robust answer"
     )]
     SuccessorPayoff { place: Place },
+    #[error(
+        "{place} has outcomes that share a next state, which this format cannot hold apart, and their \
+         mean would change the robust answer"
+    )]
+    SharedTarget { place: Place },
+    #[error("the model's rows depend on the step, which this format cannot hold")]
+    Steps,
+    #[error("the model has durations, which this format cannot hold")]
+    Durations,
     #[error(transparent)]
     Model(#[from] ModelError),
     #[error(transparent)]
     Memory(#[from] OutOfMemory),
+}
+
+/// Checks that the model has one number for each state, action and next state, as a matrix does.
+pub(crate) fn check_plain(model: &Model) -> Result<(), ArrayError> {
+    let shares_target = |&pair: &usize| !model.targets(pair).is_sorted_by(|a, b| a < b);
+    match (0..model.pair_count()).find(shares_target) {
+        Some(pair) => Err(ArrayError::SharedTarget { place: model.place(pair) }),
+        None if model.last_step().is_some() => Err(ArrayError::Steps),
+        None if model.durations().is_some() => Err(ArrayError::Durations),
+        None => Ok(()),
+    }
 }

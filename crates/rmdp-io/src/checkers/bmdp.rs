@@ -78,7 +78,7 @@ pub(crate) fn read(source: &mut dyn Read, options: &ReadOptions) -> Result<Model
         let target = words.next("a target", state)?;
         let bounds = [words.next("a lower bound", bound)?, words.next("an upper bound", bound)?];
         if !goals.contains(&(source as usize)) {
-            draft.rows.push(Row { line, state: source, choice, target, name: None, bounds });
+            draft.push(Row { line, state: source, choice, target, name: None, bounds })?;
         }
     }
     // Other formats add duplicates up, but IntervalMDP.jl keeps the last.
@@ -98,6 +98,10 @@ pub(crate) fn write(path: &Path, model: &ModelFile) -> Result<(), Error> {
         return Err(
             Fault::whole("the bmdp format has no costs or rewards, so they would be lost").writing(path)
         );
+    }
+    if model.model.start().is_some_and(|start| start.state() != Some(0)) {
+        let cause = "the bmdp format has no initial state, so this one would be lost; --initial with the first state drops it";
+        return Err(Fault::whole(cause).writing(path));
     }
     let goals = goals(model).map_err(|fault| fault.writing(path))?;
     let states = export.model.state_count();

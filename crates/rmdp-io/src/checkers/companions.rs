@@ -1,11 +1,12 @@
 //! The files that belong to a `.tra` file.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::rewards::Part;
-use crate::file::is_gzip;
+use crate::file::{COMPRESSED, compression};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Role {
@@ -41,48 +42,83 @@ impl Role {
 }
 
 fn stem(main: &Path) -> PathBuf {
-    if is_gzip(main) { main.with_extension("").with_extension("") } else { main.with_extension("") }
+    if compression(main).is_empty() {
+        main.with_extension("")
+    } else {
+        main.with_extension("").with_extension("")
+    }
 }
 
-/// The companion of `main` that has `ending`, zipped if `main` is.
+fn folder(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// What follows the stem of `main` in the file name `name`, if it starts so.
+fn ending<'a>(main: &Path, name: &'a OsStr) -> Option<&'a str> {
+    let rest = name.as_encoded_bytes().strip_prefix(stem(main).file_name()?.as_encoded_bytes())?;
+    str::from_utf8(rest).ok()
+}
+
+/// The files that belong to `main`, if it holds transitions in PRISM's or Storm's explicit format.
+/// Reading it reads them, and writing it replaces or removes them.
+pub fn companions(main: &Path) -> Vec<PathBuf> {
+    find(main).unwrap_or_default().into_iter().map(|(_, path)| path).collect()
+}
+
+/// Whether `other` would be among the [`companions`] of `main`, if it existed.
+pub fn is_companion(main: &Path, other: &Path) -> bool {
+    let [own, theirs] = [main, other].map(|path| folder(path).canonicalize().ok());
+    let Some(wanted) = other.file_name().and_then(|name| ending(main, name)).filter(|_| own == theirs) else {
+        return false;
+    };
+    let mut endings = endings(main).unwrap_or_default();
+    endings.insert(wanted.to_owned());
+    among(main, &endings).iter().any(|(_, path)| path.file_name() == other.file_name())
+}
+
+/// The companion of `main` that has `ending`, compressed if `main` is.
 pub(super) fn beside(main: &Path, ending: &str) -> PathBuf {
     let mut name = stem(main).into_os_string();
     name.push(ending);
-    name.push(if is_gzip(main) { ".gz" } else { "" });
+    name.push(compression(main));
     name.into()
 }
 
-/// The companions of `main`, ordered by role, and within one role those zipped like `main` first.
+/// The companions of `main`, ordered by role, and within one role those compressed like `main` first.
 ///
 /// A file that another `.tra` has a better claim to is left out: `m1.srew` belongs to `m1.tra`
 /// before `m.tra`, and `m.lab` to `m.tra` before `m.tra.gz`.
 pub(super) fn find(main: &Path) -> io::Result<Vec<(Role, PathBuf)>> {
-    let stem = stem(main);
-    let folder = main.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let prefix = stem.file_name().unwrap_or_default().as_encoded_bytes();
+    Ok(among(main, &endings(main)?))
+}
+
+/// What follows the stem of `main` in the name of each file beside it that starts so.
+fn endings(main: &Path) -> io::Result<BTreeSet<String>> {
     let mut endings = BTreeSet::new();
-    for entry in fs::read_dir(folder)? {
-        let name = entry?.file_name();
-        let ending =
-            name.as_encoded_bytes().strip_prefix(prefix).and_then(|bytes| str::from_utf8(bytes).ok());
-        endings.extend(ending.map(str::to_owned));
+    for entry in fs::read_dir(folder(main))? {
+        endings.extend(ending(main, &entry?.file_name()).map(str::to_owned));
     }
+    Ok(endings)
+}
+
+fn among(main: &Path, endings: &BTreeSet<String>) -> Vec<(Role, PathBuf)> {
     let mut found = Vec::new();
-    for ending in &endings {
-        let plain = ending.strip_suffix(".gz").unwrap_or(ending);
+    for ending in endings {
+        let plain = COMPRESSED.into_iter().find_map(|packed| ending.strip_suffix(packed)).unwrap_or(ending);
         let Some(role) = Role::of(plain) else { continue };
-        let gz = &ending[plain.len()..];
-        let unlike = gz.is_empty() == is_gzip(main);
-        let is_model =
-            |infix: &str| [".tra", ".tra.gz"].iter().any(|tra| endings.contains(&format!("{infix}{tra}")));
+        let packed = &ending[plain.len()..];
+        let unlike = packed != compression(main);
+        let is_model = |infix: &str| {
+            COMPRESSED.into_iter().chain([""]).any(|packed| endings.contains(&format!("{infix}.tra{packed}")))
+        };
         let claimed = plain.char_indices().skip(1).any(|(end, _)| is_model(&plain[..end]))
-            || unlike && endings.contains(&format!(".tra{gz}"));
+            || unlike && endings.contains(&format!(".tra{packed}"));
         if !claimed {
-            let mut path = stem.clone().into_os_string();
+            let mut path = stem(main).into_os_string();
             path.push(ending);
             found.push((role, unlike, PathBuf::from(path)));
         }
     }
     found.sort();
-    Ok(found.into_iter().map(|(role, _, path)| (role, path)).collect())
+    found.into_iter().map(|(role, _, path)| (role, path)).collect()
 }

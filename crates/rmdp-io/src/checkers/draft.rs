@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rmdp_core::Model;
-use rmdp_core::model::Parts;
+use rmdp_core::Start;
+use rmdp_core::memory::{ensure_fits, reserve_one};
 
 use super::actions::{Interned, name_choices};
 use super::rewards::{self, Structure};
 use super::text::Declared;
 use super::{DEADLOCK, INIT};
-use crate::assembly::{Assembly, Transition};
+use crate::assembly::{Assembly, Contents, Details, Names, Transition, Weights};
 use crate::error::Fault;
 use crate::{ModelFile, ReadOptions};
 
@@ -47,9 +47,19 @@ pub(super) struct Draft {
     pub names: Interned,
     pub labels: BTreeMap<String, Vec<usize>>,
     pub structures: Vec<Structure>,
+    /// Whether the structures come in the order of the model's source, so that the first is the default.
+    pub ordered: bool,
+    /// Whether rows with one choice and one target stay apart, since they may differ in reward.
+    pub keeps_repeats: bool,
 }
 
 impl Draft {
+    #[inline]
+    pub fn push(&mut self, row: Row) -> Result<(), Fault> {
+        reserve_one("the model", &mut self.rows)?;
+        self.rows.push(row);
+        Ok(())
+    }
     /// Ends the transitions: fixes the number of states, sorts the rows and adds up duplicates.
     pub fn close(&mut self, states: Declared) -> Result<(), Fault> {
         let (count, rows) = (states.count, self.rows.len());
@@ -79,7 +89,7 @@ impl Draft {
             choice.sort_by_key(|row| row.target);
         }
         self.rows.dedup_by(|row, kept| {
-            let repeated = row.key() == kept.key();
+            let repeated = !self.keeps_repeats && row.key() == kept.key();
             if repeated {
                 let lower = kept.bounds[0] + row.bounds[0];
                 kept.bounds = [lower, (kept.bounds[1] + row.bounds[1]).min(lower.max(1.0))];
@@ -115,8 +125,14 @@ impl Draft {
             states.dedup();
             !states.is_empty() || ![INIT, DEADLOCK].contains(&name.as_str())
         });
+        let choice = rewards::choose(&self.structures, &options.rewards, self.ordered)?;
+        if let Some(doubt) = choice.doubt.as_ref().filter(|_| !options.payoffs_optional) {
+            return Err(Fault::whole(doubt));
+        }
+        // The rewards of the states, and each row's reward and place among those that are kept.
+        ensure_fits("the model", 8.0 * f64::from(self.states) + 32.0 * self.rows.len() as f64)?;
         let (state_rewards, row_rewards) =
-            rewards::sum(&self.structures, &options.rewards, self.states as usize, self.rows.len())?;
+            rewards::sum(&self.structures, &choice, self.states as usize, self.rows.len());
 
         // A deadlock loops for ever. That is a terminal state if the loop is free, and not otherwise.
         let (mut terminal_rows, mut paid_loops) = (vec![false; self.rows.len()], Vec::new());
@@ -153,7 +169,11 @@ impl Draft {
             let row = choice[0].0;
             (row.state, row.choice, row.name.map(|name| self.names.name(name)))
         }));
-        let mut assembly = Assembly::new(options.objective.unwrap_or_default(), None);
+        let mut assembly = Assembly::new(Contents {
+            objective: options.objective.unwrap_or_default(),
+            weights: Weights::of(options.normalize),
+            ..Contents::default()
+        });
         for (choice, action) in choices().zip(actions) {
             for &(&Row { line, state, target, bounds, .. }, reward) in choice {
                 let (probability, bounds) =
@@ -166,21 +186,26 @@ impl Draft {
                     target,
                     probability,
                     bounds,
-                    radius: None,
                     payoff,
+                    terminated: false,
+                    details: Details::default(),
                 })?;
             }
         }
         drop(rows);
         drop(self.rows);
-        let file = assembly.finish((self.states as usize).into(), action_names, options.normalize)?;
-        let initial_state = self.labels.get(INIT).map(|states| states[0]);
+        let names =
+            Names { states: (self.states as usize).into(), actions: action_names, scenarios: 0.into() };
+        let mut file = assembly.finish(names, &[])?;
+        if let Some(start) = self.labels.get(INIT).and_then(|states| Start::uniform(states)) {
+            file = file.with_start(start).map_err(Fault::whole)?;
+        }
         Ok(ModelFile {
-            model: Model::try_from(Parts { initial_state, ..file.model.into_parts() })
-                .map_err(Fault::whole)?,
             labels: self.labels,
             reward_structures: rewards::names(&self.structures),
-            rewards: rewards::chosen_names(&self.structures, &options.rewards),
+            rewards: choice.names,
+            unusable_payoffs: choice.doubt,
+            arbitrary_ids: true,
             directed: options.objective.is_some(),
             ..file
         })

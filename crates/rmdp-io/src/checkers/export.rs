@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use foldhash::HashSet;
+use rmdp_core::model::Place;
 use rmdp_core::sets::{CarriedSet, Interval};
 use rmdp_core::{Model, Names, Objective};
 
 use super::{DEADLOCK, INIT};
+use crate::arrays::check_plain;
 use crate::error::{Fault, quoted};
 use crate::{Format, ModelFile};
 
@@ -44,6 +46,14 @@ impl<'a> Export<'a> {
                 return Err(Fault::whole(format!("the {format} format {cause}")));
             }
         };
+        check_plain(model)
+            .map_err(|error| Fault::whole(format!("{error}; write csv or npz in place of {format}")))?;
+        if model.start().is_some_and(|start| !start.is_uniform()) {
+            let cause = "marks initial states but gives them no probabilities, so the start would change; write csv or npz";
+            return Err(Fault::whole(format!(
+                "the {format} format {cause}, or choose the states with --initial"
+            )));
+        }
         if interval.is_none()
             && let Some(pair) = (0..model.pair_count()).find(|&pair| model.probabilities(pair).contains(&0.0))
         {
@@ -123,6 +133,31 @@ impl<'a> Export<'a> {
         )))
     }
 
+    /// The first pair with a successor that fails `test`.
+    fn find(&self, test: impl Fn(&Successor) -> bool) -> Option<Place> {
+        let choice =
+            self.choices().find(|&choice| self.successors(choice).any(|successor| !test(&successor)))?;
+        Some(self.model.place(choice.pair?))
+    }
+
+    /// Refuses a negative payoff, on behalf of a `reader` that does.
+    pub fn require_no_negative_payoff(&self, reader: &str) -> Result<(), Fault> {
+        self.find(|successor| successor.payoff >= 0.0).map_or(Ok(()), |place| {
+            Err(Fault::whole(format!(
+                "{place}: a payoff is negative, which {reader} does not accept; write drn, csv or npz"
+            )))
+        })
+    }
+
+    /// Refuses an interval from 0, as PRISM does.
+    pub fn require_positive_lower_bounds(&self) -> Result<(), Fault> {
+        self.find(|successor| successor.bounds[0] > 0.0).map_or(Ok(()), |place| {
+            Err(Fault::whole(format!(
+                "{place}: an interval has a lower bound of 0, which PRISM does not accept; write drn or bmdp"
+            )))
+        })
+    }
+
     /// A probability, or an interval with `separator` between its bounds.
     pub fn probability(&self, [lower, upper]: [f64; 2], separator: &str) -> impl fmt::Display {
         fmt::from_fn(move |f| match self.interval {
@@ -155,7 +190,8 @@ impl<'a> Export<'a> {
     pub fn labels(&self) -> (Vec<String>, BTreeMap<usize, Vec<usize>>) {
         let mut labels = self.file.labels.clone();
         let initial = labels.remove(INIT).filter(|states| !states.is_empty());
-        let initial = initial.unwrap_or_else(|| vec![self.model.initial_state().unwrap_or(0)]);
+        let initial =
+            initial.unwrap_or_else(|| self.model.start().map_or(vec![0], |start| start.states().collect()));
         let mut deadlocks = labels.remove(DEADLOCK).unwrap_or_default();
         deadlocks.extend((0..self.model.state_count()).filter(|&state| self.model.is_terminal(state)));
         let (mut names, mut borne) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());

@@ -13,6 +13,8 @@ mod export;
 mod rewards;
 mod text;
 
+pub use companions::{companions, is_companion};
+
 /// The label of the initial states.
 pub(crate) const INIT: &str = "init";
 /// The label of the states whose self-loop stands for having no choice.

@@ -11,6 +11,8 @@ pub(super) struct Structure {
     pub states: Option<Vec<(usize, f64)>>,
     /// Rows of the closed draft, and what each of them pays.
     pub transitions: Option<Vec<(Range<usize>, f64)>>,
+    /// Why the file leaves these rewards in doubt, if it does.
+    pub doubt: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,15 +36,14 @@ pub(super) fn names(structures: &[Structure]) -> Vec<String> {
     structures.iter().zip(1..).map(name).collect()
 }
 
-/// What `wanted` chooses, with names in place of numbers.
-pub(super) fn chosen_names(structures: &[Structure], wanted: &[String]) -> Vec<String> {
-    let names = names(structures);
-    match wanted {
-        [] => names.into_iter().take(1).collect(),
-        _ => {
-            wanted.iter().map(|wish| find(&names, wish).map_or(wish, |index| &names[index]).clone()).collect()
-        }
-    }
+/// The parts of structures that make up the payoffs.
+#[derive(Default)]
+pub(super) struct Choice {
+    parts: Vec<(usize, Part)>,
+    /// What was chosen, with names in place of numbers.
+    pub names: Vec<String>,
+    /// Why nothing could be.
+    pub doubt: Option<String>,
 }
 
 fn find(names: &[String], wish: &str) -> Option<usize> {
@@ -50,15 +51,15 @@ fn find(names: &[String], wish: &str) -> Option<usize> {
     names.iter().position(|name| name == wish).or_else(by_number)
 }
 
-/// The reward of each state and of each row, summed over the `wanted` structures.
+/// The reward of each state and of each row, summed over the chosen structures.
 pub(super) fn sum(
     structures: &[Structure],
-    wanted: &[String],
+    choice: &Choice,
     states: usize,
     rows: usize,
-) -> Result<(Vec<f64>, Vec<f64>), Fault> {
+) -> (Vec<f64>, Vec<f64>) {
     let (mut of_states, mut of_rows) = (vec![0.0; states], vec![0.0; rows]);
-    for (index, part) in choose(structures, wanted)? {
+    for &(index, part) in &choice.parts {
         let Structure { states, transitions, .. } = &structures[index];
         match part {
             Part::State => states.iter().flatten().for_each(|&(state, reward)| of_states[state] += reward),
@@ -69,15 +70,19 @@ pub(super) fn sum(
             }
         }
     }
-    Ok((of_states, of_rows))
+    (of_states, of_rows)
 }
 
-fn choose(structures: &[Structure], wanted: &[String]) -> Result<Vec<(usize, Part)>, Fault> {
-    let whole = |index| vec![(index, Part::State), (index, Part::Transition)];
-    if wanted.is_empty() && !structures.is_empty() {
-        return Ok(whole(0));
+/// Chooses the `wanted` structures. With none wanted it takes the first, if that is the only one or
+/// they are `ordered` as in their source.
+pub(super) fn choose(structures: &[Structure], wanted: &[String], ordered: bool) -> Result<Choice, Fault> {
+    let (names, whole) = (names(structures), |index| vec![(index, Part::State), (index, Part::Transition)]);
+    let in_doubt = |doubt| Ok(Choice { doubt: Some(doubt), ..Choice::default() });
+    if wanted.is_empty() && names.len() > 1 && !ordered {
+        let cause = "the model has several reward structures, in no meaningful order";
+        return in_doubt(format!("{cause}: choose among {} with --rewards", listed(&names)));
     }
-    let names = names(structures);
+    let wanted = if wanted.is_empty() { &names[..names.len().min(1)] } else { wanted };
     let mut chosen = Vec::new();
     for wish in wanted {
         let single = |suffix, part| {
@@ -93,11 +98,19 @@ fn choose(structures: &[Structure], wanted: &[String]) -> Result<Vec<(usize, Par
         }
         chosen.extend(parts);
     }
-    Ok(chosen)
+    if let Some(doubt) = chosen.iter().find_map(|&(index, _)| structures[index].doubt.clone()) {
+        return in_doubt(doubt);
+    }
+    let names =
+        wanted.iter().map(|wish| find(&names, wish).map_or(wish, |index| &names[index]).clone()).collect();
+    Ok(Choice { parts: chosen, names, doubt: None })
+}
+
+fn listed(names: &[String]) -> String {
+    names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ")
 }
 
 fn unknown(wish: &str, names: &[String]) -> Fault {
-    let names: Vec<_> = names.iter().map(|name| quoted(name)).collect();
-    let known = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+    let known = if names.is_empty() { "none".to_owned() } else { listed(names) };
     Fault::whole(format!("there is no reward structure {}; the model has {known}", quoted(wish)))
 }

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io::Read;
 
+use foldhash::HashMap;
+
 use crate::error::{Fault, quoted};
 use crate::table::Lines;
 
@@ -11,6 +13,8 @@ pub(super) struct Text<'a> {
     lines: Lines<'a>,
     line: String,
     held: bool,
+    /// The numbers that names such as `$0` stand for.
+    pub placeholders: HashMap<String, f64>,
 }
 
 /// The bounds on a probability, which are equal for a plain number.
@@ -21,7 +25,7 @@ pub(super) struct Probability {
 
 impl<'a> Text<'a> {
     pub fn new(source: &'a mut dyn Read) -> Self {
-        Self { lines: Lines::new(source), line: String::new(), held: false }
+        Self { lines: Lines::new(source), line: String::new(), held: false, placeholders: HashMap::default() }
     }
 
     /// Moves to the next line, even a blank one. False at the end.
@@ -32,6 +36,13 @@ impl<'a> Text<'a> {
         let Some(line) = self.lines.next()? else { return Ok(false) };
         line.trim().clone_into(&mut self.line);
         Ok(true)
+    }
+
+    /// As [`step`](Self::step), and gives the line with its spaces. Nothing may be held.
+    pub fn step_untrimmed(&mut self) -> Result<Option<String>, Fault> {
+        let Some(line) = self.lines.next()? else { return Ok(None) };
+        line.trim().clone_into(&mut self.line);
+        Ok(Some(line.trim_end_matches(['\r', '\n']).to_owned()))
     }
 
     /// Moves to the next line that is not blank. False at the end.
@@ -80,13 +91,14 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// A finite decimal or fraction.
+    /// A finite decimal, fraction or placeholder.
     pub fn number(&self, word: &str, what: &str) -> Result<f64, Fault> {
         let decimal = |word: &str| fast_float2::parse::<f64, _>(word.trim_ascii()).ok();
         let number = decimal(word).or_else(|| {
             let (numerator, denominator) = word.split_once('/')?;
             Some(decimal(numerator)? / decimal(denominator).filter(|number| number.is_finite())?)
         });
+        let number = number.or_else(|| self.placeholders.get(word.trim_ascii()).copied());
         number.filter(|number| number.is_finite()).ok_or_else(|| self.expected(what, word))
     }
 

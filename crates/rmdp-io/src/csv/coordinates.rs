@@ -24,10 +24,7 @@ pub fn read_coordinates(path: &Path, model: &Model) -> Result<Geometry, Error> {
 fn parse(source: &mut dyn Read, model: &Model) -> Result<Geometry, Fault> {
     let (mut table, [state_column]) = Table::open(source, [STATE])?;
     let header = table.header();
-    // The row numbers that R and pandas add are no axis.
-    let is_index = |key: &str| key.is_empty() || key == "index" || key.starts_with("unnamed");
-    let axes: Vec<_> =
-        (0..header.width()).filter(|&c| c != state_column && !is_index(header.key(c))).collect();
+    let axes: Vec<_> = (0..header.width()).filter(|&c| c != state_column && !header.is_index(c)).collect();
     if axes.is_empty() {
         return Err(header.missing("'x'"));
     }

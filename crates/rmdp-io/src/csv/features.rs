@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rmdp_core::{Model, ModelBuilder};
 
-use super::{ACTION, NEXT_STATE, STATE, payoff_column};
+use super::{ACTION, NEXT_STATE, STATE, payoff_column, unused};
 use crate::error::{Error, Fault};
 use crate::file;
 use crate::labels::Labels;
@@ -20,12 +20,15 @@ pub struct FeatureFile {
     pub feature_names: Vec<String>,
     /// All the features of the model's first transition, then those of the next.
     pub features: Vec<f64>,
+    /// The columns of the table that play no part.
+    pub ignored_columns: Vec<String>,
 }
 
 /// Reads `state,action,next_state`, `cost` or `reward`, and every column that starts with `feature`.
 ///
 /// # Errors
-/// If the file cannot be read, has no feature, or gives one transition two sets of numbers.
+/// If the file cannot be read, has no feature, gives one transition two sets of numbers, or has a
+/// column whose name suggests a meaning that would be dropped.
 pub fn read_features(path: &Path) -> Result<FeatureFile, Error> {
     file::read(path, parse)
 }
@@ -43,6 +46,7 @@ fn parse(source: &mut dyn Read) -> Result<FeatureFile, Fault> {
     let header = table.header();
     let (payoff, objective) = payoff_column(header)?;
     let features = feature_columns(header)?;
+    let ignored_columns = unused::titles(header, unused::Kind::Features)?;
     let names = features.iter().map(|&column| header.title(column).to_owned()).collect();
 
     let (mut states, mut actions, mut rows) = (Labels::new(), Labels::new(), Vec::new());
@@ -75,7 +79,12 @@ fn parse(source: &mut dyn Read) -> Result<FeatureFile, Fault> {
         builder.transition(state, action, next, 1.0, numbers[0]).map_err(|error| Fault::at(line, error))?;
         values.extend(&numbers[1..]);
     }
-    Ok(FeatureFile { model: builder.build().map_err(Fault::whole)?, feature_names: names, features: values })
+    Ok(FeatureFile {
+        model: builder.build().map_err(Fault::whole)?,
+        feature_names: names,
+        features: values,
+        ignored_columns,
+    })
 }
 
 fn feature_columns(header: &Header) -> Result<Vec<usize>, Fault> {

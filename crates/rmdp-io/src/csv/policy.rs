@@ -5,17 +5,15 @@ use std::path::Path;
 
 use rmdp_core::{DecisionRule, Model, Policy, PolicyError};
 
-use super::{ACTION, PROBABILITY, STATE, known_state};
+use super::{ACTION, PROBABILITY, STATE, STEP, known_state, whole_step};
 use crate::error::{Error, Fault, quoted};
 use crate::file::{self, write_atomically};
 use crate::labels::lookup;
-use crate::table::{Column, Table, Writer};
-
-const STEP: Column = &["step"];
+use crate::table::{Table, Writer};
 
 struct Choice {
     line: u64,
-    step: u64,
+    step: u32,
     state: usize,
     action: usize,
     /// Whether `action` only stands in for the placeholder.
@@ -50,9 +48,7 @@ pub fn read_open_policy(
 /// # Errors
 /// If the policy does not fit `model`, or the file cannot be written.
 pub fn write_policy(path: &Path, model: &Model, policy: &Policy) -> Result<(), Error> {
-    for rule in policy.rules() {
-        rule.check(model).map_err(|cause| Fault::whole(cause).writing(path))?;
-    }
+    policy.check(model, usize::MAX).map_err(|cause| Fault::whole(cause).writing(path))?;
     write_atomically(path, |out| write_rows(Writer::new(out, path), model, policy))
 }
 
@@ -71,10 +67,13 @@ fn parse(
         if model.is_terminal(state) && table.is_blank(action_column) {
             continue;
         }
+        let step = step_column.map_or(Ok(0.0), |column| table.number(column))?;
+        let step = whole_step(step).map_err(|cause| table.fault(cause))?;
         let label = table.text(action_column)?;
         let offered = actions(label).filter(|&action| model.pair(state, action).is_some());
         let open = offered.is_none() && Some(label) == placeholder;
-        let action = match (offered, model.pairs(state).next()) {
+        let first = model.pairs_at(state, step as usize).next().or(model.pairs(state).next());
+        let action = match (offered, first) {
             (Some(action), _) => action,
             (None, Some(pair)) if open => model.action(pair),
             (None, None) if open => continue,
@@ -87,22 +86,18 @@ fn parse(
         if let Some(probability) = probability.filter(|&probability| probability < 0.0) {
             return Err(table.fault(format!("the probability {probability} is negative")));
         }
-        let step = step_column.map_or(Ok(0.0), |column| table.number(column))?;
-        if step < 0.0 || step.fract() != 0.0 {
-            return Err(table.fault(format!("the step {step} is not one of 0, 1, 2, …")));
-        }
-        choices.push(Choice { line: table.line(), step: step as u64, state, action, open, probability });
+        choices.push(Choice { line: table.line(), step, state, action, open, probability });
     }
     choices.sort_by_key(|choice| (choice.step, choice.state));
     let open = |choices: &[Choice]| {
         choices.iter().filter(|c| c.open && c.probability != Some(0.0)).map(|c| c.state).collect()
     };
     if step_column.is_none() {
-        return Ok((Policy::Stationary(rule(&choices, model, "")?), vec![open(&choices)]));
+        return Ok((Policy::Stationary(rule(&choices, model, None)?), vec![open(&choices)]));
     }
     let steps = choices.chunk_by(|a, b| a.step == b.step);
     let rules = steps.clone().zip(0..).map(|(choices, step)| match &choices[0] {
-        first if first.step == step => rule(choices, model, &format!(" at step {step}")),
+        first if first.step == step => rule(choices, model, Some(step)),
         first => {
             Err(Fault::at(first.line, format!("step {step} has no rows; steps count from 0 without gaps")))
         }
@@ -110,8 +105,9 @@ fn parse(
     Ok((Policy::TimeDependent(rules.collect::<Result<_, _>>()?), steps.map(open).collect()))
 }
 
-/// The rule of one step's `choices`, which are sorted by state. `when` names the step in messages.
-fn rule(choices: &[Choice], model: &Model, when: &str) -> Result<DecisionRule, Fault> {
+/// The rule of the `choices` for one `step`, or for all, which are sorted by state.
+fn rule(choices: &[Choice], model: &Model, step: Option<u32>) -> Result<DecisionRule, Fault> {
+    let when = step.map_or(String::new(), |step| format!(" at step {step}"));
     let name = |state| quoted(&model.states().get(state));
     let mut by_state: Vec<&[Choice]> = vec![&[]; model.state_count()];
     for group in choices.chunk_by(|a, b| a.state == b.state) {
@@ -138,7 +134,8 @@ fn rule(choices: &[Choice], model: &Model, when: &str) -> Result<DecisionRule, F
         }
         error => Fault::whole(error),
     })?;
-    rule.check(model).map_err(|error| Fault::whole(format!("{error}{when}")))?;
+    rule.check_at(model, step.unwrap_or(0) as usize)
+        .map_err(|error| Fault::whole(format!("{error}{when}")))?;
     if rule.is_deterministic() {
         return Ok(DecisionRule::deterministic((0..model.state_count()).map(|state| rule.action(state))));
     }

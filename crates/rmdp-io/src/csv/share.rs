@@ -5,15 +5,15 @@ use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 
-use super::model_reader::{Transitions, read_transitions};
-use super::{ACTION, NEXT_STATE, OUTCOME, STATE};
+use super::model_reader::{Transitions, open, read_transitions};
+use crate::assembly::Names;
 use crate::error::Fault;
-use crate::table::Table;
 use crate::{Error, ModelFile, ReadOptions, Share, file, spelt_alike};
 
 /// Counts each state's rows, then reads the file again and keeps the share's.
 ///
-/// `None` for scenarios, and for names spelt alike, which only the whole model can tell from a typo.
+/// `None` for scenarios, steps and endings, and for names spelt alike, which only the whole model can
+/// tell from a typo.
 pub(crate) fn read_share(
     path: &Path,
     options: &ReadOptions,
@@ -24,7 +24,9 @@ pub(crate) fn read_share(
         *by_code.entry(code).or_default() += 1;
         false
     };
-    let Some(Transitions { states: names, actions, state_index, .. }) = pass(path, options, count)? else {
+    let Some(Transitions { names: Names { states: names, actions, .. }, state_index, .. }) =
+        pass(path, options, count)?
+    else {
         return Ok(None);
     };
     if !(spelt_alike(&names).is_empty() && spelt_alike(&actions).is_empty()) {
@@ -37,9 +39,9 @@ pub(crate) fn read_share(
         by_code.into_keys().filter(|&code| held.contains(&(state_index(code) as usize))).collect();
     drop((transitions, state_index));
 
-    let own = pass(path, options, |code| held.contains(&code))?.filter(|own| own.states == names);
+    let own = pass(path, options, |code| held.contains(&code))?.filter(|own| own.names.states == names);
     let own = own.ok_or_else(|| Fault::whole("the file changed while it was being read"));
-    let file = own.and_then(|own| own.finish(options)).map_err(|fault| fault.reading(path))?;
+    let file = own.and_then(Transitions::finish).map_err(|fault| fault.reading(path))?;
     Ok(Some((file, states)))
 }
 
@@ -49,10 +51,7 @@ fn pass(
     keep: impl FnMut(u32) -> bool,
 ) -> Result<Option<Transitions>, Error> {
     file::read(path, |source| {
-        let (table, labels) = Table::open(source, [STATE, ACTION, NEXT_STATE])?;
-        match table.header().find(OUTCOME)? {
-            Some(_) => Ok(None),
-            None => read_transitions(table, labels, options, keep).map(Some),
-        }
+        let (table, columns) = open(source, options)?;
+        columns.is_local().then(|| read_transitions(table, columns, keep)).transpose()
     })
 }

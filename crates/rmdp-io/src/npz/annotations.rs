@@ -1,21 +1,24 @@
-//! The optional arrays of every layout: direction, names, initial state, geometry and labels.
+//! The optional arrays of every layout: direction, names, start, geometry and labels.
 
 use std::collections::BTreeMap;
 use std::io;
 
 use ndarray::Ix2;
 use rmdp_core::model::{Geometry, Metric, Parts};
-use rmdp_core::{Model, Names, Objective};
+use rmdp_core::{Model, Names, Objective, Start};
 
 use super::reader::{Reader, fault};
 use super::writer::Writer;
 use crate::ModelFile;
 use crate::error::Fault;
+use crate::model_file::METRICS;
+
+const INITIAL_PROBABILITIES: &str = "initial_probabilities";
+const ARBITRARY_IDS: &str = "arbitrary_ids";
 
 /// `None` is a model whose user chooses.
 const OBJECTIVES: [(&str, Option<Objective>); 3] =
     [("minimize", Some(Objective::Minimize)), ("maximize", Some(Objective::Maximize)), ("either", None)];
-const METRICS: [(&str, Metric); 2] = [("euclidean", Metric::Euclidean), ("manhattan", Metric::Manhattan)];
 
 /// The objective, and whether anyone gave it. An archive that does not say holds rewards.
 pub(super) fn objective(archive: &mut Reader, wanted: Option<Objective>) -> Result<(Objective, bool), Fault> {
@@ -44,7 +47,7 @@ pub(super) fn read(archive: &mut Reader, mut parts: Parts, directed: bool) -> Re
     if let Some(names) = archive.optional("action_names", Reader::texts)? {
         parts.actions = Names::Listed(names);
     }
-    parts.initial_state = archive.optional("initial_state", Reader::index)?;
+    parts.start = start(archive, parts.states.len())?;
     if let Some(points) = archive.optional("coordinates", Reader::array::<f64, Ix2>)? {
         let metric = archive.optional("metric", |archive, name| archive.choice(name, &METRICS))?;
         let coordinates = points.iter().copied().collect();
@@ -52,9 +55,22 @@ pub(super) fn read(archive: &mut Reader, mut parts: Parts, directed: bool) -> Re
         parts.geometry = Some(geometry.map_err(|error| fault("coordinates", error))?);
     }
     let model = Model::try_from(parts).map_err(Fault::whole)?;
-    let mut file = ModelFile { directed, ..ModelFile::new(model) };
+    let arbitrary_ids = archive.optional(ARBITRARY_IDS, Reader::index)?.is_some_and(|flag| flag != 0);
+    let mut file = ModelFile { directed, arbitrary_ids, ..ModelFile::new(model) };
     file.labels.extend(labels(archive, file.model.state_count())?);
     Ok(file)
+}
+
+fn start(archive: &mut Reader, states: usize) -> Result<Option<Start>, Fault> {
+    match archive.optional::<Vec<f64>>(INITIAL_PROBABILITIES, Reader::vector)? {
+        None => Ok(archive.optional("initial_state", Reader::index)?.map(Start::from)),
+        Some(given) if given.len() != states => {
+            Err(fault(INITIAL_PROBABILITIES, format!("it has {} entries for {states} states", given.len())))
+        }
+        Some(given) => Start::new(given.into_iter().enumerate())
+            .map(Some)
+            .map_err(|error| fault(INITIAL_PROBABILITIES, error)),
+    }
 }
 
 fn labels(archive: &mut Reader, state_count: usize) -> Result<BTreeMap<String, Vec<usize>>, Fault> {
@@ -87,8 +103,15 @@ pub(super) fn write(archive: &mut Writer<'_>, file: &ModelFile) -> io::Result<()
             archive.texts(array, names)?;
         }
     }
-    if let Some(state) = parts.initial_state {
-        archive.index("initial_state", state)?;
+    match (file.model.initial_state(), &parts.start) {
+        (Some(state), _) => archive.index("initial_state", state)?,
+        (None, Some(start)) => {
+            archive.vector(INITIAL_PROBABILITIES, &start.probabilities(parts.states.len()))?
+        }
+        (None, None) => {}
+    }
+    if file.arbitrary_ids {
+        archive.index(ARBITRARY_IDS, 1)?;
     }
     if let Some(geometry) = &parts.geometry {
         let points = (0..geometry.state_count()).flat_map(|state| geometry.point(state)).copied();

@@ -10,7 +10,7 @@ use rmdp_core::Model;
 use rmdp_core::model::Parts;
 
 use super::annotations;
-use super::reader::{Reader, fault};
+use super::reader::{Reader, fault, with_axes};
 use super::writer::Writer;
 use crate::arrays::{self, ArrayOptions, Pairs};
 use crate::error::Fault;
@@ -18,26 +18,50 @@ use crate::model_file::has_payoffs;
 use crate::{Format, ModelFile, ReadOptions};
 
 pub(super) fn read(archive: &mut Reader, format: Format, options: &ReadOptions) -> Result<ModelFile, Fault> {
-    refuse_set(archive)?;
     let (transitions, format) = layout(archive, format)?;
     let rewards = if archive.has("r") && !archive.has("R") { "r" } else { "R" };
     let (objective, directed) = annotations::objective(archive, options.objective)?;
     let terminal = archive.optional("terminal_states", Reader::vector)?.unwrap_or_default();
+    let mut probabilities: ArrayD<f64> = archive.array(transitions)?;
+    if archive.is_half(transitions) {
+        rescale_rounded(&mut probabilities);
+    }
     let settings = ArrayOptions { normalize: options.normalize, terminal: &terminal, ..Default::default() };
     let model = if format == Format::Mdptoolbox {
-        arrays::from_mdptoolbox(archive.array(transitions)?.view(), archive.array(rewards)?.view(), &settings)
+        arrays::from_mdptoolbox(
+            with_axes(transitions, probabilities)?.view(),
+            archive.array(rewards)?.view(),
+            &settings,
+        )
     } else if archive.has("s_indices") || archive.has("a_indices") {
         let (states, actions) = (archive.vector("s_indices")?, archive.vector("a_indices")?);
-        let (q, r) = (archive.array(transitions)?, archive.array(rewards)?);
+        let (q, r) = (with_axes(transitions, probabilities)?, archive.array(rewards)?);
         arrays::from_quantecon_pairs(q.view(), r.view(), &states, &actions, &settings)
     } else {
-        arrays::from_quantecon(archive.array(transitions)?.view(), archive.array(rewards)?.view(), &settings)
+        arrays::from_quantecon(
+            with_axes(transitions, probabilities)?.view(),
+            archive.array(rewards)?.view(),
+            &settings,
+        )
     };
     let model = model.map_err(|error| Fault::whole(format!("{error} (read in the {format} layout)")))?;
     if !directed && has_payoffs(&model) {
         return Err(fault("objective", "this layout holds rewards, so it must be 'maximize' or 'minimize'"));
     }
     annotations::read(archive, Parts { objective, ..model.into_parts() }, directed)
+}
+
+/// Rescales the rows that miss 1 by no more than their rounding to half precision.
+fn rescale_rounded(probabilities: &mut ArrayD<f64>) {
+    if probabilities.ndim() == 0 {
+        return;
+    }
+    for mut row in probabilities.rows_mut() {
+        let sum = row.sum();
+        if (sum - 1.0).abs() <= f64::from(half::f16::EPSILON) {
+            row /= sum;
+        }
+    }
 }
 
 /// The array of probabilities, and its layout. Shapes play no part, since they can coincide.
@@ -54,15 +78,6 @@ fn layout(archive: &Reader, format: Format) -> Result<(&'static str, Format), Fa
             "the archive has both '{}' and '{}': give --from mdptoolbox or --from quantecon",
             present[0], present[1],
         ))),
-    }
-}
-
-/// Other arrays are ignored, but ignoring a set would pass a nominal answer off as a robust one.
-fn refuse_set(archive: &Reader) -> Result<(), Fault> {
-    let words = ["lower", "upper", "radius", "radii", "scenario"];
-    match archive.names().iter().find(|name| words.iter().any(|word| name.to_lowercase().contains(word))) {
-        Some(name) => Err(fault(name, "it looks like part of a set, which the dense layouts do not carry")),
-        None => Ok(()),
     }
 }
 

@@ -50,10 +50,25 @@ macro_rules! index_element {
 }
 index_element!(u32, usize);
 
+/// A step, where −1 stands for every step.
+impl Element for Option<u32> {
+    const WANTED: &str = "steps: whole numbers from 0, or -1 for every step";
+
+    fn of_float(value: f64) -> Option<Self> {
+        if value == -1.0 { Some(None) } else { u32::of_float(value).map(Some) }
+    }
+
+    fn of_integer(value: i128) -> Option<Self> {
+        if value == -1 { Some(None) } else { u32::of_integer(value).map(Some) }
+    }
+}
+
 pub(super) struct Reader {
     archive: ZipArchive<Box<dyn Source>>,
     /// The arrays' names, in the archive's order.
     names: Vec<String>,
+    /// Which of them have been read.
+    used: Vec<bool>,
     /// The archive's length in bytes, which unlike its headers is a fact.
     length: usize,
 }
@@ -61,7 +76,7 @@ pub(super) struct Reader {
 impl Reader {
     pub fn open(path: &Path) -> Result<Self, Fault> {
         let mut source: Box<dyn Source> =
-            if file::is_standard_stream(path) || file::is_gzip(path) || !path.is_file() {
+            if file::is_standard_stream(path) || !file::compression(path).is_empty() || !path.is_file() {
                 let mut bytes = Vec::new();
                 file::open(path)?.read_to_end(&mut bytes)?;
                 Box::new(Cursor::new(bytes))
@@ -72,12 +87,25 @@ impl Reader {
         let damaged = |error| Fault::whole(format!("the file is cut short, or is no .npz archive ({error})"));
         let archive = ZipArchive::new(source).map_err(damaged)?;
         let names = archive.file_names().map(|name| Ok(name?.trim_end_matches(".npy").to_owned()));
-        let names = names.collect::<Result<_, _>>().map_err(damaged)?;
-        Ok(Self { archive, names, length })
+        let names: Vec<_> = names.collect::<Result<_, _>>().map_err(damaged)?;
+        Ok(Self { archive, used: vec![false; names.len()], names, length })
     }
 
-    pub fn names(&self) -> &[String] {
-        &self.names
+    /// The arrays that have not been read.
+    pub fn unused(&self) -> Vec<String> {
+        self.names.iter().zip(&self.used).filter(|(_, used)| !**used).map(|(name, _)| name.clone()).collect()
+    }
+
+    /// Whether the array holds half-precision numbers.
+    pub fn is_half(&mut self, name: &str) -> bool {
+        let entry = self
+            .names
+            .iter()
+            .position(|known| known == name)
+            .and_then(|index| self.archive.by_index(index).ok());
+        entry
+            .and_then(|mut entry| Header::read(&mut entry).ok())
+            .is_some_and(|(header, _)| header.descr.ends_with("f2"))
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -117,6 +145,7 @@ impl Reader {
             Some(match (kind, size) {
                 ("f", 8) => decoder!(f64, of_float),
                 ("f", 4) => decoder!(f32, of_float),
+                ("f", 2) => decoder!(half::f16, of_float),
                 ("i", 8) => decoder!(i64, of_integer),
                 ("i", 4) => decoder!(i32, of_integer),
                 ("i", 2) => decoder!(i16, of_integer),
@@ -172,6 +201,7 @@ impl Reader {
     ) -> Result<ArrayD<T>, Fault> {
         let index = self.names.iter().position(|known| known == name);
         let index = index.ok_or_else(|| self.missing(&format!("array '{name}'")))?;
+        self.used[index] = true;
         let mut entry = self.archive.by_index(index).map_err(|error| fault(name, error))?;
         let (Header { descr, fortran_order, shape }, offset) =
             Header::read(&mut entry).map_err(|error| fault(name, error))?;
@@ -218,7 +248,7 @@ impl Reader {
 /// Appends the little-endian elements, of the given size, in some bytes. False if one does not fit.
 type Decoder<T> = fn(&[u8], usize, &mut Vec<T>) -> bool;
 
-fn with_axes<T, D: Dimension>(name: &str, array: ArrayD<T>) -> Result<Array<T, D>, Fault> {
+pub(super) fn with_axes<T, D: Dimension>(name: &str, array: ArrayD<T>) -> Result<Array<T, D>, Fault> {
     let (shape, axes) = (array.shape().to_vec(), D::NDIM.unwrap_or_default());
     let wrong = |_| fault(name, format!("its shape is {shape:?}, and this layout gives it {axes} axes"));
     array.into_dimensionality().map_err(wrong)

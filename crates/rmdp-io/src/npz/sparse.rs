@@ -3,9 +3,9 @@
 use std::io;
 
 use rmdp_core::memory::ensure_fits;
-use rmdp_core::model::{Costs, Parts};
+use rmdp_core::model::{Costs, Parts, Timing};
 use rmdp_core::sets::{CarriedSet, Family, Interval, Scenarios};
-use rmdp_core::{Model, Objective};
+use rmdp_core::{Model, ModelError, Objective};
 
 use super::annotations;
 use super::reader::{Reader, fault};
@@ -14,12 +14,15 @@ use crate::error::Fault;
 use crate::{ModelFile, ReadOptions};
 
 pub(super) const VERSION_ARRAY: &str = "rmdp_version";
-const VERSION: usize = 1;
+/// A model is written in the [oldest version](Model::format_version) that holds it.
+const LATEST_VERSION: usize = 2;
 
 pub(super) fn read(archive: &mut Reader, options: &ReadOptions) -> Result<ModelFile, Fault> {
     let version = archive.index(VERSION_ARRAY)?;
-    if version != VERSION {
-        return Err(Fault::whole(format!("the layout has version {version}, and this rmdp reads {VERSION}")));
+    if !(1..=LATEST_VERSION).contains(&version) {
+        return Err(Fault::whole(format!(
+            "the layout has version {version}, and this rmdp reads 1 to {LATEST_VERSION}"
+        )));
     }
     let (objective, directed) = annotations::objective(archive, options.objective)?;
     let actions = archive.index("action_count")?;
@@ -35,7 +38,8 @@ pub(super) fn read(archive: &mut Reader, options: &ReadOptions) -> Result<ModelF
         probabilities: archive.vector("probabilities")?,
         costs: costs(archive, objective)?,
         objective,
-        initial_state: None,
+        timing: timing(archive)?,
+        start: None,
         geometry: None,
     };
     if options.normalize {
@@ -54,6 +58,18 @@ fn costs(archive: &mut Reader, objective: Objective) -> Result<Costs, Fault> {
         (Some(payoffs), None) => Ok(Costs::PerPair(signed(payoffs))),
         (None, Some(payoffs)) => Ok(Costs::PerTransition(signed(payoffs))),
         _ => Err(archive.missing("single array 'pair_payoffs' or 'transition_payoffs'")),
+    }
+}
+
+fn timing(archive: &mut Reader) -> Result<Timing, Fault> {
+    match (
+        archive.optional("pair_steps", Reader::vector)?,
+        archive.optional("pair_durations", Reader::vector)?,
+    ) {
+        (None, None) => Ok(Timing::Stationary),
+        (Some(steps), None) => Ok(Timing::Steps(steps)),
+        (None, Some(durations)) => Ok(Timing::Durations(durations)),
+        (Some(_), Some(_)) => Err(Fault::whole(ModelError::StepsAndDurations)),
     }
 }
 
@@ -96,7 +112,7 @@ fn set(archive: &mut Reader, model: &Model) -> Result<Option<CarriedSet>, Fault>
 
 pub(super) fn write(archive: &mut Writer<'_>, file: &ModelFile) -> io::Result<()> {
     let parts = file.model.parts();
-    archive.index(VERSION_ARRAY, VERSION)?;
+    archive.index(VERSION_ARRAY, file.model.format_version())?;
     archive.index("action_count", parts.actions.len())?;
     archive.indices("pair_starts", &parts.pair_starts)?;
     archive.short_indices("pair_actions", &parts.pair_actions)?;
@@ -108,6 +124,11 @@ pub(super) fn write(archive: &mut Writer<'_>, file: &ModelFile) -> io::Result<()
         Costs::PerTransition(costs) => ("transition_payoffs", costs),
     };
     archive.numbers(name, &[costs.len()], costs.iter().map(|&cost| parts.objective.signed(cost)))?;
+    match &parts.timing {
+        Timing::Stationary => {}
+        Timing::Steps(steps) => archive.steps("pair_steps", steps)?,
+        Timing::Durations(durations) => archive.vector("pair_durations", durations)?,
+    }
     match &file.set {
         None => Ok(()),
         Some(CarriedSet::Interval(interval)) => {

@@ -36,6 +36,16 @@ impl<'a> Writer<'a> {
         self.entry(name, "<i8", &[values.len()], values.iter().map(|&value| (value as i64).to_le_bytes()))
     }
 
+    /// −1 stands for every step.
+    pub fn steps(&mut self, name: &str, steps: &[Option<u32>]) -> io::Result<()> {
+        self.entry(
+            name,
+            "<i8",
+            &[steps.len()],
+            steps.iter().map(|step| step.map_or(-1, i64::from).to_le_bytes()),
+        )
+    }
+
     pub fn short_indices(&mut self, name: &str, values: &[u32]) -> io::Result<()> {
         self.entry(name, "<u4", &[values.len()], values.iter().map(|value| value.to_le_bytes()))
     }

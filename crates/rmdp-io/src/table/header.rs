@@ -1,7 +1,10 @@
 //! Finding a table's header, and its columns by name.
 
+use std::cell::Cell;
+
 use foldhash::HashSet;
 
+use super::Columns;
 use super::lines::Lines;
 use super::record::Record;
 use crate::error::{Fault, quoted};
@@ -14,16 +17,71 @@ const LONGEST_PREAMBLE: u64 = 1000;
 /// The names that a column may go by, the usual one first.
 pub(crate) type Column<'a> = &'a [&'a str];
 
+#[derive(Clone)]
 pub(crate) struct Header {
     line: u64,
     separator: u8,
     titles: Vec<String>,
     keys: Vec<String>,
+    claims: Vec<Claim>,
+    /// Which columns a reader has found.
+    used: Vec<Cell<bool>>,
+}
+
+/// What the user said of a column.
+#[derive(Clone, Copy, PartialEq)]
+enum Claim {
+    Nothing,
+    /// Its key is now the name of its role.
+    Role,
+    Ignored,
 }
 
 impl Header {
+    fn new(line: u64, separator: u8, titles: Vec<String>, columns: &Columns) -> Self {
+        let (keys, width) = (keys(&titles), titles.len());
+        let (claims, used) = (vec![Claim::Nothing; width], vec![Cell::new(false); width]);
+        let mut header = Self { line, separator, titles, keys, claims, used };
+        let ignored = columns.ignored.iter().map(|name| (name, String::new(), Claim::Ignored));
+        let roles = columns.roles.iter().map(|(role, name)| (name, key(role), Claim::Role));
+        for (name, key, claim) in ignored.chain(roles) {
+            for column in header.named(name) {
+                (header.keys[column], header.claims[column]) = (key.clone(), claim);
+            }
+        }
+        header
+    }
+
+    /// The columns that the user calls `name`: those spelt just so, or else those spelt alike.
+    fn named(&self, name: &str) -> Vec<usize> {
+        let (keys, wanted) = (keys(&self.titles), key(name));
+        let exact: Vec<_> = (0..self.width()).filter(|&column| self.titles[column] == name).collect();
+        let alike = |&column: &usize| keys[column] == wanted || key(&self.titles[column]) == wanted;
+        if exact.is_empty() { (0..self.width()).filter(alike).collect() } else { exact }
+    }
+
+    /// Checks that each column that the user names is there, and is named once.
+    fn check_names(&self, columns: &Columns) -> Result<(), Fault> {
+        let mut claimed = HashSet::default();
+        for name in columns.roles.iter().map(|(_, name)| name).chain(&columns.ignored) {
+            let found = self.named(name);
+            if found.is_empty() {
+                return Err(self.missing(&quoted(name)));
+            }
+            if !found.into_iter().all(|column| claimed.insert(column)) {
+                return Err(
+                    self.fault(format!("--columns and --ignore name {} more than once", quoted(name)))
+                );
+            }
+        }
+        Ok(())
+    }
     /// The first line with all the `required` columns, or else the one with the most.
-    pub(super) fn search(lines: &mut Lines<'_>, required: &[Column]) -> Result<Self, Fault> {
+    pub(super) fn search(
+        lines: &mut Lines<'_>,
+        required: &[Column],
+        columns: &Columns,
+    ) -> Result<Self, Fault> {
         let (mut best, mut most, mut first) = (None, 0, None);
         let mut record = Record::default();
         while most < required.len() && lines.number() <= LONGEST_PREAMBLE {
@@ -38,24 +96,24 @@ impl Header {
                 }
                 let titles: Vec<_> =
                     (0..record.width()).map(|column| record.cell(column).to_owned()).collect();
-                let keys = keys(&titles);
-                let header = Self { line, separator, titles, keys };
+                let header = Self::new(line, separator, titles, columns);
                 let found = required.iter().filter(|column| header.matches(column).next().is_some()).count();
                 if found > most {
                     (best, most) = (Some(header), found);
                 }
             }
         }
-        best.ok_or_else(|| {
+        let header = best.ok_or_else(|| {
             let names = required.iter().map(|column| column[0]).collect::<Vec<_>>().join(", ");
             match first {
                 None => Fault::whole("the file is empty"),
                 Some(first) => Fault::whole(format!(
                     "found no header that names {names} among columns separated by commas, semicolons or tabs; \
-                     the file starts with {first}, so rename its columns"
-                )),
-            }
-        })
+                     the file starts with {first}, so give their names with --columns"
+)),
+}
+})?;
+        header.check_names(columns).map(|()| header)
     }
 
     pub(super) fn line(&self) -> u64 {
@@ -80,13 +138,54 @@ impl Header {
         &self.keys[column]
     }
 
-    /// Where `column` is, if the table has it. Having it twice is an error.
+    /// Where `column` is, if the table has it, and so counts it as used. The user's choice comes
+    /// first, and then the usual name. Any other tie is an error.
     pub fn find(&self, column: Column) -> Result<Option<usize>, Fault> {
-        let mut matches = self.matches(column);
+        let usual = key(column[0]);
+        let rank = |index: usize| (self.claims[index] != Claim::Role, self.keys[index] != usual);
+        let best = self.matches(column).map(rank).min();
+        let mut matches = self.matches(column).filter(|&index| Some(rank(index)) == best);
         match (matches.next(), matches.next()) {
             (Some(first), Some(second)) => Err(self.conflict(first, second)),
-            (first, _) => Ok(first),
+            (first, _) => Ok(first.inspect(|&index| self.used[index].set(true))),
         }
+    }
+
+    /// Which of two columns that exclude each other the table has, as 0 or 1, and where. One that the
+    /// user chose displaces the other.
+    pub fn find_either(&self, columns: [Column; 2]) -> Result<Option<(usize, usize)>, Fault> {
+        let chosen = |column| self.matches(column).any(|index| self.claims[index] == Claim::Role);
+        let find = |own: usize| match chosen(columns[1 - own]) && !chosen(columns[own]) {
+            true => Ok(None),
+            false => self.find(columns[own]),
+        };
+        match (find(0)?, find(1)?) {
+            (Some(first), Some(second)) => Err(self.conflict(first, second)),
+            (first, second) => Ok(first.map(|index| (0, index)).or(second.map(|index| (1, index)))),
+        }
+    }
+
+    /// Whether the table has `column`, which this does not count as used.
+    pub fn has(&self, column: Column) -> bool {
+        self.matches(column).next().is_some()
+    }
+
+    /// The named columns that no reader has found, each with whether the user said to ignore it.
+    /// One to which the user gave a role is an error.
+    pub fn unused(&self) -> Result<Vec<(usize, bool)>, Fault> {
+        let unused = (0..self.width()).filter(|&column| !self.used[column].get());
+        if let Some(column) = unused.clone().find(|&column| self.claims[column] == Claim::Role) {
+            let (role, title) = (quoted(&self.keys[column]), quoted(&self.titles[column]));
+            return Err(self
+                .fault(format!("--columns gives {title} the role {role}, which this table does not take")));
+        }
+        let named = unused.filter(|&column| !self.titles[column].is_empty());
+        Ok(named.map(|column| (column, self.claims[column] == Claim::Ignored)).collect())
+    }
+
+    /// Whether `column` holds the row numbers that R and pandas add.
+    pub fn is_index(&self, column: usize) -> bool {
+        matches!(self.key(column), "" | "index") || self.key(column).starts_with("unnamed")
     }
 
     /// Where `column` is. Lacking it is an error.
@@ -103,7 +202,15 @@ impl Header {
     /// The fault of having two columns that exclude each other.
     pub fn conflict(&self, first: usize, second: usize) -> Fault {
         let (first, second) = (quoted(self.title(first)), quoted(self.title(second)));
-        self.fault(format!("the header has both {first} and {second}; keep one of them"))
+        self.fault(format!(
+            "the header has both {first} and {second}; keep one of them, or --ignore the other"
+        ))
+    }
+
+    /// A fault in the cell of `column` on `line`.
+    #[cold]
+    pub fn cell_fault(&self, line: u64, column: usize, complaint: &str) -> Fault {
+        Fault::at(line, format!("the {} column {complaint}", quoted(self.title(column))))
     }
 
     pub fn fault(&self, cause: String) -> Fault {
@@ -129,6 +236,7 @@ fn without_unit(title: &str) -> Option<&str> {
     (!unit.contains(|c: char| c.is_ascii_digit())).then_some(name)
 }
 
-fn key(title: &str) -> String {
+/// The lower-case letters and digits of `title`.
+pub(crate) fn key(title: &str) -> String {
     title.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -2,6 +2,7 @@
 //!
 //! This module knows about separators, titles, quotes and numbers, and nothing about models.
 
+mod columns;
 mod header;
 mod lines;
 mod number;
@@ -12,13 +13,15 @@ mod writer;
 use std::fmt::Display;
 use std::io::Read;
 
-pub(crate) use header::{Column, Header};
+pub use columns::Columns;
+pub(crate) use header::{Column, Header, key};
 pub(crate) use lines::Lines;
 pub(crate) use plain::{Layout, PlainRow};
 pub(crate) use writer::Writer;
 
 use crate::error::{Fault, quoted};
 use number::Numbers;
+pub(crate) use number::{count, truth};
 use record::Record;
 
 /// A cursor over the rows below a table's header.
@@ -36,8 +39,17 @@ impl<'a> Table<'a> {
         source: &'a mut dyn Read,
         required: [Column; N],
     ) -> Result<(Self, [usize; N]), Fault> {
+        Self::open_with(source, required, &Columns::default())
+    }
+
+    /// As [`open`](Self::open), with what the user says of the columns.
+    pub fn open_with<const N: usize>(
+        source: &'a mut dyn Read,
+        required: [Column; N],
+        given: &Columns,
+    ) -> Result<(Self, [usize; N]), Fault> {
         let mut lines = Lines::new(source);
-        let header = Header::search(&mut lines, &required)?;
+        let header = Header::search(&mut lines, &required, given)?;
         let mut columns = [0; N];
         for (index, column) in columns.iter_mut().zip(required) {
             *index = header.require(column)?;
@@ -105,6 +117,11 @@ impl<'a> Table<'a> {
         Fault::at(self.line, cause)
     }
 
+    /// The text in `column`, which may be blank.
+    pub fn cell(&self, column: usize) -> &str {
+        self.record.cell(column)
+    }
+
     pub fn is_blank(&self, column: usize) -> bool {
         self.record.cell(column).is_empty()
     }
@@ -135,19 +152,16 @@ impl<'a> Table<'a> {
     /// The truth value in `column`, in any letter case.
     #[inline]
     pub fn flag(&self, column: usize) -> Result<bool, Fault> {
-        let text = self.text(column)?;
-        let among = |spellings: [&str; 6]| spellings.iter().any(|known| known.eq_ignore_ascii_case(text));
-        if among(["0", "false", "f", "no", "0.0", "0,0"]) {
-            Ok(false)
-        } else if among(["1", "true", "t", "yes", "1.0", "1,0"]) {
-            Ok(true)
-        } else {
-            Err(self.cell_fault(column, &format!("holds {}, which is not true, false, 1 or 0", quoted(text))))
-        }
+        truth(self.text(column)?).map_err(|complaint| self.cell_fault(column, &complaint))
+    }
+
+    /// The count in `column`.
+    pub fn count(&self, column: usize) -> Result<f64, Fault> {
+        count(self.text(column)?).map_err(|complaint| self.cell_fault(column, &complaint))
     }
 
     #[cold]
     fn cell_fault(&self, column: usize, complaint: &str) -> Fault {
-        self.fault(format!("the {} column {complaint}", quoted(self.header.title(column))))
+        self.header.cell_fault(self.line, column, complaint)
     }
 }

@@ -94,18 +94,46 @@ impl Numbers {
     pub fn check_marks(&self) -> Result<(), Fault> {
         let Self { semicolons, point, comma } = self;
         let comma_is_decimal = !point.decimal && (comma.decimal || *semicolons);
-        let point_is_decimal = !comma.decimal && comma.doubtful.is_none();
+        // Where cells are separated by semicolons, a point is more often for thousands.
+        let point_is_decimal = !comma.decimal && comma.doubtful.is_none() && (point.decimal || !semicolons);
         let doubt = comma.doubtful.as_ref().filter(|_| !comma_is_decimal);
         match doubt.or(point.doubtful.as_ref().filter(|_| !point_is_decimal)) {
             None => Ok(()),
             Some((line, text)) => Err(Fault::at(
                 *line,
                 format!(
-                    "{} may have a decimal mark or a thousands separator; \
-                     write every number with a decimal point and no separators",
+                    "{} is ambiguous: it may have a decimal mark or a thousands separator; \
+                     write every number with no separators, and decimals as in 1.5000",
                     quoted(text)
                 ),
             )),
         }
     }
+}
+
+/// The truth value that `text` spells, in any letter case, or else what is wrong with its cell.
+#[inline]
+pub(crate) fn truth(text: &str) -> Result<bool, String> {
+    let among = |spellings: [&str; 6]| spellings.iter().any(|known| known.eq_ignore_ascii_case(text));
+    if among(["0", "false", "f", "no", "0.0", "0,0"]) {
+        Ok(false)
+    } else if among(["1", "true", "t", "yes", "1.0", "1,0"]) {
+        Ok(true)
+    } else {
+        Err(format!("holds {}, which is not true, false, 1 or 0", quoted(text)))
+    }
+}
+
+/// The count that `text` spells, or else what is wrong with its cell. Counts are mostly whole, so the
+/// file's other numbers do not show that `1,500` has a decimal mark.
+pub(crate) fn count(text: &str) -> Result<f64, String> {
+    if [b'.', b','].into_iter().any(|mark| is_doubtful(text.as_bytes(), mark)) {
+        return Err(format!(
+            "holds {}, which is ambiguous: write it with no thousands separator",
+            quoted(text)
+        ));
+    }
+    let count = fast_float2::parse(text.replace(',', ".")).ok();
+    let count = count.filter(|count| (0.0..f64::INFINITY).contains(count));
+    count.ok_or_else(|| format!("holds {}, which is not a count", quoted(text)))
 }

@@ -40,6 +40,8 @@ impl Precedent<'_> {
 enum Role {
     Label(usize),
     Number(usize),
+    /// A cell that few rows fill. Those are not plain.
+    Blank,
     Ignored,
 }
 
@@ -52,19 +54,24 @@ pub(crate) struct Layout<const L: usize, const N: usize> {
 /// The cells that a [`Layout`] names, in its order.
 pub(crate) struct PlainRow<'t, const L: usize, const N: usize> {
     pub labels: [Label<'t>; L],
-    /// 0 where the table has no such column.
+    /// NaN where the table has no such column.
     pub numbers: [f64; N],
     lead: Precedent<'t>,
     spellings: [Precedent<'t>; N],
 }
 
 impl<const L: usize, const N: usize> Layout<L, N> {
-    /// The columns must all differ.
-    pub fn new(header: &Header, labels: [usize; L], numbers: [Option<usize>; N]) -> Self {
+    /// The columns must all differ. A row is not plain if it fills any of the `rare` ones.
+    pub fn new(
+        header: &Header,
+        labels: [Option<usize>; L],
+        numbers: [Option<usize>; N],
+        rare: &[usize],
+    ) -> Self {
         let role = |column| {
-            let label = labels.iter().position(|&at| at == column).map(Role::Label);
+            let label = labels.iter().position(|&at| at == Some(column)).map(Role::Label);
             let number = numbers.iter().position(|&at| at == Some(column)).map(Role::Number);
-            label.or(number).unwrap_or(Role::Ignored)
+            label.or(number).unwrap_or(if rare.contains(&column) { Role::Blank } else { Role::Ignored })
         };
         Self { separator: header.separator(), roles: (0..header.width()).map(role).collect() }
     }
@@ -74,7 +81,7 @@ impl<'t, const L: usize, const N: usize> PlainRow<'t, L, N> {
     pub(super) fn new() -> Self {
         Self {
             labels: [Label::Id(0); L],
-            numbers: [0.0; N],
+            numbers: [f64::NAN; N],
             lead: Precedent::NONE,
             spellings: [Precedent::NONE; N],
         }
@@ -107,6 +114,7 @@ impl<'t, const L: usize, const N: usize> PlainRow<'t, L, N> {
                     length
                 }
                 Role::Number(slot) => self.number(slot, rest, numbers)?,
+                Role::Blank => 0,
                 Role::Ignored => cell_length(rest, separator)?,
             };
             let end = *bytes.get(at)?;

@@ -22,7 +22,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn header<'t>(&mut self, titles: impl IntoIterator<Item = &'t str>) -> io::Result<()> {
-        titles.into_iter().try_for_each(|title| self.cell(format_args!("{title}")))?;
+        titles.into_iter().try_for_each(|title| self.word(title))?;
         self.end_row()
     }
 
@@ -43,6 +43,19 @@ impl<'a> Writer<'a> {
         } else {
             self.cell(format_args!("{number:e}"))
         }
+    }
+
+    /// A number, or a blank cell.
+    pub fn optional(&mut self, number: Option<f64>) -> io::Result<()> {
+        match number {
+            Some(number) => self.number(number),
+            None => self.word(""),
+        }
+    }
+
+    /// Text of our own, which needs no quotes.
+    pub fn word(&mut self, word: &str) -> io::Result<()> {
+        self.cell(format_args!("{word}"))
     }
 
     pub fn end_row(&mut self) -> io::Result<()> {

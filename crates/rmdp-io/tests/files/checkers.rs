@@ -58,7 +58,8 @@ fn prism_files_give_rows_labels_and_initial_states_with_any_line_ending() {
     assert_eq!(file.model.probabilities(0), [0.25, 0.75]);
     assert_eq!(actions(&file), ["try", "wait", "0"]);
     assert_eq!((&file.labels["init"], &file.labels["home"]), (&vec![1, 2], &vec![0, 2]));
-    assert!(file.model.initial_state() == Some(1) && file.model.is_terminal(2) && !file.directed);
+    assert_eq!(file.model.start().unwrap().entries(), [(1, 0.5), (2, 0.5)]);
+    assert!(file.model.is_terminal(2) && !file.directed);
     let windows = [TRA, LAB].map(|text| text.replace('\n', "\r\n\r\n"));
     assert_eq!(load(&[("m.tra", &windows[0]), ("m.lab", &windows[1])], &[]).unwrap(), file);
     assert_eq!(load(&[("m.pexp", &format!("{TRA}\n# Labels\n{LAB}"))], &[]).unwrap(), file);
@@ -107,7 +108,7 @@ fn a_deadlock_with_a_reward_pays_it_for_ever() {
 
 #[test]
 fn drn_brackets_are_rewards_on_states_and_intervals_on_transitions() {
-    let file = load(&[("m.drn", DRN)], &[]).unwrap();
+    let file = load(&[("m.drn", DRN)], &["fuel"]).unwrap();
     assert_eq!(costs(&file), [11.0, 1.0, 3.0]);
     assert_eq!(costs(&load(&[("m.drn", DRN)], &["time"]).unwrap()), [22.0, 2.0, 0.0]);
     assert_eq!(actions(&file), ["go", "go_1", "0"]);
@@ -135,8 +136,8 @@ fn bmdp_terminals_are_goals_and_survive_writing() {
 #[test]
 fn every_format_reads_back_what_it_wrote() {
     let name = "# Reward structure \"fuel\"\n";
-    let (by_state, by_choice) = (format!("{name}3 1\n0 1e-9\n"), format!("{name}3 3 1\n0 1 0 -0.1\n"));
-    let intervals = TRA.replace("3/4", "[0.7,1]").replace(".25", "[0,0.3]");
+    let (by_state, by_choice) = (format!("{name}3 1\n0 1e-9\n"), format!("{name}3 3 1\n0 1 0 0.1\n"));
+    let intervals = TRA.replace("3/4", "[0.7,1]").replace(".25", "[0.1,0.3]");
     let sources: [&[_]; 4] = [
         &[("m.tra", TRA), ("m.lab", LAB), ("m.srew", &by_state)],
         &[("m.tra", &intervals), ("m.lab", LAB), ("m.trew", &by_choice)],
@@ -153,6 +154,10 @@ fn every_format_reads_back_what_it_wrote() {
     for source in sources {
         let file = load(source, &[]).unwrap();
         for (name, format) in targets {
+            if file.set.is_some() && format == Format::Storm {
+                assert_refused(written_and_read(&file, name, format), None, "no intervals");
+                continue;
+            }
             let mut copy = written_and_read(&file, name, format).unwrap();
             if format == Format::Storm {
                 copy.reward_structures.clone_from(&file.reward_structures);
@@ -225,13 +230,18 @@ fn a_malformed_file_is_refused_at_its_line() {
         ("m.drn", DRN.replace("@parameters\n", "@parameters\np"), 4, "parametric"),
         ("m.drn", DRN.replace("states\n2", "states\n4000000000"), 8, "cut short"),
         ("m.drn", DRN.replace("[10, 20]", "[10]"), 11, "1 rewards for 2"),
-        ("m.drn", DRN.replace("goal [0, 0]", "goal [0, 5]"), 16, "before its labels"),
         ("m.bmdp", BMDP.replace("2 0 0 1 1", "2 0 0 1"), 9, "cut short"),
         ("m.bmdp", BMDP.replace("1 1 0 1 1", "1 0 1 1 1"), 8, "line 7 already"),
     ];
     for (name, text, line, cause) in cases {
         assert_refused(load(&[(name, &text)], &[]), Some(line), cause);
     }
+    let late = DRN.replace("goal [0, 0]", "goal [0, 5]");
+    assert_refused(
+        load(&[("m.drn", &late)], &["time"]),
+        None,
+        "on line 16 a state's rewards follow its labels",
+    );
     for (name, text, line, cause) in [
         ("m.srew", "4 0\n", 1, "m.srew, line 1: these rewards are for 4 states"),
         ("m.trew", "3 3 1\n0 0 1 5\n", 2, "every one of its successors"),
@@ -245,6 +255,6 @@ fn a_malformed_file_is_refused_at_its_line() {
 #[test]
 fn a_drn_file_cut_anywhere_is_refused() {
     for end in 0..DRN.len() {
-        assert!(load(&[("m.drn", &DRN[..end])], &[]).is_err(), "cut at byte {end}");
+        assert!(load(&[("m.drn", &DRN[..end])], &["fuel"]).is_err(), "cut at byte {end}");
     }
 }

@@ -11,7 +11,7 @@ fn a_unit_in_brackets_is_no_part_of_a_column_s_name() {
     let spelt = read("From state,Action,To state,Probability,Cost (EUR)\na,x,b,1,3\n");
     assert_eq!(spelt, read(format!("{HEADER}\na,x,b,1,3\n")));
     let spread = read("state,action,next_state,probability,cost (std),cost\na,x,b,1,0.5,3\n");
-    assert_eq!(spread, spelt);
+    assert_eq!((spread.model, spread.ignored_columns), (spelt.model, vec!["cost (std)".to_owned()]));
     let percent = try_read(format!("{HEADER},TV radius (%)\na,x,b,1,3,5\n"));
     assert_refused(percent, Some(1), "in percent");
 }
@@ -61,9 +61,9 @@ fn named_states_come_in_order_of_first_appearance() {
 }
 
 #[test]
-fn repeated_rows_merge_and_zero_rows_stay() {
-    let model = read(format!("{HEADER}\n0,0,0,0.25,4\n0,0,1,0,9\n0,0,0,0.75,0\n")).model;
-    assert_eq!(model.row(0).collect::<Vec<_>>(), [(0, 1.0, 1.0), (1, 0.0, 9.0)]);
+fn only_rows_with_one_next_state_and_payoff_merge_and_zero_rows_stay() {
+    let model = read(format!("{HEADER}\n0,0,0,0.25,4\n0,0,1,0,9\n0,0,0,0.5,0\n0,0,0,0.25,0\n")).model;
+    assert_eq!(model.row(0).collect::<Vec<_>>(), [(0, 0.75, 0.0), (0, 0.25, 4.0), (1, 0.0, 9.0)]);
 }
 
 #[test]

@@ -33,9 +33,15 @@ fn square() -> Model {
 
 #[test]
 fn every_dense_layout_order_and_type_gives_the_same_model() {
-    for name in ["toolbox.npz", "fortran.npz", "product.npz", "pairs.npz"] {
+    for name in ["toolbox.npz", "fortran.npz", "product.npz", "pairs.npz", "halves.npz"] {
         assert_eq!(load(&saved(name), Format::Npz).unwrap().model, square(), "{name}");
     }
+}
+
+#[test]
+fn a_reward_of_minus_infinity_is_an_action_that_the_state_lacks() {
+    let model = load(&saved("lacking.npz"), Format::Npz).unwrap().model;
+    assert_eq!((model.pair_count(), model.pair(0, 1)), (3, None));
 }
 
 #[test]
@@ -120,14 +126,14 @@ fn a_header_is_held_to_the_data_and_the_version() {
     let cases = [
         ("P", "(100000,100000,100000)", "does not match"),
         ("P", "(4294967296,4294967296,4294967296)", "does not match"),
-        ("rmdp_version", "()", "version 2"),
+        ("rmdp_version", "()", "version 3"),
     ];
     for (name, shape, cause) in cases {
         let header = format!("{{'descr': '<i8', 'fortran_order': False, 'shape': {shape}}}\n");
         let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
         zip.start_file(format!("{name}.npy"), zip::write::SimpleFileOptions::default()).unwrap();
         let length = (header.len() as u16).to_le_bytes();
-        zip.write_all(&[b"\x93NUMPY\x01\0", &length[..], header.as_bytes(), &2_i64.to_le_bytes()].concat())
+        zip.write_all(&[b"\x93NUMPY\x01\0", &length[..], header.as_bytes(), &3_i64.to_le_bytes()].concat())
             .unwrap();
         assert_refused(load(zip.finish().unwrap().get_ref(), Format::Npz), None, cause);
     }

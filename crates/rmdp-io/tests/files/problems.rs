@@ -1,5 +1,5 @@
 use rmdp_core::DecisionRule;
-use rmdp_io::{Error, FeatureFile, Trajectories, read_features, read_problem, read_trajectories};
+use rmdp_io::{Columns, Error, FeatureFile, Trajectories, read_features, read_problem, read_trajectories};
 
 use crate::{assert_refused, with_file};
 
@@ -17,7 +17,9 @@ fn features(text: &str) -> Result<FeatureFile, Error> {
 fn trajectories(log: &str, horizon: Option<usize>) -> Result<Trajectories, Error> {
     let model = features(TRANSITIONS).unwrap().model;
     let go = DecisionRule::deterministic([Some(0), Some(0), None]);
-    with_file(log.replace(' ', "\n"), |path| read_trajectories(path, &model, &go, horizon))
+    with_file(log.replace(' ', "\n"), |path| {
+        read_trajectories(path, &Columns::default(), &model, &go, horizon)
+    })
 }
 
 #[test]
@@ -66,7 +68,10 @@ fn a_bad_problem_is_refused_with_its_field_and_index() {
 fn episodes_go_by_their_column_or_else_by_the_horizon() {
     let expected = [vec![(0, 0, 0), (0, 0, 1)], vec![(1, 0, 2)], vec![(0, 0, 1), (1, 0, 2)]];
     let mixed = "episode,state,action,next_state,cost a,0,go,0,0 b,1,go,2,0 c,0,go,1,0 a,0,go,1,0 c,1,go,2,0";
-    assert_eq!(trajectories(mixed, None).unwrap(), Trajectories { episodes: expected.to_vec(), horizon: 2 });
+    assert_eq!(
+        trajectories(mixed, None).unwrap(),
+        Trajectories { episodes: expected.to_vec(), horizon: 2, ignored_columns: vec![] }
+    );
     assert_refused(trajectories(mixed, Some(1)), Some(5), "more steps than the horizon");
     let plain = "state,action,next_state,cost 0,go,0,0 0,go,1,0 1,go,2,0 0,go,1,0 1,go,2,0";
     assert_eq!(trajectories(plain, Some(2)).unwrap().episodes, expected);

@@ -39,7 +39,7 @@ fn a_terminal_state_that_nothing_reaches_is_kept() {
     let mut builder = ModelBuilder::new(["a", "b"], ["go"], Objective::Minimize).unwrap();
     builder.transition(0, 0, 0, 1.0, 3.0).unwrap();
     let file = ModelFile::new(builder.build().unwrap());
-    assert_eq!(written(&file), format!("{HEADER}\na,go,a,1,3\na,go,b,0,3\n"));
+    assert_eq!(read(written(&file)).model, file.model);
 }
 
 proptest! {

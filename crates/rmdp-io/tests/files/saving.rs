@@ -28,7 +28,7 @@ fn every_way_of_saving_gives_the_clean_files_model() {
             .into(),
     ];
     for variant in variants {
-        assert_eq!(read(&variant), read(CLEAN), "{variant}");
+        assert_eq!(read(&variant).model, read(CLEAN).model, "{variant}");
     }
     let utf16: Vec<_> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(read(utf16), read(CLEAN));

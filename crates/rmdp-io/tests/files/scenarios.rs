@@ -43,10 +43,14 @@ fn scenarios_survive_a_table_unless_the_nominal_row_is_not_their_mean() {
 }
 
 #[test]
-fn a_payoff_that_differs_between_outcomes_is_refused_unless_it_is_never_paid() {
-    assert_refused(try_read(table("0,a,x,b,1,1\n1,a,x,b,1,2")), Some(3), "pays 2 here and 1 on line 2");
-    let model = read(table("0,a,x,b,0,1\n0,a,x,a,1,0\n1,a,x,b,1,2")).model;
-    assert_eq!(model.transition_costs(0).unwrap(), [0.0, 2.0]);
+fn scenarios_that_differ_in_payoff_lie_on_separate_outcomes() {
+    let ModelFile { model, set: Some(CarriedSet::Scenarios(set)), .. } =
+        read(table("0,a,x,b,1,1\n1,a,x,b,1,2"))
+    else {
+        panic!()
+    };
+    assert_eq!(model.row(0).collect::<Vec<_>>(), [(1, 0.5, 1.0), (1, 0.5, 2.0)]);
+    assert_eq!(set.candidates(0).collect::<Vec<_>>(), [[1.0, 0.0], [0.0, 1.0]]);
 }
 
 #[test]

@@ -1,11 +1,10 @@
 //! A model, and a set around it that holds the truth with a stated confidence.
 
 use rmdp_core::memory::ensure_fits;
-use rmdp_core::model::{Costs, Parts};
 use rmdp_core::sets::{CarriedSet, Family, Interval};
 use rmdp_core::{Model, Names, Objective, parameter};
 
-use super::rows::{Rows, model_of};
+use super::rows::{Rows, model_of, plain_model_of};
 use super::support::{Successors, Support};
 use super::tally::{Tally, Transition};
 use crate::LearnError;
@@ -77,15 +76,16 @@ pub struct Fitted {
     pub payoff_range: [f64; 2],
     /// Whether every row lists all its possible successors.
     pub lists_all_successors: bool,
+    /// How many transitions showed over 256 different payoffs, so that the plain estimate pools close ones.
+    pub pooled_transitions: usize,
+    plain: Model,
 }
 
 impl Fitted {
-    /// The plain estimate: the same rows, paying the log's mean costs. It promises nothing, but its
-    /// policy is often the better one when the log is short.
+    /// The plain estimate: each logged outcome, a next state with a payoff, at its frequency. It promises
+    /// nothing, but its policy is often the better one when the log is short.
     pub fn plain_model(&self) -> Model {
-        let means = self.evidence.iter().map(|evidence| evidence.mean_cost);
-        let parts = Parts { costs: Costs::PerPair(means.collect()), ..self.model.parts().clone() };
-        parts.try_into().expect("the rows were valid, and a mean lies within the range of the payoffs")
+        self.plain.clone()
     }
 
     /// The tried pairs, the least known first: by radius, plus the margin on the cost as a share of the payoff range.
@@ -140,8 +140,10 @@ impl Fit {
         let [low, high] = self.range_of(tally)?;
         let entries = tally.entries();
         let seen = entries.iter().map(|&(transition, _)| transition);
-        let mut mentioned =
-            seen.clone().map(|t| (t.state, Some(t.action), t.next)).chain(self.successors.iter().copied());
+        let mut mentioned = seen
+            .clone()
+            .map(|t| (t.state, Some(t.action), t.next.unwrap_or(t.state)))
+            .chain(self.successors.iter().copied());
         if mentioned.any(|(s, a, t)| {
             s.max(t) as usize >= states.len() || a.is_some_and(|a| a as usize >= actions.len())
         }) {
@@ -179,6 +181,8 @@ impl Fit {
             Shape::Interval => CarriedSet::Interval(Interval::new(&model, ends(0), ends(1))?),
         };
         Ok(Fitted {
+            plain: plain_model_of(&rows, &model)?,
+            pooled_transitions: entries.iter().filter(|(_, payoffs)| payoffs.is_pooled()).count(),
             model,
             set,
             evidence: rows.iter().map(|row| row.evidence).collect(),

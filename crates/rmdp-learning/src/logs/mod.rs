@@ -2,6 +2,7 @@
 
 mod bounds;
 mod fit;
+mod payoffs;
 mod rows;
 mod support;
 mod tally;
@@ -9,5 +10,5 @@ mod trajectories;
 
 pub use fit::{Evidence, Fit, Fitted, Shape, UNKNOWN_ACTION};
 pub use support::Successors;
-pub use tally::Tally;
+pub use tally::{Arrival, Tally};
 pub use trajectories::trajectories;

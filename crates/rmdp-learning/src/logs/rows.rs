@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use rmdp_core::model::{Costs, Parts};
-use rmdp_core::{Model, Names, Objective};
+use rmdp_core::model::{Costs, Parts, Timing};
+use rmdp_core::{Model, ModelBuilder, Names, Objective};
 
+use super::payoffs::{Moments, Payoffs};
 use super::support::Support;
-use super::tally::{Moments, Transition};
+use super::tally::Transition;
 use super::{Evidence, Fit, Shape, UNKNOWN_ACTION, bounds};
 use crate::LearnError;
 
@@ -16,7 +17,9 @@ pub(super) struct Row {
     pub action: u32,
     /// Each listed successor and its probability.
     pub nominal: Vec<(u32, f64)>,
-    /// Their bounds, under [`Shape::Interval`].
+    /// Each logged outcome as `(next state, probability, cost)`.
+    pub outcomes: Vec<(u32, f64, f64)>,
+    /// The successors' bounds, under [`Shape::Interval`].
     pub bounds: Vec<[f64; 2]>,
     pub cost: f64,
     pub evidence: Evidence,
@@ -36,7 +39,7 @@ pub(super) struct Rows<'a> {
 
 impl Rows<'_> {
     /// The row of the pair that all of `steps` share.
-    pub fn tried(&self, steps: &[(Transition, Moments)]) -> Result<Row, LearnError> {
+    pub fn tried(&self, steps: &[(Transition, &Payoffs)]) -> Result<Row, LearnError> {
         let (Transition { state, action, .. }, states) = (steps[0].0, &self.support.states);
         let listed = self.support.of(state, action);
         let successors = listed.as_ref().map_or(states.len(), |listed| listed.len());
@@ -45,19 +48,27 @@ impl Rows<'_> {
             (None, Shape::Interval) => (0..states.len() as u32).map(|target| (target, 0)).collect(),
             (None, Shape::TotalVariation) => BTreeMap::new(),
         };
-        let mut payoffs = Moments::default();
-        for &(Transition { next, terminated, .. }, moments) in steps {
-            if listed.as_ref().is_some_and(|listed| !listed.contains(&next)) {
+        let (mut payoffs, mut outcomes) = (Moments::default(), Vec::new());
+        for &(Transition { next, terminated, .. }, logged) in steps {
+            if let Some(next) =
+                next.filter(|next| listed.as_ref().is_some_and(|listed| !listed.contains(next)))
+            {
                 let [state, next] = [state, next].map(|state| states.get(state as usize));
                 let action = self.actions.get(action as usize);
                 return Err(LearnError::Log(format!(
                     "goes from state '{state}' by action '{action}' to '{next}', which is not a listed successor"
                 )));
             }
-            *hits.entry(self.support.target(next, terminated)).or_default() += moments.count;
-            payoffs = payoffs.join(moments);
+            let target = self.support.target(next, terminated);
+            for moments in logged.outcomes() {
+                *hits.entry(target).or_default() += moments.count;
+                payoffs = payoffs.join(moments);
+                outcomes.push((target, moments.count as f64, self.objective.signed(moments.mean)));
+            }
         }
+
         let visits = payoffs.count;
+        outcomes.iter_mut().for_each(|(_, count, _)| *count /= visits as f64);
         let surprise = bounds::surprise(self.fit.confidence, self.tried, visits);
         let nominal: Vec<_> =
             hits.iter().map(|(&target, &hits)| (target, hits as f64 / visits as f64)).collect();
@@ -74,7 +85,16 @@ impl Rows<'_> {
         let mean = self.objective.signed(payoffs.mean);
         let cost = (mean + bounds::mean_margin(payoffs, self.width, surprise)).min(self.worst_cost);
         let evidence = Evidence { visits, radius, mean_cost: mean };
-        Ok(Row { state, action, nominal, bounds, cost, evidence, complete: hits.len() == successors })
+        Ok(Row {
+            state,
+            action,
+            nominal,
+            outcomes,
+            bounds,
+            cost,
+            evidence,
+            complete: hits.len() == successors,
+        })
     }
 
     /// Gives each state that has no row, and is not terminal, a loop. Returns the model's actions.
@@ -96,6 +116,7 @@ impl Rows<'_> {
             state,
             action: action as u32,
             nominal: vec![(state, 1.0)],
+            outcomes: vec![(state, 1.0, cost)],
             bounds: vec![[1.0; 2]],
             cost,
             evidence: Evidence { visits: 0, radius: 0.0, mean_cost: cost },
@@ -130,7 +151,29 @@ pub(super) fn model_of(
         targets,
         probabilities,
         objective,
-        initial_state: None,
+        timing: Timing::Stationary,
+        start: None,
         geometry: None,
     })?)
+}
+
+/// The plain estimate on the states and pairs of `model`, which `rows` made. A listed successor that
+/// the log never shows pays its pair's mean cost.
+pub(super) fn plain_model_of(rows: &[Row], model: &Model) -> Result<Model, LearnError> {
+    let objective = model.objective();
+    let mut builder = ModelBuilder::new(model.states().clone(), model.actions().clone(), objective)?;
+    for Row { state, action, nominal, outcomes, evidence, .. } in rows {
+        let unseen =
+            nominal.iter().filter(|(_, p)| *p == 0.0).map(|&(target, _)| (target, 0.0, evidence.mean_cost));
+        for (target, p, cost) in outcomes.iter().copied().chain(unseen) {
+            builder.transition(
+                *state as usize,
+                *action as usize,
+                target as usize,
+                p,
+                objective.signed(cost),
+            )?;
+        }
+    }
+    Ok(builder.build()?)
 }

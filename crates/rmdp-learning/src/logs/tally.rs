@@ -2,40 +2,30 @@
 
 use foldhash::HashMap;
 
-/// The count, mean and spread of some numbers, updated without cancellation.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Moments {
-    pub count: u64,
-    pub mean: f64,
-    /// `Σ (x − mean)²`.
-    pub squares: f64,
-}
-
-impl Moments {
-    #[inline]
-    pub fn join(self, other: Self) -> Self {
-        if self.count == 0 {
-            return other;
-        }
-        let count = self.count + other.count;
-        let (gap, share) = (other.mean - self.mean, other.count as f64 / count as f64);
-        let squares = self.squares + other.squares + gap * gap * share * self.count as f64;
-        Self { count, mean: self.mean + gap * share, squares }
-    }
-}
+use super::payoffs::{Moments, Payoffs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Transition {
     pub state: u32,
     pub action: u32,
-    pub next: u32,
+    /// `None` only if the step is terminated, and the log does not say where.
+    pub next: Option<u32>,
     pub terminated: bool,
+}
+
+/// Where a logged step led.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrival {
+    /// To this state, from which play goes on.
+    In(u32),
+    /// To the end of the episode, in this state if it is known. Nothing more is paid.
+    Terminated(Option<u32>),
 }
 
 /// A log's counts and payoffs, in memory linear in its distinct transitions.
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
-    payoffs: HashMap<Transition, Moments>,
+    payoffs: HashMap<Transition, Payoffs>,
     range: Option<[f64; 2]>,
 }
 
@@ -44,8 +34,22 @@ impl Tally {
     /// paid after it.
     #[inline]
     pub fn record(&mut self, state: u32, action: u32, next: u32, payoff: f64, terminated: bool) {
-        let moments = self.payoffs.entry(Transition { state, action, next, terminated }).or_default();
-        *moments = moments.join(Moments { count: 1, mean: payoff, squares: 0.0 });
+        let arrival = if terminated { Arrival::Terminated(Some(next)) } else { Arrival::In(next) };
+        self.record_many(state, action, arrival, payoff, 1);
+    }
+
+    /// Counts `count` steps that are all alike.
+    #[inline]
+    pub fn record_many(&mut self, state: u32, action: u32, arrival: Arrival, payoff: f64, count: u64) {
+        if count == 0 {
+            return;
+        }
+        let (next, terminated) = match arrival {
+            Arrival::In(next) => (Some(next), false),
+            Arrival::Terminated(next) => (next, true),
+        };
+        let payoffs = self.payoffs.entry(Transition { state, action, next, terminated }).or_default();
+        payoffs.add(Moments { count, mean: payoff, squares: 0.0 });
         let [low, high] = self.range.unwrap_or([payoff; 2]);
         self.range = Some([low.min(payoff), high.max(payoff)]);
     }
@@ -55,13 +59,12 @@ impl Tally {
     /// # Panics
     /// If a state or an action lies past its slice.
     pub fn renumber(&mut self, states: &[u32], actions: &[u32]) {
-        let entries = self.entries();
-        self.payoffs.clear();
-        for (Transition { state, action, next, terminated }, moments) in entries {
-            let (state, action, next) =
-                (states[state as usize], actions[action as usize], states[next as usize]);
-            let merged = self.payoffs.entry(Transition { state, action, next, terminated }).or_default();
-            *merged = merged.join(moments);
+        let mut entries: Vec<_> = self.payoffs.drain().collect();
+        entries.sort_unstable_by_key(|&(transition, _)| transition);
+        for (Transition { state, action, next, terminated }, payoffs) in entries {
+            let (state, action) = (states[state as usize], actions[action as usize]);
+            let next = next.map(|next| states[next as usize]);
+            self.payoffs.entry(Transition { state, action, next, terminated }).or_default().join(payoffs);
         }
     }
 
@@ -71,9 +74,9 @@ impl Tally {
     }
 
     /// The distinct transitions in order, so that sums over them do not depend on the hash.
-    pub(super) fn entries(&self) -> Vec<(Transition, Moments)> {
+    pub(super) fn entries(&self) -> Vec<(Transition, &Payoffs)> {
         let mut entries: Vec<_> =
-            self.payoffs.iter().map(|(&transition, &moments)| (transition, moments)).collect();
+            self.payoffs.iter().map(|(&transition, payoffs)| (transition, payoffs)).collect();
         entries.sort_unstable_by_key(|&(transition, _)| transition);
         entries
     }

@@ -1,8 +1,11 @@
 //! A policy's steps in a model, episode after episode.
 
 use rand::{Rng, RngExt};
+use rmdp_core::sets::Support;
 use rmdp_core::simulator::{GenerativeModel, Sampler, Step};
 use rmdp_core::{Model, Policy, parameter};
+
+use rmdp_planning::PlanError;
 
 use crate::LearnError;
 
@@ -12,18 +15,24 @@ use crate::LearnError;
 /// which for a policy that depends on the step defaults to its own.
 ///
 /// # Errors
-/// If the policy does not fit the model, or the horizon is 0 or longer than the policy's.
+/// If the policy does not fit the model, the horizon is 0 or longer than the policy's, or the model
+/// lacks rows for a step that an episode can reach.
 pub fn trajectories<'a, R: Rng>(
     model: &'a Model,
     policy: &'a Policy,
     horizon: Option<usize>,
     mut rng: R,
 ) -> Result<impl Iterator<Item = (u64, usize, usize, Step<usize>)>, LearnError> {
-    policy.rules().iter().try_for_each(|rule| rule.check(model))?;
     let longest = if let Policy::TimeDependent(rules) = policy { rules.len() } else { usize::MAX };
     let horizon = horizon.unwrap_or(longest);
     let expected = "at least 1, and no longer than the policy's";
     parameter::require((1..=longest).contains(&horizon), "horizon", expected, horizon as f64)?;
+
+    if model.last_step().is_some() && horizon == usize::MAX {
+        return Err(PlanError::NeedsHorizon.into());
+    }
+    model.check_steps(horizon, Support::Listed)?;
+    policy.check(model, horizon)?;
 
     let sampler = Sampler::new(model);
     let (mut episode, mut time, mut state) = (0, 0, sampler.start(&mut rng));
@@ -34,7 +43,7 @@ pub fn trajectories<'a, R: Rng>(
             draw < 0.0
         });
         let (action, _) = drawn.or_else(|| actions.last())?;
-        let step = sampler.sample(&state, action, &mut rng);
+        let step = sampler.sample_pair(model.pair_at(state, action, time)?, &mut rng);
         let step = Step { truncated: !step.terminated && time + 1 == horizon, ..step };
         let logged = (episode, state, action, step);
         (episode, time, state) = match step.terminated || step.truncated {

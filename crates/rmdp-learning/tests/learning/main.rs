@@ -7,4 +7,5 @@ mod logs;
 mod online;
 mod policy_gradient;
 mod resuming;
+mod stored;
 mod tdc;

@@ -7,6 +7,7 @@
 
 mod limit;
 mod multichain;
+pub(crate) mod semi_markov;
 
 use rmdp_core::{Stop, parameter};
 use serde::{Deserialize, Serialize};
@@ -30,6 +31,9 @@ pub(crate) fn solve(
     offset: Offset,
     solver: &mut Solver<'_>,
 ) -> Result<Solution, PlanError> {
+    if let Some(durations) = problem.model.durations() {
+        return semi_markov::solve(problem, durations, offset, solver);
+    }
     if let Offset::State(state) = offset {
         let exists = state < problem.model.state_count();
         parameter::require(exists, "reference state", "a state of the model", state as f64)?;

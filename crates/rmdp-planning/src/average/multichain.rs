@@ -180,9 +180,9 @@ fn certify(run: &mut Run<'_>, gains: &[f64], stop: Stop, solver: &Solver<'_>) ->
         false => (whole.high - residual.span.low).max(residual.span.high - whole.low),
     };
     // No gain lies outside the range of the costs, however large the bias.
-    let model = run.problem.model;
-    let costs = Span::of((0..model.pair_count()).flat_map(|pair| model.row(pair)).map(|(.., cost)| cost))
-        .including(0.0);
+    let (problem, model) = (run.problem, run.problem.model);
+    let costs = |pair| model.row(pair).map(move |(.., cost)| problem.share(pair) * cost);
+    let costs = Span::of((0..model.pair_count()).flat_map(costs)).including(0.0);
     let costs = run.problem.peers.cover(costs);
     let bound =
         (gap + 2.0 * residual.noise).min((whole.high - costs.low).max(costs.high - whole.low).next_up());

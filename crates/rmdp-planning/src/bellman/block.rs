@@ -42,8 +42,10 @@ impl Block {
         let transitions = model.parts().row_starts[pairs.end] - model.parts().row_starts[pairs.start];
         // The operator starts from V = 0, where a pair is worth its cost.
         let pays_expected = nominal_is_floor(problem) || model.transition_costs(0).is_none();
-        let floor =
-            |pair| if pays_expected { model.expected_cost(pair) } else { -model.cost_size(pair).largest };
+        let floor = |pair| {
+            problem.share(pair)
+                * if pays_expected { model.expected_cost(pair) } else { -model.cost_size(pair).largest }
+        };
         let cheapest = |state| {
             let costs = (0..).zip(model.pairs(state).map(|pair| model.expected_cost(pair)));
             costs
@@ -105,17 +107,17 @@ impl Block {
         }
         for (state, next) in self.states.clone().zip(next) {
             let mut total = Estimate { value: 0.0, error: 0.0 };
-            let mut take = |pair, weight: f64, estimate: Estimate, reply: &Distribution| {
+            let mut take = |pair: usize, weight: f64, estimate: Estimate, reply: &Distribution| {
                 total.value += weight * estimate.value;
                 total.error += weight * estimate.error;
-                residual.cost = residual.cost.max(model.cost_size(pair).mean);
-                match &mut rows {
-                    Some(rows) if evaluator.is_nominal => {
-                        rows.add(weight, model.targets(pair), model.probabilities(pair), &[])
-                    }
-                    Some(rows) => rows.add(weight, model.targets(pair), &reply.listed, &reply.unlisted),
-                    None => {}
+                let share = evaluator.paces.get(pair).map_or(1.0, |pace| pace.share);
+                residual.cost = residual.cost.max(share * model.cost_size(pair).mean);
+                let Some(rows) = &mut rows else { return };
+                match evaluator.is_nominal {
+                    true => rows.add(weight * share, model.targets(pair), model.probabilities(pair), &[]),
+                    false => rows.add(weight * share, model.targets(pair), &reply.listed, &reply.unlisted),
                 }
+                rows.wait(state, weight * (1.0 - share));
             };
             let pairs = model.pairs(state);
             match play {

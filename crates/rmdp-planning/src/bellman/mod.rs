@@ -18,6 +18,7 @@ use self::block::Block;
 pub(crate) use self::pair::{Evaluator, Workspace};
 pub(crate) use self::ranked::{Preference, Ranked, Step};
 pub(crate) use self::shared::Mixer;
+use crate::average::semi_markov::in_proportion;
 use crate::chain::Chain;
 use crate::vector::Span;
 use crate::{PlanError, Problem};
@@ -203,7 +204,9 @@ impl<'a> Bellman<'a> {
             .blocks
             .iter()
             .flat_map(|block| block.states.clone().map(|state| block.mixer.played(model, state)));
-        let rows = states.map(|played| played.map(|(pair, weight)| (model.action(pair), weight)).collect());
+        // The weights are shares of time, and a pair that acts more often is chosen more often.
+        let by_decision = |(pair, weight)| (model.action(pair), weight * self.problem.share(pair));
+        let rows = states.map(|played| in_proportion(played.map(by_decision)));
         DecisionRule::randomized(rows).expect("a minimax policy is a distribution")
     }
 }

@@ -3,6 +3,7 @@
 use rmdp_core::sets::{Distribution, Extent, Move, SRectangular, Scratch, Sweep};
 use rmdp_core::{Model, UncertaintySet, kernel};
 
+use crate::average::semi_markov::Pace;
 use crate::{Nature, Problem};
 
 /// A computed value and a bound on its error.
@@ -45,6 +46,9 @@ pub(crate) struct Evaluator<'a> {
     pub nominal_is_floor: bool,
     pub shared_budget: Option<&'a SRectangular>,
     pub prefetch: Prefetch,
+    pub paces: &'a [Pace],
+    /// The length of a row that lists every state once, which needs no gather. 0 if that cannot be told.
+    dense_length: usize,
     reweights: bool,
     set: &'a dyn UncertaintySet,
     sweep: &'a Sweep<'a>,
@@ -82,6 +86,8 @@ impl<'a> Evaluator<'a> {
                 5.. if continuation.len() > 1 << 15 => Prefetch::Values,
                 _ => Prefetch::Nothing,
             },
+            paces: problem.paces,
+            dense_length: if problem.model.shares_targets() { 0 } else { continuation.len() },
             reweights: problem.set.extent() == Extent::Reweighting,
             set: problem.set,
             sweep,
@@ -114,13 +120,13 @@ impl<'a> Evaluator<'a> {
     #[inline(always)]
     pub fn nominal(&self, pair: usize) -> Estimate {
         let (model, targets) = (self.model, self.model.targets(pair));
-        let mean = if targets.len() == self.continuation.len() {
+        let mean = if targets.len() == self.dense_length {
             kernel::dot(model.probabilities(pair), self.continuation)
         } else {
             kernel::gather_dot(targets, model.probabilities(pair), self.continuation)
         };
         let error = self.rounding(targets.len(), model.cost_size(pair).mean);
-        Estimate { value: model.expected_cost(pair) + self.sign * mean, error }
+        self.paced(pair, Estimate { value: model.expected_cost(pair) + self.sign * mean, error })
     }
 
     /// `σ(c + γV)`. `reply` receives nature's distribution.
@@ -130,13 +136,30 @@ impl<'a> Evaluator<'a> {
         work.scratch.accuracy = self.accuracy;
         let row = self.sweep.row(pair, model.targets(pair), model.probabilities(pair), &work.outcomes);
         let worst = self.set.support(&row, &mut work.scratch, reply);
-        Estimate { value: model.expected_cost(pair) + self.sign * worst.value, error: worst.error + rounding }
+        let value = model.expected_cost(pair) + self.sign * worst.value;
+        self.paced(pair, Estimate { value, error: worst.error + rounding })
+    }
+
+    /// The value of a pair that is worth `acting` when it acts, and waits the rest of the time.
+    #[inline(always)]
+    fn paced(&self, pair: usize, acting: Estimate) -> Estimate {
+        let Some(&Pace { state, share }) = self.paces.get(pair) else { return acting };
+        let waiting = self.sign * self.continuation[state];
+        let change = share * (acting.value - waiting);
+        let error = share * acting.error + 2.0 * f64::EPSILON * (change.abs() + self.size);
+        Estimate { value: waiting + change, error }
     }
 
     /// Fills in a move's cost and outcomes, and returns the rounding in its value.
     pub fn load(&self, action: &mut Move) -> f64 {
-        action.cost = self.sign * self.model.expected_cost(action.pair);
-        self.outcomes(action.pair, &mut action.outcomes)
+        let cost = self.sign * self.model.expected_cost(action.pair);
+        let rounding = self.outcomes(action.pair, &mut action.outcomes);
+        let Some(&Pace { state, share }) = self.paces.get(action.pair) else {
+            (action.cost, action.scale) = (cost, 1.0);
+            return rounding;
+        };
+        (action.cost, action.scale) = (share * cost + (1.0 - share) * self.continuation[state], share);
+        share * rounding + 8.0 * f64::EPSILON * self.size
     }
 
     /// The value of loaded moves under a shared budget, with the best weights or their own.
@@ -150,7 +173,10 @@ impl<'a> Evaluator<'a> {
     #[inline(always)]
     fn outcomes(&self, pair: usize, outcomes: &mut Vec<f64>) -> f64 {
         let (model, expected) = (self.model, self.model.expected_cost(pair));
-        kernel::gather(model.targets(pair), self.continuation, outcomes);
+        match model.targets(pair) {
+            targets if targets.len() == self.dense_length => self.continuation.clone_into(outcomes),
+            targets => kernel::gather(targets, self.continuation, outcomes),
+        }
         let mut spread = 0.0;
         if let Some(costs) = model.transition_costs(pair) {
             for ((z, cost), &p) in outcomes.iter_mut().zip(costs).zip(model.probabilities(pair)) {

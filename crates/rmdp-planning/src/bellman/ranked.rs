@@ -174,7 +174,7 @@ impl Ranked<'_> {
             let rise = self.bias[next] - bias;
             (excess, size) = (excess + p * (cost + rise), size + p * (cost.abs() + rise.abs()));
         }
-        excess - rounding * size >= best.excess
+        self.problem.share(pair) * (excess - rounding * size) >= best.excess
     }
 
     fn step_at(
@@ -220,7 +220,11 @@ impl Ranked<'_> {
         for weight in [GAIN_WEIGHT, LEVEL_WEIGHT, GAIN_WEIGHT] {
             let (scale, earlier) = (self.scale(weight, state, model.pairs(state)), total);
             for action in mixer.moves() {
-                action.cost = self.problem.nature.sign() * model.expected_cost(action.pair);
+                // Outcomes are measured from the state's own, unless they are ranked everywhere.
+                let (share, waiting) =
+                    (self.problem.share(action.pair), self.everywhere.get(state).unwrap_or(&0.0));
+                let cost = self.problem.nature.sign() * model.expected_cost(action.pair);
+                (action.cost, action.scale) = (share * cost + (1.0 - share) * waiting, share);
                 self.outcomes(state, action.pair, scale, self.everywhere, &mut action.outcomes);
             }
             let solve = if greedy { SRectangular::minimax } else { SRectangular::maximize };
@@ -289,7 +293,7 @@ impl Ranked<'_> {
         if self.residue > 0.0 {
             drop_residue(reply, model.probabilities(pair), self.residue);
         }
-        let mut step = Step::default();
+        let (mut step, share) = (Step::default(), self.problem.share(pair));
         let listed = model.row(pair).zip(&reply.listed).map(|((next, _, cost), &q)| (next, q, cost));
         for (next, q, cost) in
             listed.chain(reply.unlisted.iter().map(|&(next, q)| (next as usize, q, expected)))
@@ -299,7 +303,7 @@ impl Ranked<'_> {
             let (leaving, moving, error) =
                 (f64::from(drift != 0.0), f64::from(next != state), cost.abs() + rise.abs());
             step.add(
-                q,
+                share * q,
                 Step { drift, leaving, cost, excess: cost + rise, noise, error, moving, switched: false },
             );
         }

@@ -51,15 +51,15 @@ impl Block {
                 rows.finish(state);
                 continue;
             }
+            let add = |rows: &mut Rows, pair, weight: f64, reply: &Distribution| {
+                let share = ranked.problem.share(pair);
+                rows.add(weight * share, model.targets(pair), &reply.listed, &reply.unlisted);
+                rows.wait(state, weight * (1.0 - share));
+            };
             if let Some(set) = ranked.problem.shared_budget() {
                 *total = ranked.shared_step(set, state, play, &mut self.mixer);
                 for action in self.mixer.moves().iter().filter(|action| action.weight > 0.0) {
-                    rows.add(
-                        action.weight,
-                        model.targets(action.pair),
-                        &action.reply.listed,
-                        &action.reply.unlisted,
-                    );
+                    add(rows, action.pair, action.weight, &action.reply);
                 }
                 self.mixer.close(play);
                 rows.close();
@@ -67,7 +67,7 @@ impl Block {
             }
             let mut take = |pair, weight, step, reply: &Distribution| {
                 total.add(weight, step);
-                rows.add(weight, model.targets(pair), &reply.listed, &reply.unlisted);
+                add(rows, pair, weight, reply);
             };
             let step = |block: &mut Self, pair, reply: usize| {
                 block.warmly(pair, |work, replies| ranked.step(state, pair, work, &mut replies[reply]))

@@ -46,6 +46,14 @@ impl Rows {
         self.weights.push(weight);
     }
 
+    /// Adds the `weight`, if there is any, with which `state` stays where it is.
+    #[inline]
+    pub fn wait(&mut self, state: usize, weight: f64) {
+        if weight > 0.0 {
+            self.push(state as u32, weight);
+        }
+    }
+
     /// Closes the open row.
     #[inline]
     pub fn close(&mut self) {

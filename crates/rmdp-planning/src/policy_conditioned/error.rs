@@ -24,6 +24,8 @@ pub enum Error {
         /// Weights `ω` such that every attainable `ω·κ` exceeds all that the slack allows.
         direction: Vec<f64>,
     },
+    #[error("{0}")]
+    Unsupported(&'static str),
     #[error("the policy does not fit: {0}")]
     Mismatch(&'static str),
     #[error("the values overflow double precision: scale the payoffs and features down")]

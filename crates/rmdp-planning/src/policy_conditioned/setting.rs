@@ -1,6 +1,6 @@
 //! All that is known before any data: support, payoffs, features and the reference policy.
 
-use rmdp_core::model::SUM_TOLERANCE;
+use rmdp_core::model::{SUM_TOLERANCE, Timing};
 use rmdp_core::{DecisionRule, Model, parameter};
 
 use super::Error;
@@ -28,7 +28,8 @@ impl<'a> Setting<'a> {
     ///
     /// # Errors
     /// If a length is wrong, a feature is not finite, `start` is not a distribution, `reference`
-    /// does not fit the model, or the horizon is 0.
+    /// does not fit the model, or the horizon is 0. Also if the model has steps or durations, or
+    /// outcomes that share a next state, which a log of states could not tell apart.
     pub fn new(
         model: &'a Model,
         features: Vec<f64>,
@@ -37,6 +38,9 @@ impl<'a> Setting<'a> {
         horizon: usize,
     ) -> Result<Self, Error> {
         parameter::require(horizon > 0, "horizon", "at least 1", 0.0)?;
+        if model.shares_targets() {
+            return Err(Error::Unsupported("a policy-conditioned set needs one payoff for each next state"));
+        }
         let dimension = (features.len() / model.transition_count()).max(1);
         Error::require_count("feature values", dimension * model.transition_count(), features.len())?;
         reference.check(model)?;
@@ -98,6 +102,9 @@ impl<'a> Setting<'a> {
 
 /// Checks that `start` is a distribution over the states of `model`, and makes its sum exact.
 pub(super) fn start_distribution(model: &Model, start: &[f64]) -> Result<Vec<f64>, Error> {
+    if model.parts().timing != Timing::Stationary {
+        return Err(Error::Unsupported("a policy-conditioned problem takes neither steps nor durations"));
+    }
     Error::require_count("start probabilities", model.state_count(), start.len())?;
     Error::require_nonnegative("start probability", start)?;
     let sum: f64 = start.iter().sum();

@@ -9,6 +9,7 @@ mod enclosure;
 mod game;
 mod strategies;
 
+use rmdp_core::model::{Parts, Timing};
 use rmdp_core::{DecisionRule, Policy, Stop};
 
 use self::enclosure::{Precision, Side, enclose};
@@ -19,6 +20,11 @@ use crate::vector::magnitude;
 use crate::{Criterion, PlanError, Problem, Solution, Solver, finite_horizon};
 
 pub(crate) fn solve(problem: &Problem<'_>, solver: &mut Solver<'_>) -> Result<Solution, PlanError> {
+    // A total does not depend on how long its steps take.
+    if problem.model.durations().is_some() {
+        let model = Parts { timing: Timing::Stationary, ..problem.model.parts().clone() }.try_into()?;
+        return solve(&Problem { model: &model, ..problem.clone() }, solver);
+    }
     let Criterion::Reach { target, avoid, objective, horizon } = &problem.criterion else {
         let game = match &problem.criterion {
             Criterion::Until { target } => Game::until(problem, target),

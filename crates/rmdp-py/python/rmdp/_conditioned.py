@@ -1,6 +1,6 @@
 """Planning against all dynamics that reproduce a log's feature statistics."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Literal, Self, TypedDict, Unpack
@@ -10,9 +10,11 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import floats
-from ._frames import DataFrame, as_file
+from ._frames import DataFrame, as_file, column_options
 from ._model import Model
-from ._result import Result
+from ._native import BeliefPolicy as NativeBeliefPolicy
+from ._result import Frozen, Result
+from ._signals import finishing_writes
 from ._types import Floats, Names, Path
 
 
@@ -33,14 +35,18 @@ class ConditionedOptions(TypedDict, total=False):
     threads: int | None
 
 
-class BeliefPolicy:
+class BeliefPolicy(Frozen):
     """A policy whose action depends on the episode so far."""
 
-    def __init__(self, native: _native.BeliefPolicy) -> None:
-        self._native = native
-        self.states: Names = native.states
-        self.actions: Names = native.actions
-        self.horizon: int = native.horizon
+    states: Names
+    actions: Names
+    horizon: int
+    _native: NativeBeliefPolicy
+
+    def __init__(self, native: NativeBeliefPolicy) -> None:
+        vars(self).update(
+            _native=native, states=native.states, actions=native.actions, horizon=native.horizon
+        )
 
     def __repr__(self) -> str:
         return f"<rmdp.BeliefPolicy: {len(self.states)} states, horizon {self.horizon}>"
@@ -48,11 +54,12 @@ class BeliefPolicy:
     @classmethod
     def read(cls, path: Path) -> Self:
         """Read what `write`, or the command's ``--out``, wrote."""
-        return cls(_native.BeliefPolicy.read(path))
+        return cls(NativeBeliefPolicy.read(path))
 
     def write(self, path: Path) -> None:
         """Write the policy as JSON."""
-        self._native.write(path)
+        with finishing_writes():
+            self._native.write(path)
 
     def act(self, history: Sequence[int], *, seed: int) -> int | None:
         """The action after the states in `history`, or None once the episode is over.
@@ -77,6 +84,8 @@ class ConditionedSolution(Result):
     converged: bool
     value: float | None
     """The search's objective, entropy included."""
+    ignored_columns: tuple[str, ...] = ()
+    """The columns of the problem and the log that play no part."""
     features: list[str] = field(repr=False)
     kappa_hat: Floats = field(repr=False)
     """The statistics to reproduce."""
@@ -95,6 +104,8 @@ def policy_conditioned(
     kappa_hat: ArrayLike | None = None,
     policy: BeliefPolicy | None = None,
     run_on: Model | None = None,
+    columns: Mapping[str, str] | None = None,
+    ignore: str | Sequence[str] = (),
     **options: Unpack[ConditionedOptions],
 ) -> ConditionedSolution:
     """Find the best policy under all dynamics that match the statistics, or judge `policy`.
@@ -109,6 +120,6 @@ def policy_conditioned(
             source,
             None if policy is None else policy._native,
             None if run_on is None else run_on._native,
-            {**options, "log": episodes, "kappa_hat": means},
+            {**options, "log": episodes, "kappa_hat": means} | column_options(columns, ignore),
         )
     return ConditionedSolution(policy=BeliefPolicy(fields.pop("policy")), **fields)

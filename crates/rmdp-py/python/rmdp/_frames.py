@@ -2,12 +2,14 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol
 
 from ._native import Error
-from ._types import Path
+from ._signals import finishing_writes
+from ._states import plain
+from ._types import Path, Tuples
 
 
 class DataFrame(Protocol):
@@ -18,6 +20,40 @@ class DataFrame(Protocol):
     def to_csv(self, path: Any, /, *, index: bool) -> Any: ...
 
 
+def column_options(
+    columns: Mapping[str, str] | None, ignore: str | Sequence[str]
+) -> dict[str, Any]:
+    """The options that say what a table's columns mean."""
+    return {
+        "columns": {role: str(name) for role, name in (columns or {}).items()},
+        "ignore": [ignore] if isinstance(ignore, str) else list(map(str, ignore)),
+    }
+
+
+def spell_tuples(table: Any) -> tuple[Any, Tuples]:
+    """`table` with one spelling for all equal tuples, and the tuples by their spellings."""
+    if not hasattr(table, "isetitem"):
+        return table, {}
+    table = table.reset_index(allow_duplicates=True) if any(table.index.names) else table
+    table = table.copy(deep=False)
+    spellings: dict[tuple[Any, ...], str] = {}
+
+    def spelt(cell: Any) -> Any:
+        if not isinstance(cell, tuple):
+            return cell
+        return spellings.get(cell) or spellings.setdefault(cell, str(plain(cell)))
+
+    for place, kind in enumerate(table.dtypes):
+        column = table.iloc[:, place]
+        if kind.name in ("object", "category") and _has_tuples(column.to_numpy()):
+            table.isetitem(place, list(map(spelt, column)))
+    return table, {spelling: plain(cell) for cell, spelling in spellings.items()}
+
+
+def _has_tuples(cells: Any) -> bool:
+    return any(issubclass(kind, tuple) for kind in set(map(type, cells)))
+
+
 @contextmanager
 def as_file(table: Path | DataFrame) -> Iterator[Path]:
     """The file that holds `table`. For a data frame it is temporary, and no message names it."""
@@ -26,7 +62,7 @@ def as_file(table: Path | DataFrame) -> Iterator[Path]:
         return
     if not hasattr(table, "to_csv"):
         raise TypeError(f"expected a path or a pandas data frame, not {type(table)}")
-    with tempfile.TemporaryDirectory() as folder:
+    with finishing_writes(), tempfile.TemporaryDirectory() as folder:
         path = os.path.join(folder, "frame.csv")
         # A named index, as groupby leaves one, holds columns.
         table.to_csv(path, index=any(table.index.names))

@@ -1,7 +1,6 @@
-"""Sparse matrices and Gymnasium tables as lists of transitions."""
+"""Sparse matrices as lists of transitions."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,8 +40,11 @@ class Transitions(NamedTuple):
         )
 
 
-def per_action(matrices: Any, payoffs: Any) -> Transitions:
-    """pymdptoolbox's layout: a matrix for each action, with `R[s]`, `R[s, a]` or `R[a][s, t]`."""
+def per_action(matrices: Any, payoffs: Any, unavailable: float) -> Transitions:
+    """pymdptoolbox's layout: a matrix for each action, with `R[s]`, `R[s, a]` or `R[a][s, t]`.
+
+    A pair whose every payoff is `unavailable` is left out.
+    """
     matrices = [m if is_sparse(m) else floats("P[a]", m, 2) for m in matrices]
     states, actions = matrices[0].shape[0], len(matrices)
     if any(matrix.shape != (states, states) for matrix in matrices):
@@ -64,7 +66,9 @@ def per_action(matrices: Any, payoffs: Any) -> Transitions:
             payoff = floats("R", payoffs[action][state, target]).ravel()
         else:
             payoff = payoffs[state] if payoffs.ndim == 1 else payoffs[state, action]
-        return state, np.full_like(state, action), target, probability, payoff
+        kept = np.isin(state, state[payoff != unavailable])
+        state = state[kept]
+        return state, np.full_like(state, action), target[kept], probability[kept], payoff[kept]
 
     return Transitions(
         (states, actions), *map(np.concatenate, zip(*map(columns, range(actions)), strict=True))
@@ -89,49 +93,3 @@ def per_pair(
     return Transitions(
         shape, state[pair], action[pair], target[kept], probability[kept], payoff[pair]
     )
-
-
-def gymnasium_table(table: Any, starts: Integers | None) -> Transitions:
-    """`P[s][a]` lists `(probability, next, reward, terminated)`; episodes begin in `starts`.
-
-    A flag belongs to a transition, and the state that it enters may have ordinary moves. That
-    state becomes terminal if no episode can earn anything there. Otherwise the flagged transition
-    goes to an extra terminal state, after Gymnasium's own. A pair's different endings go to
-    different ones, so that nature can move mass between them.
-    """
-    rows = [
-        (state, action, *outcome)
-        for state, choices in _numbered(table)
-        for action, outcomes in _numbered(choices)
-        for outcome in outcomes
-    ]
-    if not rows or any(len(row) != 6 for row in rows):
-        raise Error("P[state][action] must list (probability, next_state, reward, terminated)")
-    columns = floats("P", rows).T
-    state, action, target = (indices("the states and actions of P", columns[i]) for i in (0, 1, 3))
-    probability, reward, flagged = columns[2], columns[4], columns[5] != 0
-    count = len(table)
-    if (last := max(state.max(), target.max())) >= count:
-        raise Error(f"P has {count} states, and mentions state {last}")
-
-    def among(states: Integers) -> Any:
-        return np.isin(np.arange(count), states)
-
-    terminal = ~among(state[~flagged | (reward != 0) | (target != state)])
-    if starts is not None:
-        terminal |= among(target[flagged]) & ~among(target[~flagged]) & ~among(starts)
-    leaves = flagged & ~terminal[target] & ~terminal[state]
-    endings: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
-    for row in np.flatnonzero(leaves):
-        known = endings[state[row], action[row]]
-        target[row] = known.setdefault(target[row], count + len(known))
-    shape = (max(count, int(target.max()) + 1), int(action.max()) + 1)
-    whole = Transitions(shape, state, action, target, probability, reward)
-    return whole.ending_in([*np.flatnonzero(terminal).tolist(), *range(count, shape[0])])
-
-
-def _numbered(items: Mapping[Any, Any] | Iterable[Any]) -> Iterator[tuple[int, Any]]:
-    """A table is made of lists or dictionaries, whose keys JSON turns into strings."""
-    if isinstance(items, Mapping):
-        return ((int(key), item) for key, item in items.items())
-    return enumerate(items)

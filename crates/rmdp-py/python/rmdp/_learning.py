@@ -12,12 +12,15 @@ from ._model import Model
 from ._native import Error, UsageError
 from ._policy import HasPolicy, PolicyLike, native_policy, rule
 from ._sets import UncertaintySet, with_set
+from ._signals import finishing_writes
+from ._states import Initial
 from ._types import Floats, Integers, Path
 
 
 class LearnOptions(TypedDict, total=False):
     discount: float | None
     average: bool
+    initial: Initial | None
     runs: int
     representation: Literal["tabular", "linear", "neural"] | None
     parameterization: Literal["direct", "softmax"] | None
@@ -36,7 +39,7 @@ class LearnOptions(TypedDict, total=False):
 class Learned(HasPolicy):
     """What a learner believes. Of several runs, `policy` and `bias` are the first one's.
 
-    An overall figure is the initial state's, or else the mean over states.
+    An overall figure is the mean under the model's start, or else over its states.
     """
 
     value: Floats
@@ -80,14 +83,18 @@ def learn(
         seed: Seeds the learner, and the first reset of an environment.
         step_size: A constant, or ``(a, rate, power)`` for a / (1 + rate n)^power.
         discount, average: The criterion.
+        initial: Where play starts in a `Model`, as in `Model.with_initial`.
         runs, representation, parameterization, episode_length, threads: As in the command.
         exploration: On an environment, how often ``q`` acts at random and not greedily. Always,
             by default.
         curve: Also return the learning curve.
-        save, resume: Checkpoint files. `save` is written at Ctrl-C too.
+        save, resume: Checkpoint files. `save` is written at Ctrl-C and SIGTERM too.
     """
     steps = None if step_size is None else ",".join(map(str, np.ravel(step_size)))
-    model = subject if isinstance(subject, Model) else None
+    initial = options.pop("initial", None)
+    model = subject.with_initial(initial) if isinstance(subject, Model) else None
+    if model is None and initial is not None:
+        raise UsageError("initial needs a Model")
     request = with_set(options, set, model)
     request |= {"samples": samples, "seed": seed, "step_size": steps}
     if isinstance(subject, Model | str):
@@ -97,11 +104,14 @@ def learn(
         raise UsageError(f"{min(foreign)} needs a Model, not a live environment")
     if model is not None:
         given = None if policy is None else native_policy(model._native, policy)
-        fields = _native.learn(model._native, algorithm, given, request)
+        with finishing_writes():
+            fields = _native.learn(model._native, algorithm, given, request)
+        fields["_tuples"] = model._tuples
     elif isinstance(subject, str):
         if policy is not None:
             raise UsageError("a policy needs a Model or an environment")
-        fields = _native.learn(None, algorithm, None, request | {"source": subject})
+        with finishing_writes():
+            fields = _native.learn(None, algorithm, None, request | {"source": subject})
     else:
         live = _Live(subject, seed)
         fields = _native.learn_live(

@@ -1,14 +1,17 @@
 """A model from a log of transitions, and a log from a model."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Literal
 
 from . import _native
-from ._frames import DataFrame, as_file
-from ._model import Model, native_model
+from ._frames import DataFrame, as_file, column_options, spell_tuples
+from ._model import Model, checked
 from ._policy import PolicyLike, native_policy
 from ._result import Result
+from ._signals import finishing_writes
+from ._states import Initial
 from ._types import Floats, Integers, Path
 
 
@@ -19,11 +22,13 @@ class Fitted(Result):
     model: Model
     """The empirical rows, with cautious payoffs and the set that `solve` uses by default."""
     plain: Model = field(repr=False)
-    """The same rows, with mean payoffs and no set. It promises nothing."""
+    """The same rows, with the logged payoffs and no set. It promises nothing."""
     cost_range: tuple[float, float]
     """The least and the largest payoff that the fit assumes."""
     never_left: list[int]
     """The states that are not terminal, and that the log never leaves."""
+    ignored_columns: tuple[str, ...] = ()
+    """The columns of the log that play no part."""
     visits: Integers = field(repr=False)
     radius: Floats = field(repr=False)
     mean: Floats = field(repr=False)
@@ -37,13 +42,17 @@ def fit(
     set: Literal["tv", "interval"] | None = None,
     successors: Path | DataFrame | None = None,
     cost_range: tuple[float, float] | None = None,
+    columns: Mapping[str, str] | None = None,
+    ignore: str | Sequence[str] = (),
 ) -> Fitted:
     """Estimate a model, and a set that holds the true one with probability `confidence` (0.95).
 
     `log` has ``state``, ``action``, ``next_state``, ``cost`` or ``reward``, and optionally
-    ``terminated``. `successors` lists the possible transitions, by default all, and `cost_range`
-    the possible payoffs, by default those logged.
+    ``terminated`` and ``count``. `successors` lists the possible transitions, by default all, and
+    `cost_range` the possible payoffs, by default those logged. `columns` and `ignore` are as in
+    `Model.read`.
     """
+    (log, logged), (successors, possible) = spell_tuples(log), spell_tuples(successors)
     with (
         as_file(log) as path,
         nullcontext() if successors is None else as_file(successors) as listed,
@@ -54,8 +63,9 @@ def fit(
             "successors": listed,
             "cost_range": cost_range,
         }
-        fields = _native.fit(path, options)
-    return Fitted(model=Model(fields.pop("model")), plain=Model(fields.pop("plain")), **fields)
+        fields = _native.fit(path, options | column_options(columns, ignore))
+    fields |= {name: Model(fields[name], {**logged, **possible}) for name in ("model", "plain")}
+    return Fitted(**fields)
 
 
 def simulate(
@@ -66,12 +76,15 @@ def simulate(
     samples: float | None = None,
     episodes: int | None = None,
     horizon: int | None = None,
+    initial: Initial | None = None,
     seed: int = 0,
 ) -> None:
     """Write a log of `policy`, or of uniformly drawn actions, up to `samples` or `episodes`.
 
-    At Ctrl-C the log ends with the steps so far.
+    At Ctrl-C or SIGTERM the log ends with the steps so far.
     """
-    given = None if policy is None else native_policy(native_model(model), policy)
+    native = checked(model).with_initial(initial)._native
+    given = None if policy is None else native_policy(native, policy, horizon)
     options = {"samples": samples, "episodes": episodes, "horizon": horizon, "seed": seed}
-    _native.simulate(native_model(model), given, out, options)
+    with finishing_writes():
+        _native.simulate(native, given, out, options)

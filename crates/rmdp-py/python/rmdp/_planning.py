@@ -1,24 +1,24 @@
 """Planning with a known model: solve, evaluate, compare, and the Blackwell check."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, SupportsIndex, TypeAlias, TypedDict, Unpack
+from typing import Any, Literal, SupportsIndex, TypedDict, Unpack
 
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import floats
-from ._model import Model, native_model
+from ._model import Model, checked
 from ._policy import HasPolicy, PolicyLike, native_policy
 from ._result import Result
 from ._sets import Ball, Rectangular, Support, UncertaintySet, with_set
+from ._states import Initial, PerState, State, Target, spell
 from ._types import Floats, Path
-
-Target: TypeAlias = str | SupportsIndex | Iterable[str | SupportsIndex]
-"""Labels and states. A number is an index into `Model.states`."""
 
 
 class NatureOptions(TypedDict, total=False):
+    initial: Initial | None
     support: Support | None
     rectangular: Rectangular | None
     order: float | None
@@ -31,8 +31,9 @@ class NatureOptions(TypedDict, total=False):
 class PlanOptions(NatureOptions, total=False):
     discount: float | None
     horizon: SupportsIndex | None
+    terminal_values: PerState | None
     average: bool
-    offset: str | SupportsIndex | None
+    offset: State | None
     reach: Target | None
     avoid: Target | None
     maximize: bool | None
@@ -60,7 +61,11 @@ class Solution(HasPolicy):
     converged: bool
     iterations: int
     initial_value: float | None
-    """The value of the model's initial state, if it has one."""
+    """The mean value under the model's start, if it has one."""
+    initial_range: tuple[float, float] | None = None
+    """The least and the largest value where play may start, if it may in several states."""
+    ignored_columns: tuple[str, ...] = ()
+    """The columns of the model's file or data frame that played no part."""
     stop: str = field(repr=False)
     """Why the solver stopped."""
     lower: Floats = field(repr=False)
@@ -84,12 +89,15 @@ def solve(
             the model carries, or else none.
         discount: Optimise the discounted total.
         horizon: Optimise the total of this many steps, undiscounted unless `discount` is given.
-        average: Optimise the long-run payoff per step. The bias is 0 at `offset`, a state or
-            ``"mean"``.
+        terminal_values: What each state pays at the end of the horizon: by name in a mapping or a
+            series, as an array ``[state]``, or in a file. 0 by default.
+        average: Optimise the long-run payoff per step, or per unit of time if the model has
+            durations. The bias is 0 at `offset`, a state or ``"mean"``.
         reach: Optimise the probability of a target, without entering `avoid`, and within
             `horizon` if that is given. `maximize` or `minimize` says which way.
         until: Optimise the total until a target.
         total: Optimise the total until a terminal state.
+        initial: Where play starts, as in `Model.with_initial`.
         support, rectangular, order, coordinates: The keywords of a set that is given by name.
         expected_costs: Let every transition pay its row's nominal mean.
         optimistic: Let nature help.
@@ -114,9 +122,8 @@ def evaluate(
     `policy` is a result, a file, actions ``[state]`` or ``[step, state]``, or probabilities
     ``[state, action]`` or ``[step, state, action]``.
     """
-    return _solve(
-        model, native_policy(native_model(model), policy, options.get("horizon")), set, options
-    )
+    given = native_policy(checked(model)._native, policy, options.get("horizon"))
+    return _solve(model, given, set, options)
 
 
 def _solve(
@@ -125,11 +132,11 @@ def _solve(
     set: UncertaintySet | str | None,
     options: SolveOptions,
 ) -> Solution:
-    fields = _native.solve(
-        native_model(model), policy, with_set(_named(model, options), set, model)
-    )
-    picked = fields.pop("worst_case")
-    return Solution(worst_case=None if picked is None else Model(picked), **fields)
+    native, request = _request(model, set, options)
+    fields = _native.solve(native, policy, request)
+    if fields["worst_case"] is not None:
+        fields["worst_case"] = Model(fields["worst_case"], model._tuples)
+    return Solution(_tuples=model._tuples, **fields)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -145,7 +152,7 @@ class Comparison(Result):
     nominal_worst_case: Solution = field(repr=False)
     nominal_nominal: Solution = field(repr=False)
     overall: dict[str, float]
-    """Each of those four in the initial state, or else as a mean over states."""
+    """Each of those four as a mean under the model's start, or else over its states."""
 
 
 def compare(
@@ -157,11 +164,10 @@ def compare(
     """
     if isinstance(set, UncertaintySet):
         raise _native.UsageError("compare takes a kind of set, as in set=rmdp.TV, radii=[0, 0.1]")
-    native, tried = native_model(model), floats("radii", radii, 1).tolist()
-    request = with_set(_named(model, options), set if isinstance(set, str) else set._name, model)
-    comparisons = []
+    native, request = _request(model, set if isinstance(set, str) else set._name, options)
+    tried, comparisons = floats("radii", radii, 1).tolist(), []
     for radius, row in zip(tried, _native.compare(native, tried, request), strict=True):
-        row |= {name: Solution(**row[name]) for name in row["overall"]}
+        row |= {name: Solution(_tuples=model._tuples, **row[name]) for name in row["overall"]}
         comparisons.append(Comparison(radius=radius, **row))
     return comparisons
 
@@ -205,33 +211,26 @@ def blackwell(
     """Find the discount above which optimal policies are average-optimal, and judge `policy`."""
     if foreign := options.keys() - NatureOptions.__optional_keys__:
         raise TypeError(f"unexpected keyword argument '{min(foreign)}'")
-    given = None if policy is None else native_policy(native_model(model), policy)
+    native, request = _request(model, set, {**options, "average": True})
     check = _native.blackwell(
-        native_model(model), given, with_set({**options, "average": True}, set, model)
+        native, None if policy is None else native_policy(native, policy), request
     )
-    check["optimum"] = Solution(**check["optimum"])
-    check["policies"] = [PolicyMet(**met) for met in check["policies"]]
+    check["optimum"] = Solution(_tuples=model._tuples, **check["optimum"])
+    check["policies"] = [PolicyMet(_tuples=model._tuples, **met) for met in check["policies"]]
     return Blackwell(**check)
 
 
-def _named(model: Model, options: PlanOptions) -> dict[str, Any]:
-    """The options, with their states spelled as on the command line."""
-
-    def name(target: Target) -> str:
-        if isinstance(target, str):
-            return target
-        if isinstance(target, Iterable):
-            return ",".join(map(name, target))
-        if (
-            not isinstance(target, SupportsIndex)
-            or isinstance(target, bool)
-            or int(target) not in range(len(model.states))
-        ):
-            raise _native.UsageError(f"{target!r} is neither a name nor the index of a state")
-        return str(model.states[int(target)])
-
-    named: dict[str, Any] = dict(options)
+def _request(
+    model: Model, set: UncertaintySet | str | None, options: Mapping[str, Any]
+) -> tuple[_native.Model, dict[str, Any]]:
+    """The model with its start, and the options as the extension takes them."""
+    request = with_set(options, set, checked(model))
     for key in ("reach", "avoid", "until", "offset"):
-        if named.get(key) is not None:
-            named[key] = name(named[key]) or (None if key == "avoid" else "")
-    return named
+        if request.get(key) is not None:
+            request[key] = spell(request[key], model.states) or (None if key == "avoid" else "")
+    values = request.pop("terminal_values", None)
+    if isinstance(values, str | os.PathLike):
+        request["terminal_file"] = values
+    elif values is not None:
+        request["terminal_values"] = model._per_state("terminal_values", values)
+    return model.with_initial(request.pop("initial", None))._native, request

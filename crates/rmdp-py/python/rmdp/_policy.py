@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._arrays import floats, indices
 from ._result import Result
-from ._types import Floats, Integers, Names, Path
+from ._states import with_tuples
+from ._types import Floats, Integers, Names, Path, Tuples
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -18,6 +19,7 @@ class HasPolicy(Result):
     """A result with a policy. Whatever takes a policy takes the result itself, with every step."""
 
     _policy: _native.Policy | None = field(repr=False)
+    _tuples: Tuples | None = field(default=None, repr=False)
 
     @property
     def policy(self) -> Integers | Floats:
@@ -34,12 +36,12 @@ class HasPolicy(Result):
     @property
     def states(self) -> Names:
         """The model's states."""
-        return self._table().states
+        return with_tuples(self._table().states, self._tuples)
 
     @property
     def actions(self) -> Names:
         """The model's actions, which `policy` indexes."""
-        return self._table().actions
+        return with_tuples(self._table().actions, self._tuples)
 
     def _table(self) -> _native.Policy:
         if self._policy is None:

@@ -1,7 +1,7 @@
 """Names for the types that the modules share."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,3 +12,5 @@ Integers: TypeAlias = NDArray[np.int64]
 Names: TypeAlias = Sequence[Any]
 """A range of numbers, or a tuple of names."""
 Path: TypeAlias = str | os.PathLike[str]
+Tuples: TypeAlias = Mapping[str, tuple[Any, ...]]
+"""The states and actions that a data frame gave as tuples, by the names that the extension has."""

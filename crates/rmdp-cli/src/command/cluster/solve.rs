@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, Range};
 use std::time::Instant;
 
-use rmdp_core::model::{Costs, Parts};
+use rmdp_core::model::{Costs, Parts, Timing};
 use rmdp_core::{Model, Policy, Progress};
 use rmdp_planning::{Cluster, PlanError};
 
@@ -63,7 +63,15 @@ pub fn run(Solve { plan, out }: Solve, world: &World) -> Result<Status, Error> {
     )?;
     require(output.worst_case.is_none(), "--worst-case needs the whole model, so it runs on one rank only")?;
     require(
-        ![source.file(), request.set.coordinates.as_deref()].into_iter().flatten().any(is_stream),
+        ![
+            source.file(),
+            source.initial.as_deref(),
+            request.set.coordinates.as_deref(),
+            request.criterion.terminal_file(),
+        ]
+        .into_iter()
+        .flatten()
+        .any(is_stream),
         "standard input reaches only one rank: give a file that all of them can read",
     )?;
     if world.is_first() {
@@ -79,7 +87,7 @@ pub fn run(Solve { plan, out }: Solve, world: &World) -> Result<Status, Error> {
         let transitions = rank.count_transitions(&loaded.file.model)?;
         let load = started.elapsed();
 
-        let mut observer = watch::observer()?;
+        let mut observer = watch::observer();
         let task = request.prepare(loaded)?;
         let mut trace = output.trace();
         let watch = |progress: &Progress<'_>| {
@@ -101,11 +109,11 @@ pub fn run(Solve { plan, out }: Solve, world: &World) -> Result<Status, Error> {
     })
 }
 
-/// What reports need of the whole model: its names, which states are terminal, and in the others
-/// the actions that `policy` takes. Each of those stays in its state at no cost.
+/// What reports need of the whole model: its names, its start, whether it has durations, which states
+/// are terminal, and in the others the actions that `policy` takes. Each stays in its state at no cost.
 fn outline(share: Model, terminal: &[bool], policy: &Policy) -> Result<Model, PlanError> {
     let (states, actions) = (share.states().clone(), share.actions().clone());
-    let (objective, initial_state) = (share.objective(), share.initial_state());
+    let (objective, start, timed) = (share.objective(), share.start().cloned(), share.durations().is_some());
     drop(share);
     let (mut pair_starts, mut pair_actions, mut targets) = (vec![0], Vec::new(), Vec::new());
     let mut taken = Vec::new();
@@ -132,7 +140,8 @@ fn outline(share: Model, terminal: &[bool], policy: &Policy) -> Result<Model, Pl
         probabilities: vec![1.0; pairs],
         costs: Costs::PerPair(vec![0.0; pairs]),
         objective,
-        initial_state,
+        timing: if timed { Timing::Durations(vec![1.0; pairs]) } else { Timing::Stationary },
+        start,
         geometry: None,
     })?)
 }

@@ -28,7 +28,9 @@ Examples:
 /// The help without what only the planner takes. Learners refuse those options, with the reason.
 fn for_learners(argument: Arg) -> Arg {
     match argument.get_id().as_str() {
-        "horizon" | "offset" | "reach" | "avoid" | "until" | "total" => argument.hide(true),
+        "horizon" | "terminal_values" | "offset" | "reach" | "avoid" | "until" | "total" => {
+            argument.hide(true)
+        }
         "support" | "rectangular" | "optimistic" | "expected_costs" => argument.hide(true),
         "discount" => argument.help("Weigh step t by G^t"),
         "choice" => argument
@@ -76,7 +78,7 @@ struct LearnOutput {
     /// Draw the learning curve, with the planner's answer where there is a model
     #[arg(long, value_name = "FILE.svg", value_hint = ValueHint::FilePath)]
     plot: Option<PathBuf>,
-    /// Write a checkpoint at the end, or at Ctrl-C. It may be the file of --resume
+    /// Write a checkpoint at the end, or at Ctrl-C or SIGTERM. It may be the file of --resume
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     save: Option<PathBuf>,
 }
@@ -92,10 +94,7 @@ impl Learn {
             "--out does not apply with --policy: no policy is learned",
         )?;
         let coordinates = request.set.coordinates.as_deref();
-        files.check(
-            &[("MODEL", source.file()), ("--policy", policy), ("--coordinates", coordinates)],
-            resume,
-        )?;
+        files.check(&source, &[("--policy", policy), ("--coordinates", coordinates)], resume)?;
 
         self.threads.run(|| {
             let started = Instant::now();
@@ -106,7 +105,7 @@ impl Learn {
             )?;
             let load = started.elapsed();
 
-            let observer = watch::sample_observer(self.samples)?;
+            let observer = watch::sample_observer(self.samples);
             let mut runs = study.runs()?;
             if let Some(path) = resume {
                 runs = runs.resume(path)?;
@@ -130,7 +129,12 @@ impl Learn {
 }
 
 impl LearnOutput {
-    fn check(&self, inputs: &[output::Named<'_>], resume: Option<&Path>) -> Result<(), Error> {
+    fn check(
+        &self,
+        source: &ModelOptions,
+        inputs: &[output::Named<'_>],
+        resume: Option<&Path>,
+    ) -> Result<(), Error> {
         output::check_plot(self.plot.as_deref())?;
         require(
             self.save
@@ -145,8 +149,8 @@ impl LearnOutput {
             ("--plot", self.plot.as_deref()),
         ];
         // Only the new checkpoint may replace the old one.
-        output::check_paths(&[inputs, &[("--resume", resume)]].concat(), &results)?;
-        output::check_paths(inputs, &[&results[..], &[("--save", self.save.as_deref())]].concat())
+        output::check_with(source, &[inputs, &[("--resume", resume)]].concat(), &results)?;
+        output::check_with(source, inputs, &[&results[..], &[("--save", self.save.as_deref())]].concat())
     }
 
     fn write(&self, report: &Report<'_>, curve: &Curve<'_>) -> Result<(), Error> {

@@ -51,6 +51,7 @@ impl Report<'_> {
         if let Some(names) = summary::terminal_names(&task.model) {
             line("terminal", names)?;
         }
+        text::columns(&task.ignored_columns).map_or(Ok(()), |columns| line("ignored", columns))?;
         line("value", format!("{}; {}", summary::headline(task), task.overall_description()))?;
         line("estimate", format!("{} by the learner, not certified", shown(overall.estimate)))?;
         if table.unvisited > 0 {
@@ -100,9 +101,10 @@ impl Report<'_> {
         if let Some(value) = overall.policy_value {
             mean("policy_value", value);
         }
-        if let Some(state) = task.model.initial_state() {
-            mean("initial_value", table.values[state]);
+        if task.model.start().is_some() {
+            mean("initial_value", overall.estimate);
         }
+        report["ignored_columns"] = json!(task.ignored_columns);
         report["exact_value"] = json!(self.exact.map(Number));
         report["unvisited"] = json!(table.unvisited);
         report["states"] = task.model.states().iter().collect();

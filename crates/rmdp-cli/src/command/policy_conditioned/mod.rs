@@ -56,9 +56,12 @@ impl PolicyConditioned {
             ("--log", options.log.as_deref()),
             ("--reference", options.reference.as_deref()),
             ("--policy", self.policy.as_deref()),
-            ("--run-on", run_on.as_ref().and_then(ModelOptions::file)),
         ];
-        output::check_paths(&inputs, &[("--out", self.out.as_deref())])?;
+        let outputs = [("--out", self.out.as_deref())];
+        match &run_on {
+            Some(model) => output::check_with(model, &inputs, &outputs)?,
+            None => output::check_paths(&inputs, &outputs)?,
+        }
 
         self.threads.run(|| {
             let started = Instant::now();
@@ -67,7 +70,7 @@ impl PolicyConditioned {
             let other = run_on.as_ref().map(ModelOptions::load).transpose()?.map(|loaded| loaded.file.model);
             let load = started.elapsed().as_secs_f64();
 
-            let answer = search.run(&loaded, given, other.as_ref(), watch::observer()?)?;
+            let answer = search.run(&loaded, given, other.as_ref(), watch::observer())?;
             let seconds = Seconds { load, solve: started.elapsed().as_secs_f64() - load };
 
             let written =

@@ -56,6 +56,7 @@ impl Report<'_> {
                 Slack::Ball(radius) => json!({"ball": radius}),
             },
             "episodes": problem.episodes,
+            "ignored_columns": problem.ignored_columns,
             "converged": self.answer.stop() == Stop::Converged,
             "seconds": self.seconds,
         })
@@ -71,6 +72,7 @@ impl Report<'_> {
 
         line("problem", format!("{}, horizon {}", summary::sizes(model), problem.horizon))?;
         summary::terminal_names(model).map_or(Ok(()), |names| line("terminal", names))?;
+        text::columns(&problem.ignored_columns).map_or(Ok(()), |columns| line("ignored", columns))?;
         problem.episodes.map_or(Ok(()), |episodes| line("log", counted(episodes, "episode")))?;
         line(
             "worst case",

@@ -8,7 +8,12 @@ use super::CurvePoint;
 use crate::request::Error;
 
 const NAME: &str = "rmdp-checkpoint-";
-const VERSION: &str = "1\n";
+const VERSION: &str = "2\n";
+/// It has the same layout, but took its model's fingerprint with the outcomes of each next state merged,
+/// and with only the first initial state.
+const VERSION_1: &str = "1\n";
+/// The setting that is the model's fingerprint.
+pub(super) const MODEL: &str = "model";
 
 /// Each choice that shapes a run, by the name that users know it by.
 pub(super) type Settings = Vec<(String, String)>;
@@ -28,18 +33,21 @@ impl Checkpoint {
         Ok(rmdp_io::write_atomically(path, |out| parts.iter().try_for_each(|part| out.write_all(part)))?)
     }
 
-    /// Reads a checkpoint that was made with these `settings`.
-    pub fn read(path: &Path, settings: &Settings) -> Result<Self, Error> {
+    /// Reads a checkpoint that was made with these `settings`, on a model of this
+    /// [format version](rmdp_core::Model::format_version).
+    pub fn read(path: &Path, settings: &Settings, model_version: usize) -> Result<Self, Error> {
         let bytes = std::fs::read(path).map_err(|error| refused(path, error))?;
         let bytes = (bytes.strip_prefix(NAME.as_bytes()))
-            .ok_or_else(|| refused(path, "it is not a checkpoint that --save wrote"))?
-            .strip_prefix(VERSION.as_bytes())
-            .ok_or_else(|| refused(path, "its format is not version 1, the one that this rmdp reads"))?;
+            .ok_or_else(|| refused(path, "it is not a checkpoint that --save wrote"))?;
+        let same_fingerprints = bytes.starts_with(VERSION.as_bytes()) || model_version == 1;
+        let bytes = (bytes.strip_prefix(VERSION.as_bytes()).or(bytes.strip_prefix(VERSION_1.as_bytes())))
+            .ok_or_else(|| refused(path, "its format is not version 1 or 2, those that this rmdp reads"))?;
         let (_, body) = (bytes.split_first_chunk())
             .filter(|(sum, body)| u32::from_le_bytes(**sum) == crc32fast::hash(body))
             .ok_or_else(|| refused(path, "it is corrupt or cut short: its checksum does not match"))?;
         let saved: Self = rmp_serde::from_slice(body).map_err(|error| refused(path, error))?;
-        for (name, now) in settings {
+        // Without the fingerprint, each learner still checks the model's states and actions.
+        for (name, now) in settings.iter().filter(|(name, _)| same_fingerprints || name != MODEL) {
             let then =
                 saved.settings.iter().find(|(known, _)| known == name).map_or("none", |(_, then)| then);
             if then != now {

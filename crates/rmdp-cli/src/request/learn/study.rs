@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use rmdp_core::memory::ensure_fits;
-use rmdp_core::model::Parts;
+use rmdp_core::model::{Parts, Timing};
 use rmdp_core::sets::{CarriedSet, Family};
 use rmdp_core::simulator::Sampler;
 use rmdp_core::{DecisionRule, Policy};
 use rmdp_envs::{Builtin, CartPole};
 use rmdp_learning::LearnError;
 
-use super::checkpoint::{Settings, fingerprint};
+use super::checkpoint::{MODEL, Settings, fingerprint};
 use super::{Algorithm, LearnRequest, Runs, cart_pole};
 use crate::request::{Error, LoadedModel, ModelOptions, Request, SetChoice, SetOptions, Task, require};
 
@@ -57,6 +57,10 @@ impl LearnRequest {
     /// As [`check`](Self::check), or if the set or the policy does not fit the model.
     pub fn prepare(&self, mut loaded: LoadedModel, policy: Option<Policy>) -> Result<Study, Error> {
         self.check(policy.is_some())?;
+        require(
+            loaded.file.model.parts().timing == Timing::Stationary,
+            "learners take neither a 'step' nor a 'duration' column: use rmdp solve",
+        )?;
         self.only_for("on a model, --episode-length", self.episode_length.is_some(), Algorithm::is_online)?;
         require(
             self.set.choice.is_some() || loaded.file.set.is_none() || self.algorithm.takes_any_set(),
@@ -146,7 +150,7 @@ impl Study {
         let settings = [
             ("--algorithm", request.algorithm.to_string()),
             ("--seed", request.seed.to_string()),
-            ("model", model),
+            (MODEL, model),
             (
                 "criterion",
                 request

@@ -8,7 +8,7 @@ use rmdp_envs::FeaturedModel;
 use rmdp_io::{FeatureFile, ProblemFile};
 use rmdp_planning::policy_conditioned::{self as planning, Setting, Slack, Statistics, Tally};
 
-use crate::request::{Error, ModelOptions, require};
+use crate::request::{ColumnOptions, Error, ModelOptions, require};
 
 /// The `λ` with which the built-in problems are posed.
 const BUILTIN_LAMBDA: f64 = 1.0;
@@ -41,6 +41,9 @@ pub struct ProblemOptions {
     /// Weigh the entropy of the dynamics by 1/L [default: the problem's, or else scaled to the payoffs]
     #[arg(long, value_name = "L", allow_negative_numbers = true)]
     pub lambda: Option<f64>,
+    /// What the log's columns mean.
+    #[command(flatten)]
+    pub columns: ColumnOptions,
 }
 
 /// The owner of everything that a [`Setting`] borrows, and the statistics.
@@ -59,6 +62,8 @@ pub struct LoadedProblem {
     pub statistics: Statistics,
     /// How many episodes the log has, if there is one.
     pub episodes: Option<usize>,
+    /// The columns of the table and of the log that play no part.
+    pub ignored_columns: Vec<String>,
 }
 
 /// All that a source says.
@@ -98,11 +103,11 @@ impl From<ProblemFile> for Source {
 impl From<FeaturedModel> for Source {
     fn from(FeaturedModel { model, feature_names, features, reference, horizon }: FeaturedModel) -> Self {
         Self {
-            start: model.initial_state().map(|state| distribution(&model, [state].into_iter())),
+            start: model.start().map(|start| start.probabilities(model.state_count())),
             reference: Some(reference),
             horizon: Some(horizon),
             lambda: Some(BUILTIN_LAMBDA),
-            ..Self::of(FeatureFile { model, feature_names, features })
+            ..Self::of(FeatureFile { model, feature_names, features, ignored_columns: Vec::new() })
         }
     }
 }
@@ -114,6 +119,10 @@ impl ProblemOptions {
     /// If an option is out of range, or two exclude each other.
     pub fn check(&self) -> Result<(), Error> {
         require(self.log.is_none() || self.kappa_hat.is_none(), "give either --log or --kappa-hat")?;
+        require(
+            self.log.is_some() || self.columns.to_columns().is_empty(),
+            "--columns and --ignore apply only to --log",
+        )?;
         require(self.kappa_hat.iter().flatten().all(|mean| mean.is_finite()), "--kappa-hat must be finite")?;
         require(self.horizon != Some(0), "--horizon must be at least 1")?;
         require(self.lambda.is_none_or(|x| x > 0.0 && x.is_finite()), "--lambda must be positive and finite")
@@ -127,14 +136,16 @@ impl ProblemOptions {
     pub fn load(&self) -> Result<LoadedProblem, Error> {
         self.check()?;
         let source = self.read_source()?;
-        let FeatureFile { model, features, feature_names } = &source.transitions;
+        let FeatureFile { model, features, feature_names, ignored_columns } = &source.transitions;
         let needs = |what: &str| Error::usage(format!("the problem needs {what}"));
         let reference = self.read_reference(model)?.or(source.reference);
         let reference =
             reference.ok_or_else(|| needs("the policy that was logged: give --reference FILE"))?;
 
         let horizon = self.horizon.or(source.horizon);
-        let log = self.log.as_ref().map(|path| rmdp_io::read_trajectories(path, model, &reference, horizon));
+        let log = self.log.as_ref().map(|path| {
+            rmdp_io::read_trajectories(path, &self.columns.to_columns(), model, &reference, horizon)
+        });
         let log = log.transpose()?;
         let horizon = log.as_ref().map(|log| log.horizon).or(horizon);
         let horizon = horizon.ok_or_else(|| needs("a horizon: give --log or --horizon"))?;
@@ -153,8 +164,19 @@ impl ProblemOptions {
             (None, None) => return Err(needs("statistics: give --log or --kappa-hat")),
         };
         let lambda = self.lambda.or(source.lambda).unwrap_or_else(|| setting.natural_lambda());
+        let ignored_columns =
+            ignored_columns.iter().chain(log.iter().flat_map(|log| &log.ignored_columns)).cloned().collect();
         let (transitions, episodes) = (source.transitions, log.map(|log| log.episodes.len()));
-        Ok(LoadedProblem { transitions, start, reference, horizon, lambda, statistics, episodes })
+        Ok(LoadedProblem {
+            transitions,
+            start,
+            reference,
+            horizon,
+            lambda,
+            statistics,
+            episodes,
+            ignored_columns,
+        })
     }
 
     fn read_source(&self) -> Result<Source, Error> {

@@ -32,11 +32,12 @@ impl Move {
         ahead.clear();
         let below =
             (0..nominal.len()).filter(|&i| nominal[i] > 0.0 && self.outcomes[i] < destination.outcome);
-        ahead.extend(below.map(|i| ((destination.outcome - self.outcomes[i]).to_bits(), i)));
+        let gaps = below.map(|i| (self.scale * (destination.outcome - self.outcomes[i]), i));
+        ahead.extend(gaps.filter(|&(gap, _)| gap > 0.0).map(|(gap, i)| (gap.to_bits(), i)));
         self.segments = Segments {
             ahead: ahead.into(),
             current: None,
-            level: self.cost + summary.mean,
+            level: self.cost + self.scale * summary.mean,
             moved: 0.0,
             destination,
         };

@@ -36,10 +36,10 @@ impl Curve {
     pub fn start<'m>(action: &'m mut Move, model: &Model) -> &'m mut Self {
         let (curve, summary) =
             (&mut action.curve, kernel::summary(model.probabilities(action.pair), &action.outcomes));
-        curve.top = action.cost + summary.top;
-        curve.span =
-            Some(summary.top - summary.bottom).filter(|&span| span >= f64::MIN_POSITIVE).unwrap_or(0.0);
-        let scale = if curve.span > 0.0 { curve.span.recip() } else { 0.0 };
+        let span = summary.top - summary.bottom;
+        curve.top = action.cost + action.scale * summary.top;
+        curve.span = Some(action.scale * span).filter(|&span| span >= f64::MIN_POSITIVE).unwrap_or(0.0);
+        let scale = if curve.span > 0.0 { span.recip() } else { 0.0 };
         curve.x.clear();
         curve.x.extend(action.outcomes.iter().map(|z| ((z - summary.top) * scale).clamp(-1.0, 0.0)));
         curve.weights.resize(curve.x.len() + 8, 0.0);

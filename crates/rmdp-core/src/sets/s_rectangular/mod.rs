@@ -37,6 +37,8 @@ pub struct Move {
     pub pair: usize,
     /// What the action pays besides its outcomes.
     pub cost: f64,
+    /// What its outcomes are multiplied by. It must be positive.
+    pub scale: f64,
     /// As [`Row::outcomes`].
     pub outcomes: Vec<f64>,
     /// As [`Scratch::warm_start`].
@@ -80,7 +82,7 @@ impl SRectangular {
         Ok(Self { ball: Ball::ChiSquare(ChiSquare::new(radius)?), radius })
     }
 
-    /// `min over π of max over q of Σ πₐ (costₐ + qₐ·zₐ)`. Sets each move's weight and reply.
+    /// `min over π of max over q of Σ πₐ (costₐ + scaleₐ qₐ·zₐ)`. Sets each move's weight and reply.
     ///
     /// With `rₐ(u)` the least radius that lifts action `a` to the value `u`, this is the largest `u`
     /// with `Σ rₐ(u) ≤ R`, and the weights are proportional to the slopes `rₐ′(u)`. If the budget
@@ -94,7 +96,7 @@ impl SRectangular {
         }
     }
 
-    /// `max over q of Σ weightₐ (costₐ + qₐ·zₐ)`. Sets each move's reply.
+    /// `max over q of Σ weightₐ (costₐ + scaleₐ qₐ·zₐ)`. Sets each move's reply.
     pub fn maximize(&self, model: &Model, sweep: &Sweep<'_>, moves: &mut [Move], accuracy: f64) -> Worst {
         match self.ball {
             Ball::TotalVariation(_) => breakpoints::maximize(self.radius, model, sweep, moves),

@@ -5,6 +5,7 @@
 //! `(cost of the move, outcome)`. [`transport`] spends the budget along those hulls, and [`search`]
 //! finds their vertices in a [`tree`] of the states, under the bounds of a [`landscape`].
 
+mod by_state;
 mod landscape;
 mod search;
 mod transport;
@@ -32,7 +33,8 @@ const SMALLEST_BUDGET: f64 = 1e-30;
 /// `π(i, j)` from state `i` to state `j`, with `Σ π(i, j) d(i, j)ˡ ≤ Rˡ`.
 ///
 /// `σ(z) = min over λ ≥ 0 of λRˡ + Σᵢ pᵢ maxⱼ (zⱼ − λ d(i, j)ˡ)`, by linear programming duality.
-/// Mass moves freely between states at the same point, even at radius 0.
+/// Mass moves freely between states at the same point, even at radius 0. The distance is between
+/// states, so outcomes that share a next state keep their proportions, and count at their mean.
 ///
 /// ```
 /// use rmdp_core::UncertaintySet;
@@ -132,7 +134,15 @@ impl Wasserstein {
 }
 
 impl UncertaintySet for Wasserstein {
-    fn support(&self, row: &Row<'_>, _: &mut Scratch, distribution: Option<&mut Distribution>) -> Worst {
+    fn support(
+        &self,
+        row: &Row<'_>,
+        scratch: &mut Scratch,
+        distribution: Option<&mut Distribution>,
+    ) -> Worst {
+        if !row.targets.is_sorted_by(|a, b| a < b) {
+            return by_state::support(self, row, scratch, distribution);
+        }
         let radius = self.radius.of(row.pair).min(self.unit);
         let shared = row.prepared::<Shared>();
         if let Some(shared) = shared {

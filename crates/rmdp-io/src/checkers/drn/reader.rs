@@ -39,7 +39,8 @@ struct Header {
     chain: bool,
     /// `None` if the header does not say.
     interval: Option<bool>,
-    reward_models: Vec<String>,
+    /// The line that names them, with its spaces.
+    reward_models: String,
     states: Declared,
     choices: Option<Declared>,
 }
@@ -47,7 +48,7 @@ struct Header {
 impl Header {
     fn read(text: &mut Text<'_>) -> Result<Self, Fault> {
         let (mut kind, mut interval, mut reward_models, mut states, mut choices) =
-            (None, None, Vec::new(), None, None);
+            (None, None, String::new(), None, None);
         while advance(text)? {
             let (section, value) = text.line().split_once(':').unwrap_or((text.line(), ""));
             match (section.trim(), value.trim()) {
@@ -63,16 +64,19 @@ impl Header {
                 },
                 ("@value_type", "double" | "rational") => interval = Some(false),
                 ("@value_type", "double-interval" | "rational-interval") => interval = Some(true),
-                ("@value_type", "parametric") | ("@placeholders", _) => return Err(text.fault(PARAMETRIC)),
+                ("@value_type", "parametric") => return Err(text.fault(PARAMETRIC)),
+                ("@placeholders", "") => {}
+                (name, value) if name.starts_with('$') => {
+                    let (name, number) = (name.to_owned(), text.number(value, "a number")?);
+                    text.placeholders.insert(name, number);
+                }
                 ("@value_type", value) => return Err(text.expected("double or rational values", value)),
                 ("@parameters", "") => {
-                    if !value_line(text)?.is_empty() {
+                    if !value_line(text)?.trim().is_empty() {
                         return Err(text.fault(PARAMETRIC));
                     }
                 }
-                ("@reward_models", "") => {
-                    reward_models = value_line(text)?.split_whitespace().map(str::to_owned).collect()
-                }
+                ("@reward_models", "") => reward_models = value_line(text)?,
                 ("@nr_states", "") => states = Some(count_line(text)?),
                 ("@nr_choices", "") => choices = Some(count_line(text)?),
                 ("@model", "") => {
@@ -96,14 +100,12 @@ impl Header {
 
 /// The line below a section's name, which is its value even when blank.
 fn value_line(text: &mut Text<'_>) -> Result<String, Fault> {
-    if !text.step()? {
-        return Ok(String::new());
-    }
-    if text.line().starts_with('@') {
+    let line = text.step_untrimmed()?;
+    if line.is_some() && text.line().starts_with('@') {
         text.hold();
         return Ok(String::new());
     }
-    Ok(text.line().to_owned())
+    Ok(line.unwrap_or_default())
 }
 
 fn count_line(text: &mut Text<'_>) -> Result<Declared, Fault> {
@@ -116,6 +118,8 @@ struct Body {
     draft: Draft,
     states: u32,
     choices: usize,
+    /// Whether a list of rewards has been seen.
+    rewarded: bool,
     /// The position and name of the current state's latest action.
     choice: Option<(u32, Option<u32>)>,
     /// The line of a state or action that has no transition yet.
@@ -126,14 +130,14 @@ struct Body {
 
 impl Body {
     fn new(header: Header) -> Self {
-        let named = |name: &String| Structure { name: Some(name.clone()), ..Structure::default() };
-        let structures = header.reward_models.iter().map(named).collect();
+        let structures = structures(header.reward_models.split_whitespace());
         let draft = Draft { interval: header.interval == Some(true), structures, ..Draft::default() };
         Self {
             header,
             draft,
             states: 0,
             choices: 0,
+            rewarded: false,
             choice: None,
             awaiting: None,
             action_rewards: Vec::new(),
@@ -166,10 +170,17 @@ impl Body {
                 rest = after;
             } else if rest.starts_with('[') {
                 // Storm takes these for a label. Only with zeros do the two readings agree.
-                if vector(text, &mut rest)?.iter().any(|&reward| reward != 0.0) {
-                    return Err(text.fault("a state's rewards must come before its labels"));
+                let rewards = self.rewards(text, &mut rest)?;
+                for (structure, _) in
+                    self.draft.structures.iter_mut().zip(rewards).filter(|(_, reward)| *reward != 0.0)
+                {
+                    structure.doubt.get_or_insert_with(|| {
+        format!("on line {} a state's rewards follow its labels, where Storm takes them for a label; put them first", text.line_number())
+    });
                 }
-            } else if rest.starts_with(['!', '{']) {
+            } else if rest.starts_with('{')
+                || rest.strip_prefix('!').is_some_and(|rate| rate.starts_with(|c: char| c.is_ascii_digit()))
+            {
                 return Err(text.fault("exit rates and observations are not supported"));
             } else {
                 self.draft.label(word(&mut rest), state);
@@ -209,19 +220,26 @@ impl Body {
         }
         self.draft.interval |= probability.bracketed;
         let (line, state) = (text.line_number(), self.states - 1);
-        self.draft.rows.push(Row { line, state, choice, target, name, bounds: probability.bounds });
+        self.draft.push(Row { line, state, choice, target, name, bounds: probability.bounds })?;
         self.awaiting = None;
         Ok(())
     }
 
     /// Takes a reward for each structure off the front of `rest`, if it starts with any.
     fn rewards(&mut self, text: &Text<'_>, rest: &mut &str) -> Result<Vec<f64>, Fault> {
-        let (rewards, structures) = (vector(text, rest)?, &mut self.draft.structures);
-        // Storm's nameless reward model leaves the header's line blank.
-        if structures.is_empty() && rewards.len() == 1 {
-            structures.push(Structure::default());
+        let rewards = vector(text, rest)?;
+        // Storm follows each name with a space, so a nameless reward model shows only as a space more.
+        if !rewards.is_empty()
+            && !std::mem::replace(&mut self.rewarded, true)
+            && rewards.len() > self.draft.structures.len()
+        {
+            let line = &self.header.reward_models;
+            let names = line.strip_suffix(' ').unwrap_or(line).split(' ');
+            if names.clone().count() == rewards.len() {
+                self.draft.structures = structures(names);
+            }
         }
-        let (given, declared) = (rewards.len(), structures.len());
+        let (given, declared) = (rewards.len(), self.draft.structures.len());
         if given != 0 && given != declared {
             return Err(text.fault(format!("there are {given} rewards for {declared} reward models")));
         }
@@ -239,6 +257,12 @@ impl Body {
         }
         Ok(self.draft)
     }
+}
+
+fn structures<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Structure> {
+    let named =
+        |name: &str| Structure { name: (!name.is_empty()).then(|| name.to_owned()), ..Structure::default() };
+    names.map(named).collect()
 }
 
 /// Takes `[1, 2]` off the front of `rest`, if it is there. Storm's interval models write `[[1, 1], [2, 2]]`.

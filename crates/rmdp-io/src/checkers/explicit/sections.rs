@@ -118,7 +118,8 @@ impl Reader {
         name: Option<String>,
         continues: bool,
     ) -> Result<(), Fault> {
-        let entries = self.read_entries(text, part)?;
+        let mut entries = self.read_entries(text, part)?;
+        let doubt = self.assign(&mut entries, part)?;
         if part == Part::Transition && !self.storm && !self.chain {
             self.check_whole_choices(&entries)?;
         }
@@ -127,6 +128,7 @@ impl Reader {
         }
         let structure = self.draft.structures.last_mut().expect("only a structure can be continued");
         structure.name = structure.name.take().or(name);
+        structure.doubt = structure.doubt.take().or(doubt);
         match part {
             Part::State => structure.states = Some(entries.iter().map(|e| (e.index, e.reward)).collect()),
             Part::Transition => {
@@ -137,7 +139,7 @@ impl Reader {
         Ok(())
     }
 
-    /// The entries of a reward file, ascending and distinct.
+    /// The entries of a reward file, ascending. That of a repeated transition has the index of its first row.
     fn read_entries(&self, text: &mut Text<'_>, part: Part) -> Result<Vec<Entry>, Fault> {
         let declared = if self.storm { None } else { Some(self.read_counts(text, part)?) };
         let (mut entries, rows) = (Vec::<Entry>::new(), &self.draft.rows);
@@ -150,12 +152,14 @@ impl Reader {
                 let choice = if self.chain { 0 } else { text.integer(word(&mut rest), "a choice")? };
                 let key = (state, choice, text.state(word(&mut rest), self.draft.states)?);
                 let next = entries.last().map_or(0, |entry| entry.index + 1);
-                if rows.get(next).is_some_and(|row| row.key() == key) {
-                    next
-                } else {
-                    let found = rows.binary_search_by_key(&key, |row| row.key());
-                    found.map_err(|_| text.fault("the model has no such transition"))?
-                }
+                let is_first = |index: usize| {
+                    rows.get(index).is_some_and(|row| row.key() == key)
+                        && (index == 0 || rows[index - 1].key() != key)
+                };
+                let found = if is_first(next) { next } else { rows.partition_point(|row| row.key() < key) };
+                Some(found)
+                    .filter(|&found| is_first(found))
+                    .ok_or_else(|| text.fault("the model has no such transition"))?
             };
             let reward = text.number(word(&mut rest), "a reward")?;
             text.end(rest)?;
@@ -163,16 +167,42 @@ impl Reader {
         }
         declared.map_or(Ok(()), |declared| declared.check("rewards", entries.len()))?;
         entries.sort_by_key(|entry| entry.index);
-        if let Some(two) =
-            entries.windows(2).find(|two| two[0].index == two[1].index && two[0].reward != two[1].reward)
-        {
-            return Err(Fault::at(
-                two[1].line,
-                format!("line {} gives another reward for this", two[0].line),
-            ));
+        Ok(entries)
+    }
+
+    /// Makes the entries distinct, by giving those of a repeated transition to its rows in order. PRISM
+    /// leaves out rewards of 0, so that order can be in doubt, and then this says so.
+    fn assign(&self, entries: &mut Vec<Entry>, part: Part) -> Result<Option<String>, Fault> {
+        let mut doubt = None;
+        for group in entries.chunk_by_mut(|a, b| a.index == b.index) {
+            let Entry { line, index, reward } = group[0];
+            let rows = if part == Part::Transition { &self.draft.rows[index..] } else { &[] };
+            let repeats = rows.chunk_by(|a, b| a.key() == b.key()).next().unwrap_or_default();
+            if repeats.len() <= 1 {
+                match group.iter().find(|other| other.reward != reward) {
+                    Some(other) => {
+                        return Err(Fault::at(
+                            other.line,
+                            format!("line {line} gives another reward for this"),
+                        ));
+                    }
+                    None => continue,
+                }
+            }
+            if let Some(extra) = group.get(repeats.len()) {
+                return Err(Fault::at(extra.line, "this transition has more rewards than rows"));
+            }
+            if group.len() < repeats.len() && repeats.iter().any(|row| row.bounds != repeats[0].bounds) {
+                doubt.get_or_insert(format!(
+                    "line {line} of the transition rewards does not say which of {} rows with different \
+                 probabilities it is for; list one for each, zeros included, or export DRN",
+                    repeats.len()
+                ));
+            }
+            group.iter_mut().zip(index..).for_each(|(entry, row)| entry.index = row);
         }
         entries.dedup_by_key(|entry| entry.index);
-        Ok(entries)
+        Ok(doubt)
     }
 
     /// Holds a PRISM reward file's counts against the model, and returns that of its entries.

@@ -25,7 +25,9 @@ pub(super) fn read(text: &mut Text<'_>) -> Result<Reader, Fault> {
     if let Some(kind) = kind.as_ref().filter(|kind| kind.ends_with("DTMC") != chain) {
         return Err(text.fault(format!("this line does not fit the heading, which says {kind}")));
     }
-    let mut draft = Draft { interval: kind.is_some_and(|kind| kind.starts_with('I')), ..Draft::default() };
+    // PRISM writes a row of a chain for each action that leads to the target.
+    let (interval, prism) = (kind.is_some_and(|kind| kind.starts_with('I')), counts.is_some());
+    let mut draft = Draft { interval, ordered: prism, keeps_repeats: prism && chain, ..Draft::default() };
     let limit = counts.as_ref().map_or(u32::MAX, |counts| counts.states.count);
     let (mut mentioned, mut initial_rows) = (Declared { count: 0, line: text.line_number() }, 0);
     while advance(text)? {
@@ -51,7 +53,7 @@ pub(super) fn read(text: &mut Text<'_>) -> Result<Reader, Fault> {
         // A chain's names describe single transitions, and there is nothing to choose.
         let name = (!chain && !name.is_empty()).then(|| draft.names.number(name));
         draft.interval |= probability.bracketed;
-        draft.rows.push(Row { line, state, choice, target, name, bounds: probability.bounds });
+        draft.push(Row { line, state, choice, target, name, bounds: probability.bounds })?;
         if state.max(target) >= mentioned.count {
             mentioned = Declared { count: state.max(target) + 1, line };
         }

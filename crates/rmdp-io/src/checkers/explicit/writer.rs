@@ -23,6 +23,8 @@ pub(crate) fn write_prism(path: &Path, model: &ModelFile) -> Result<(), Error> {
     if !export.is_chain() {
         export.require_payoffs_by_choice("a PRISM MDP").map_err(|fault| fault.writing(path))?;
     }
+    export.require_no_negative_payoff("PRISM").map_err(|fault| fault.writing(path))?;
+    export.require_positive_lower_bounds().map_err(|fault| fault.writing(path))?;
     let writer = Writer { export, storm: false };
     let mut sections: Vec<Section<'_>> = vec![(".sta", Writer::states), (".lab", Writer::labels)];
     sections.extend(writer.rewards(".srew", ".trew"));
@@ -36,15 +38,17 @@ pub(crate) fn write_prism(path: &Path, model: &ModelFile) -> Result<(), Error> {
 }
 
 pub(crate) fn write_storm(path: &Path, model: &ModelFile) -> Result<(), Error> {
-    if !has_companions(path) {
+    if !has_companions(path) || !file::compression(path).is_empty() {
         let cause =
-            "Storm's explicit format takes several files, so the name must end in .tra; drn takes one";
+            "Storm's explicit format takes several plain files, so the name must end in .tra; drn takes one";
         return Err(Fault::whole(cause).writing(path));
     }
-    let writer = Writer {
-        export: Export::new(model, Format::Storm).map_err(|fault| fault.writing(path))?,
-        storm: true,
-    };
+    let export = Export::new(model, Format::Storm).map_err(|fault| fault.writing(path))?;
+    if export.interval.is_some() {
+        return Err(Fault::whole("Storm reads no intervals from explicit files: write drn").writing(path));
+    }
+    export.require_no_negative_payoff("Storm's explicit format").map_err(|fault| fault.writing(path))?;
+    let writer = Writer { export, storm: true };
     let mut sections: Vec<Section<'_>> = vec![(".lab", Writer::labels)];
     sections.extend(writer.rewards(".state.rew", ".trans.rew"));
     writer.write_set(path, &sections)

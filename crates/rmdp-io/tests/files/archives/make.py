@@ -17,6 +17,8 @@ np.savez(
     s_indices=[1, 1, 0, 0],
     a_indices=[1, 0, 1, 0],
 )
+np.savez("halves.npz", P=P.astype("f2"), R=R.astype("f2"), followers=[3, 4])
+np.savez("lacking.npz", P=P, R=np.where(R == 10, -np.inf, R))
 np.savez("both.npz", P=P, Q=Q, R=R)
 np.savez("pickled.npz", P=np.array([None, {}]), R=R)
 np.savez("bounded.npz", P=P, R=R, P_lower=P)

@@ -87,9 +87,7 @@ fn an_interrupted_run_returns_valid_bounds() {
 fn simulated_episodes_average_the_exact_return() {
     for beliefs in [Beliefs::Exact, Beliefs::Grid(2)] {
         let mut case = Case { beliefs, ..Case::random(3, 4, 3, 2, 5) };
-        let mut parts = case.model.into_parts();
-        parts.initial_state = Some(0);
-        case.model = Model::try_from(parts).unwrap();
+        case.model = case.model.with_start(0.into()).unwrap();
         let policy = case.dual(&[4.0, -6.0]).policy;
         let (mut simulator, mut rng) = (Episodes::new(Sampler::new(&case.model)), rng(0));
         let returns: Vec<f64> = (0..40_000).map(|_| policy.run(&mut simulator, &mut rng).unwrap()).collect();

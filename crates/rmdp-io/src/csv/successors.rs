@@ -1,0 +1,43 @@
+//! Tables of possible successors: `state,next_state`, and optionally `action`.
+
+use std::path::Path;
+
+use super::{ACTION, NEXT_STATE, STATE};
+use crate::error::Error;
+use crate::file;
+use crate::table::Table;
+
+/// One row of a table of possible successors, spelt as in the file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Successor<'a> {
+    /// Where a step may begin.
+    pub state: &'a str,
+    /// What is done, or `None` for every action.
+    pub action: Option<&'a str>,
+    /// Where it may lead.
+    pub next_state: &'a str,
+}
+
+/// Shows `visit` each row of a table of possible successors. A model file is such a table.
+///
+/// # Errors
+/// If the file cannot be read, or lacks a column. A message from `visit` stops the reading, and
+/// gains the file and the line.
+pub fn read_successors(
+    path: &Path,
+    mut visit: impl FnMut(Successor<'_>) -> Result<(), String>,
+) -> Result<(), Error> {
+    file::read(path, |source| {
+        let (mut table, [state, next_state]) = Table::open(source, [STATE, NEXT_STATE])?;
+        let action = table.header().find(ACTION)?;
+        while table.advance()? {
+            let successor = Successor {
+                state: table.text(state)?,
+                action: action.map(|column| table.cell(column)).filter(|action| !action.is_empty()),
+                next_state: table.text(next_state)?,
+            };
+            visit(successor).map_err(|cause| table.fault(cause))?;
+        }
+        Ok(())
+    })
+}
