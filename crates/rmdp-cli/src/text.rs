@@ -31,6 +31,7 @@ pub fn number(value: f64, scale: f64, digits: usize) -> String {
     let decimals = (after_first as f64 - magnitude).max(0.0);
     let fits = (-4.0..12.0).contains(&magnitude);
     match value {
+        _ if value.is_nan() => "unknown".into(),
         0.0 if !fits => "0".into(),
         _ if fits && (value == 0.0 || value.abs() >= 10f64.powf(-decimals)) => {
             format!("{:.*}", decimals as usize, value + 0.0)

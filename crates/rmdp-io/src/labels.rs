@@ -206,9 +206,10 @@ fn by_spelling(names: &Names) -> HashMap<String, Vec<usize>> {
     groups
 }
 
-/// `name` in lower case, with single spaces.
+/// `name` in lower case and ordinary width, with single spaces and no final full stop.
 fn spelling(name: &str) -> String {
-    canonical(&name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase())
+    let words = name.trim_end_matches('.').split_whitespace().collect::<Vec<_>>();
+    canonical(&words.join(" ").nfkc().collect::<String>().to_lowercase())
 }
 
 /// `name` in the one spelling that stands for all that its writer takes as equal: each accent is joined

@@ -40,7 +40,7 @@ const WORDS: [(Meaning, &str); 9] = [
         "terminated terminate terminates termination terminations terminal terminals done dones absorbing \
          absorbed end ends ended ending final finished stop truncated timeout timeouts salvage",
     ),
-    (Meaning::Start, "initial init"),
+    (Meaning::Start, "initial init start starts"),
     (
         Meaning::Step,
         "step steps timestep timesteps time times t period periods stage epoch horizon cycle age year years \

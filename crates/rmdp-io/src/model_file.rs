@@ -1,11 +1,12 @@
 //! A model with all that its file says about it, in any format.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use rmdp_core::model::Metric;
 use rmdp_core::sets::CarriedSet;
-use rmdp_core::{Model, ModelError, Objective, Start};
+use rmdp_core::{Model, ModelError, Names, Objective, Start};
 
 use crate::error::{Error, Fault};
 use crate::file::{self, write_atomically};
@@ -22,6 +23,13 @@ pub(crate) const METRICS: [(&str, Metric); 2] =
 /// The name of the terminal twin that stands for `state` where an episode ends on entering it.
 pub fn ending_of(state: &str) -> String {
     format!("{state} ({TERMINATED})")
+}
+
+/// Each terminal twin among `states`, with the state that it stands for.
+pub(crate) fn twins(states: &Names) -> Vec<(usize, usize)> {
+    let (index, suffix) = (states.lookup(), ending_of(""));
+    let original = |(twin, name): (usize, Cow<'_, str>)| Some((twin, index(name.strip_suffix(&suffix)?)?));
+    states.iter().enumerate().filter_map(original).collect()
 }
 
 /// What a model file holds.
@@ -48,6 +56,8 @@ pub struct ModelFile {
     pub arbitrary_ids: bool,
     /// The columns or arrays of the file that play no part.
     pub ignored_columns: Vec<String>,
+    /// The longest horizon, if some pair's rows with a blank step need numbered ones to sum to 1.
+    pub longest_horizon: Option<usize>,
 }
 
 impl ModelFile {
@@ -63,6 +73,7 @@ impl ModelFile {
             unusable_payoffs: None,
             arbitrary_ids: false,
             ignored_columns: Vec::new(),
+            longest_horizon: None,
         }
     }
 

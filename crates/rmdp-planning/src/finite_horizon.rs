@@ -144,7 +144,10 @@ impl Induction<'_> {
             rules.reverse();
             Policy::TimeDependent(rules)
         });
-        let (values, error_bound, iterations) = (self.estimate, self.bound, self.iterations);
+        let (mut values, error_bound, iterations) = (self.estimate, self.bound, self.iterations);
+        for (value, runs_out) in values.iter_mut().zip(problem.model.runs_out_of_rows(horizon)) {
+            *value = if runs_out { f64::NAN } else { *value };
+        }
         Solution { policy, values, bias: None, error_bound, stop, iterations }
     }
 }

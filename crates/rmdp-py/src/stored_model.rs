@@ -24,6 +24,8 @@ pub struct StoredModel<'a> {
     arbitrary_ids: bool,
     #[serde(default)]
     ignored_columns: Vec<String>,
+    #[serde(default)]
+    longest_horizon: Option<usize>,
 }
 
 /// The arguments from which a carried set is built, and so validated, again.
@@ -54,6 +56,7 @@ impl<'a> From<&'a ModelFile> for StoredModel<'a> {
             unusable_payoffs: file.unusable_payoffs.clone(),
             arbitrary_ids: file.arbitrary_ids,
             ignored_columns: file.ignored_columns.clone(),
+            longest_horizon: file.longest_horizon,
         }
     }
 }
@@ -82,6 +85,7 @@ impl TryFrom<StoredModel<'_>> for ModelFile {
             unusable_payoffs: stored.unusable_payoffs,
             arbitrary_ids: stored.arbitrary_ids,
             ignored_columns: stored.ignored_columns,
+            longest_horizon: stored.longest_horizon,
         })
     }
 }

@@ -134,7 +134,7 @@ impl<'a> Report<'a> {
             ("set", self.set.map(str::to_owned)),
         ];
         let optional = [
-            ("steps", self.last_step.map(|last| format!("0 to {last}"))),
+            ("steps", self.last_step.map(|last| format!("up to {last}"))),
             ("durations", self.duration_range.map(|[low, high]| format!("from {low} to {high}"))),
             ("ignored", text::columns(self.ignored_columns)),
         ];

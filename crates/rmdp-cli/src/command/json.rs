@@ -51,7 +51,7 @@ struct Average<'a> {
     gain_bounds: Option<[f64; 2]>,
 }
 
-/// A number, or `"inf"` or `"-inf"`, which JSON lacks.
+/// A number, or `"inf"` or `"-inf"`, which JSON lacks. An unknown one is null.
 pub struct Number(pub f64);
 
 pub fn numbers(values: &[f64]) -> Vec<Number> {
@@ -60,7 +60,7 @@ pub fn numbers(values: &[f64]) -> Vec<Number> {
 
 impl Serialize for Number {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.0.is_finite() { serializer.serialize_f64(self.0) } else { serializer.collect_str(&self.0) }
+        if self.0.is_infinite() { serializer.collect_str(&self.0) } else { serializer.serialize_f64(self.0) }
     }
 }
 

@@ -73,6 +73,9 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome<'_>) -> io::Result<()> {
         let later = later.map_or("", |_| "; later steps have only the rows whose step is blank");
         line("steps", format!("rows for steps up to {last}{later}"))?;
     }
+    if let Some(names) = state_names(model, task.unpaid.iter().copied(), NAMED_STATES) {
+        line("unpaid", format!("the terminal value of {names}, since nothing is paid once terminated"))?;
+    }
     text::columns(&task.ignored_columns).map_or(Ok(()), |columns| line("ignored", columns))?;
     if !task.rewards.is_empty() {
         line("rewards", task.rewards.join(" + "))?;

@@ -124,14 +124,14 @@ impl CriterionOptions {
 
     /// The terminal value of each state of `loaded`, if there are any.
     pub(super) fn terminal_values_for(&self, loaded: &LoadedModel) -> Result<Option<Vec<f64>>, Error> {
-        let mut values = match &self.terminal_values {
+        let values = match &self.terminal_values {
             None => return Ok(None),
             Some(TerminalValues::File(path)) => rmdp_io::read_terminal_values(path, &loaded.file.model)?,
             Some(TerminalValues::Given(values)) => values.clone(),
         };
         let (given, needed) = (values.len(), loaded.file.model.state_count());
         require(given == needed, format!("there are {given} terminal values for {needed} states"))?;
-        loaded.file.endings().iter().for_each(|&ending| values[ending] = 0.0);
+
         Ok(Some(values))
     }
 

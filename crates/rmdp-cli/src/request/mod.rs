@@ -100,7 +100,12 @@ impl Request {
         let criterion = self.criterion.criterion_for(&loaded)?;
         self.check_file(&loaded.file, &criterion)?;
         self.check_direction(&loaded.file)?;
-        let terminal_values = self.criterion.terminal_values_for(&loaded)?;
+        let (mut terminal_values, mut unpaid) = (self.criterion.terminal_values_for(&loaded)?, Vec::new());
+        if let Some(values) = &mut terminal_values {
+            unpaid.extend(
+                loaded.file.endings().iter().filter(|&&ending| std::mem::take(&mut values[ending]) != 0.0),
+            );
+        }
         let LoadedModel { file: ModelFile { model, set: carried, rewards, ignored_columns, .. }, builtin } =
             loaded;
         let model = if self.set.expected_costs { model.with_expected_costs() } else { model };
@@ -117,6 +122,7 @@ impl Request {
             set_description,
             criterion,
             terminal_values,
+            unpaid,
             target_description,
             nature,
         })
@@ -137,6 +143,12 @@ impl Request {
             "the model has a 'duration' for each pair, which --discount and --horizon would not count: use \
          --average, or --ignore duration if every step counts alike",
         )?;
+        if let Some(longest) = file.longest_horizon.filter(|&longest| criterion.horizon() > Some(longest)) {
+            return Err(Error::Input(format!(
+                "at step {longest} some pair has only its rows with a blank step, which do not sum to 1: the \
+                 table covers a --horizon of {longest}"
+            )));
+        }
         let transports = matches!(self.set.choice, Some(SetChoice::Ball(Family::Wasserstein, _)));
         let has_points = self.set.coordinates.is_some() || file.model.parts().geometry.is_some();
         require(
@@ -195,6 +207,8 @@ pub struct Task {
     pub criterion: Criterion,
     /// What each state pays at the end of the horizon, if anything.
     pub terminal_values: Option<Vec<f64>>,
+    /// The states whose terminal value is never paid, since only `terminated` outcomes enter them.
+    pub unpaid: Vec<usize>,
     /// The criterion's target as it was given, and what to avoid. Empty if it has none.
     pub target_description: String,
     /// Whose side nature is on.

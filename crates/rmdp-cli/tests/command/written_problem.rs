@@ -94,11 +94,50 @@ fn rows_hold_at_their_step() {
 }
 
 #[test]
+fn steps_that_do_not_cover_the_horizon_are_refused_or_give_no_value() {
+    let stepped = |rows| Folder::with_model(&format!("step,{REWARDS}"), rows);
+    stepped("1,a,live,a,1,1 2,a,live,a,1,1 ,a,stop,b,1,0.5").fails(
+        1,
+        "solve model.csv --horizon 2",
+        &["from 0"],
+    );
+    let partial = stepped(",a,go,a,0.5,1 0,a,go,b,0.5,1 ,a,stop,b,1,0");
+    partial.fails(1, "solve model.csv --horizon 2", &["do not sum to 1"]);
+    let result =
+        stepped("0,young,go,old,1,1 1,old,go,dead,1,2").json("solve model.csv --horizon 2 --initial young");
+    assert_eq!(result["value"], json!([3.0, null, 0.0]));
+}
+
+#[test]
+fn rows_of_different_episodes_are_not_joined_into_a_step() {
+    let log =
+        |header: &str, rows| Folder::with_model(&format!("{header},state,action,reward,terminals"), rows);
+    let interleaved = log("patient_id", "7,well,x,1,0 8,sick,x,0,0 7,well,x,1,1 8,sick,x,0,1");
+    interleaved.fails(1, "fit model.csv", &["line 3", "--columns episode=patient_id"]);
+    assert_eq!(interleaved.json("fit model.csv --columns episode=patient_id")["samples"], 4);
+    log("step", "1,b,x,0,0 0,a,x,0,1").fails(1, "fit model.csv", &["'step' falls"]);
+    assert_eq!(log("row_id,t", "1,0,a,x,0,0 2,1,b,x,0,1 3,0,a,x,0,1").json("fit model.csv")["samples"], 3);
+}
+
+#[test]
+fn the_twin_of_a_terminated_state_lies_where_that_state_does() {
+    let folder = Folder::with_model(&format!("{COSTS},terminated"), "0,x,1,1,0,1 1,x,1,1,4,0");
+    folder.write("points.csv", "state,x\n0,0\n1,1\n");
+    for points in ["", "--coordinates points.csv"] {
+        // Nature moves the mass from the twin to state 1 for free.
+        let result = folder.json(&format!("solve model.csv --horizon 2 --set wasserstein:0.1 {points}"));
+        assert_values(&result, &[4.0, 8.0, 0.0]);
+    }
+}
+
+#[test]
 fn terminal_values_are_paid_at_the_horizon() {
     let folder = inputs();
     folder.write("salvage.csv", "state,value\nwell,10\n");
     // 0.38 survive all three steps.
     assert_values(&folder.json("solve ageing.csv --horizon 3 --terminal-values salvage.csv"), &[5.89, 0.0]);
+    folder.write("by-age.csv", "state,age,value\nwell,3,10\n");
+    folder.fails(1, "solve ageing.csv --horizon 3 --terminal-values by-age.csv", &["'age'"]);
     folder.fails(2, "solve gamble.csv --discount 0.9 --terminal-values salvage.csv", &["--horizon"]);
 }
 

@@ -73,6 +73,12 @@ pub enum ModelError {
          steps count from 0, and the model's last is {last}"
     )]
     MissingStep { state: String, step: usize, last: usize },
+    #[error(
+        "the model's steps run from {first} to {last}, and a horizon of {horizon} has the steps from 0 to {}: \
+         count the steps from 0",
+        .horizon - 1
+    )]
+    LateSteps { first: usize, last: usize, horizon: usize },
     #[error("{probability} is not a probability of starting")]
     StartProbability { probability: f64 },
     #[error("the probabilities of starting sum to {}, not 1", (.sum * 1e12).round() / 1e12)]

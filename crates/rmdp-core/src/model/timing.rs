@@ -50,6 +50,26 @@ impl Model {
         self.last_step
     }
 
+    /// The first step that has rows of its own, unless no row depends on the step.
+    pub fn first_step(&self) -> Option<usize> {
+        self.last_step.and_then(|_| (0..self.pair_count()).filter_map(|pair| self.step(pair)).min())
+    }
+
+    /// For each state, whether a play that starts in it can come to a step below `horizon` for which
+    /// its state has no rows. Such a state has no value.
+    pub fn runs_out_of_rows(&self, horizon: usize) -> Vec<bool> {
+        let mut later = vec![false; self.state_count()];
+        for step in (0..self.last_step.map_or(0, |last| horizon.min(last.saturating_add(3)))).rev() {
+            let runs_out = |state| {
+                let mut targets = self.pairs_at(state, step).flat_map(|pair| self.targets(pair)).peekable();
+                !self.is_terminal(state)
+                    && (targets.peek().is_none() || targets.any(|&next| later[next as usize]))
+            };
+            later = (0..self.state_count()).map(runs_out).collect();
+        }
+        later
+    }
+
     /// The step at which `pair` holds, or `None` if it holds at all.
     pub fn step(&self, pair: usize) -> Option<usize> {
         self.parts.timing.step(pair).map(|step| step as usize)
@@ -104,9 +124,13 @@ impl Model {
     /// `support` lets a row of the step before lead to.
     ///
     /// # Errors
-    /// For the first step and state that has none.
+    /// For the first step and state that has none. Also if the numbered steps start after 0 and pass
+    /// the horizon, as ages do, or steps that are counted from 1.
     pub fn check_steps(&self, horizon: usize, support: Support) -> Result<(), ModelError> {
         let Some(last) = self.last_step else { return Ok(()) };
+        if let Some(first) = self.first_step().filter(|&first| first > 0 && last >= horizon && horizon > 0) {
+            return Err(ModelError::LateSteps { first, last, horizon });
+        }
         let states = self.state_count();
         let mut occupied = vec![self.start().is_none(); states];
         self.start().into_iter().flat_map(|start| start.states()).for_each(|state| occupied[state] = true);

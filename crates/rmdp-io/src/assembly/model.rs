@@ -2,21 +2,22 @@
 
 use foldhash::HashMap;
 use rmdp_core::memory::ensure_fits;
-use rmdp_core::model::{Costs, Parts, Timing};
+use rmdp_core::model::{Costs, Geometry, Parts, Timing};
 use rmdp_core::sets::CarriedSet;
 use rmdp_core::{Model, ModelBuilder, ModelError};
 
 use super::{Assembly, Names, Run, WHAT, Weights};
 use crate::ModelFile;
 use crate::error::{Fault, quoted};
-use crate::model_file::TERMINATED;
+use crate::model_file::{TERMINATED, twins};
 
 impl Assembly {
     /// Validates the transitions, whose indices must lie within `names`. `ignored` are the file's
     /// unused columns, which may be why a pair does not sum to 1.
     pub fn finish(mut self, mut names: Names, ignored: &[String]) -> Result<ModelFile, Fault> {
+        let ids = (!self.terminated.is_empty()).then(|| Geometry::of_integer_ids(&names.states)).flatten();
         let endings = self.resolve_endings(&mut names.states)?;
-        self.spread_blank_steps()?;
+        let longest_horizon = self.spread_blank_steps()?;
         let only_bounds = self.probabilities.len() < self.bounds.len();
         let scenarios = self.contents.scenarios.then(|| self.scenario_runs(&names)).transpose()?;
 
@@ -45,7 +46,14 @@ impl Assembly {
             _ if self.bounds.is_empty() => None,
             _ => Some(CarriedSet::Interval(self.interval(&model)?)),
         };
-        let mut file = ModelFile { set, ..ModelFile::new(model) };
+        if let Some(ids) = ids.filter(|ids| ids.state_count() < model.state_count()) {
+            // A twin has a name, and so would lose the place that its state's id gives.
+            let originals = twins(model.states()).into_iter().map(|(_, state)| state);
+            let points = (0..ids.state_count()).chain(originals).map(|state| ids.point(state)[0]).collect();
+            let geometry = Some(Geometry::new(1, points, ids.metric()).map_err(Fault::whole)?);
+            model = Parts { geometry, ..model.into_parts() }.try_into().map_err(Fault::whole)?;
+        }
+        let mut file = ModelFile { set, longest_horizon, ..ModelFile::new(model) };
         if !endings.is_empty() {
             file.labels.insert(TERMINATED.to_owned(), endings);
         }

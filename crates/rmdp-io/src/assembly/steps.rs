@@ -12,9 +12,11 @@ const BYTES_PER_ROW: f64 = 128.0;
 
 impl Assembly {
     /// Repeats the rows with a blank step, in a pair that has numbered ones too, at each step up to the
-    /// table's last.
-    pub(super) fn spread_blank_steps(&mut self) -> Result<(), Fault> {
-        let Some(last) = self.details.iter().filter_map(|details| details.step).max() else { return Ok(()) };
+    /// table's last. If there were any, gives the number of those steps.
+    pub(super) fn spread_blank_steps(&mut self) -> Result<Option<usize>, Fault> {
+        let Some(last) = self.details.iter().filter_map(|details| details.step).max() else {
+            return Ok(None);
+        };
         let runs = 0..self.runs.len();
         let numbered: HashSet<_> = runs
             .clone()
@@ -24,7 +26,7 @@ impl Assembly {
         let (spread, kept): (Vec<_>, Vec<_>) = runs
             .partition(|&run| self.details[run].step.is_none() && numbered.contains(&self.runs[run].pair));
         if spread.is_empty() {
-            return Ok(());
+            return Ok(None);
         }
         self.check_incomplete(&spread)?;
         let rows: usize = spread.iter().map(|&run| self.runs[run].rows.len()).sum();
@@ -34,7 +36,8 @@ impl Assembly {
         let at_each_step = |run: usize| (0..=last).map(move |step| (run, step));
         let spread = spread.into_iter().flat_map(at_each_step);
         let spread = spread.map(|(run, step)| (run, Details { step: Some(step), ..details[run] }));
-        Ok(self.rearrange(kept.into_iter().map(|run| (run, details[run])).chain(spread))?)
+        self.rearrange(kept.into_iter().map(|run| (run, details[run])).chain(spread))?;
+        Ok(Some(last as usize + 1))
     }
 
     /// Refuses `blank` runs that are a whole distribution: their author meant the numbered rows to

@@ -11,6 +11,7 @@ use super::{STATE, known_state};
 use crate::error::{Error, Fault, quoted};
 use crate::file;
 use crate::labels::lookup;
+use crate::model_file::twins;
 use crate::table::Table;
 
 /// Reads a point for each state of `model`: `state`, and one column for each Euclidean axis.
@@ -42,6 +43,12 @@ fn parse(source: &mut dyn Read, model: &Model) -> Result<Geometry, Fault> {
         }
         for (coordinate, &axis) in coordinates[state * axes.len()..].iter_mut().zip(&axes) {
             *coordinate = table.number(axis)?;
+        }
+    }
+    for (twin, state) in twins(model.states()) {
+        if lines[twin].is_none() {
+            coordinates.copy_within(state * axes.len()..(state + 1) * axes.len(), twin * axes.len());
+            lines[twin] = lines[state];
         }
     }
     if let Some(state) = lines.iter().position(Option::is_none) {

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use rmdp_core::simulator::Step;
 use rmdp_core::{Model, Objective};
 
+use super::sequence::Sequence;
 use super::{ACTION, COUNT, DURATION, NEXT_STATE, PROBABILITY, STATE, payoff_column, payoff_title, unused};
 use crate::Columns;
 use crate::error::{Error, Fault, quoted};
@@ -152,6 +153,8 @@ struct Pending {
     action: String,
     payoff: f64,
     line: u64,
+    /// The cells that a [`Sequence`] compares.
+    cells: Vec<String>,
 }
 
 fn parse(
@@ -165,6 +168,7 @@ fn parse(
     let of_logs = columns.terminated.or(columns.episode).or(columns.count);
     let mut unrepeated = (of_logs.is_none() && table.header().has(&PROBABILITY[..1])).then(HashSet::default);
     let (mut open, mut steps) = (HashMap::<String, Pending>::default(), 0_u64);
+    let mut sequence = Sequence::new(table.header(), columns.episode.is_some())?;
     let mut visit = |record: LogRecord<'_>| {
         let outcome = || {
             (
@@ -200,7 +204,9 @@ fn parse(
 
         let episode = record.episode.unwrap_or_default();
         let mut earlier = open.remove_entry(episode);
-        if let Some((_, Pending { state, action, payoff, line })) = &earlier {
+        let mut cells = earlier.as_mut().map(|(_, step)| std::mem::take(&mut step.cells)).unwrap_or_default();
+        sequence.advance(&table, earlier.is_some(), &mut cells)?;
+        if let Some((_, Pending { state, action, payoff, line, .. })) = &earlier {
             let (next_state, payoff, line) = (Some(record.state), *payoff, *line);
             visit(LogRecord { state, action, next_state, payoff, terminated: false, line, ..record })?;
         }
@@ -216,7 +222,7 @@ fn parse(
                 earlier.take().unwrap_or_else(|| (episode.to_owned(), Pending::default()));
             record.state.clone_into(&mut step.state);
             record.action.clone_into(&mut step.action);
-            open.insert(episode, Pending { payoff, line: record.line, ..step });
+            open.insert(episode, Pending { payoff, line: record.line, cells, ..step });
         }
     }
     log.unfinished_steps += open.len() as u64;

@@ -8,6 +8,7 @@ mod model_reader;
 mod model_writer;
 mod policy;
 mod radius_column;
+mod sequence;
 mod share;
 mod spelling;
 mod state_columns;

@@ -60,6 +60,7 @@ fn parse(
 ) -> Result<(Policy, Vec<Vec<usize>>), Fault> {
     let (mut table, [state_column, action_column]) = Table::open(source, [STATE, ACTION])?;
     let (probability_column, step_column) = (table.header().find(PROBABILITY)?, table.header().find(STEP)?);
+    super::unused::titles(table.header(), super::unused::Kind::ByState)?;
     let (states, actions) = (lookup(model.states()), lookup(model.actions()));
     let mut choices = Vec::new();
     while table.advance()? {

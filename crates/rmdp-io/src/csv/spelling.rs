@@ -51,6 +51,8 @@ fn fault(line: u64, names: &Names, pair: [usize; 2], complaint: &str) -> Fault {
     let advice = "spell them alike, or rename one if they really are two";
     Fault::at(
         line,
-        format!("{first} and {second} differ only in letter case or spaces, and {complaint}: {advice}"),
+        format!(
+            "{first} and {second} differ only in letter case, spaces or a full stop, and {complaint}: {advice}"
+        ),
     )
 }

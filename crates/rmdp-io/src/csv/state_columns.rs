@@ -5,13 +5,14 @@
 
 use std::io;
 
+use foldhash::HashMap;
 use rmdp_core::memory::{ensure_fits, reserve_one};
 use rmdp_core::model::{Geometry, Metric, Parts};
 use rmdp_core::{Model, Names, Start};
 
 use crate::ModelFile;
 use crate::error::{Fault, quoted};
-use crate::model_file::METRICS;
+use crate::model_file::{METRICS, twins};
 use crate::table::{self, Header, Table, Writer};
 
 /// The prefixes of the columns that describe the state, and the next state.
@@ -124,7 +125,10 @@ impl StateTable {
     pub fn added_to(self, mut file: ModelFile) -> Result<ModelFile, Fault> {
         let Self { numbers, quantities, metric } = self;
         if quantities > 1 {
+            let originals: HashMap<_, _> = twins(file.model.states()).into_iter().collect();
             let point = |state: usize| {
+                let is_added = state * quantities >= numbers.len();
+                let state = originals.get(&state).copied().filter(|_| is_added).unwrap_or(state);
                 let given = numbers.get(state * quantities + 1..(state + 1) * quantities);
                 let point = given.and_then(|given| given.iter().copied().collect::<Option<Vec<_>>>());
                 let name = || quoted(&file.model.states().get(state));

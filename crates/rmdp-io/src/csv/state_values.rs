@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rmdp_core::{Model, Start};
 
-use super::{PROBABILITY, STATE, known_state};
+use super::{PROBABILITY, STATE, known_state, unused};
 use crate::error::{Error, Fault, quoted};
 use crate::file;
 use crate::labels::lookup;
@@ -34,6 +34,7 @@ pub fn read_terminal_values(path: &Path, model: &Model) -> Result<Vec<f64>, Erro
 
 fn parse(source: &mut dyn Read, model: &Model, number: Column) -> Result<Vec<f64>, Fault> {
     let (mut table, [state_column, number_column]) = Table::open(source, [STATE, number])?;
+    unused::titles(table.header(), unused::Kind::ByState)?;
     let states = lookup(model.states());
     let (mut numbers, mut lines) = (vec![0.0; model.state_count()], vec![None; model.state_count()]);
     while table.advance()? {

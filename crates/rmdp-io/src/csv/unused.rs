@@ -16,6 +16,8 @@ pub(super) enum Kind {
     Log,
     /// The transitions of a policy-conditioned problem, whose columns cannot be reassigned.
     Features,
+    /// A policy, a start or terminal values, likewise.
+    ByState,
 }
 
 /// The titles of the unused columns. It is an error if one suggests a meaning, unless the user said
@@ -43,6 +45,8 @@ impl Kind {
             (Self::Log, Meaning::Step | Meaning::Start) => false,
             (Self::Log, Meaning::Ending) => !is_time_stamp(),
             (Self::Features, Meaning::Count | Meaning::Start) => false,
+            // A policy is often saved beside what it was made from.
+            (Self::ByState, meaning) => matches!(meaning, Meaning::Step | Meaning::Bound | Meaning::Discount),
             _ => true,
         }
     }
@@ -73,8 +77,16 @@ impl Kind {
             format!("the column {} looks like {}", quoted(title), meaning.description())
         };
         let cause = format!("{}, which would be dropped", joined(&looks, ", and "));
-        if self == Self::Features {
-            return format!("{cause}: remove it, or start its name with 'feature'");
+        match (self, doubtful) {
+            (Self::Features, _) => return format!("{cause}: remove it, or start its name with 'feature'"),
+            (Self::ByState, _) => return format!("{cause}: remove it, or name a policy's steps 'step'"),
+            (Self::Log, [(title, Meaning::Duration)]) => {
+                return format!(
+                    "{cause}: a fit has no durations, so give --ignore {} to count steps",
+                    argument(title)
+                );
+            }
+            _ => {}
         }
         let roles =
             joined(&|title, meaning| format!("{}={}", self.role(meaning, title), argument(title)), ",");
@@ -122,8 +134,11 @@ impl Groups {
         let mut splits = HashMap::default();
         for ((pair, column, _), (sum, line)) in self.sums.into_iter().filter(|(_, (sum, _))| *sum > 0.0) {
             let (groups, whole, first) = splits.entry((pair, column)).or_insert((0, true, line));
-            (*groups, *whole, *first) =
-                (*groups + 1, *whole && (sum - 1.0).abs() <= ROUNDED_SUM, line.min(*first));
+            (*groups, *whole, *first) = (
+                *groups + 1,
+                *whole && [sum, sum / 100.0].iter().any(|sum| (sum - 1.0).abs() <= ROUNDED_SUM),
+                line.min(*first),
+            );
         }
         let splits = splits.into_iter().filter(|&(_, (groups, whole, _))| groups > 1 && whole);
         let Some((line, column)) = splits.map(|((_, column), (.., line))| (line, column)).min() else {
@@ -133,7 +148,7 @@ impl Groups {
         Err(Fault::at(
             line,
             format!(
-                "the column {title} splits this pair's rows into groups that each sum to 1, which --normalize \
+                "the column {title} splits this pair's rows into groups that each sum to 1 or 100, which --normalize \
                  would mix: give --columns step={name} if they are steps, --columns idoutcome={name} if they \
                  are scenarios, or --ignore {name} to mix them"
             ),

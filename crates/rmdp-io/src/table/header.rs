@@ -109,7 +109,7 @@ impl Header {
                 None => Fault::whole("the file is empty"),
                 Some(first) => Fault::whole(format!(
                     "found no header that names {names} among columns separated by commas, semicolons or tabs; \
-                     the file starts with {first}, so give their names with --columns"
+                     the file starts with {first}, so rename its columns, or for a model or a log give --columns"
 )),
 }
 })?;

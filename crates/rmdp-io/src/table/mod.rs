@@ -132,7 +132,7 @@ impl<'a> Table<'a> {
         match self.record.cell(column) {
             "" => Err(self
                 .cell_fault(column, "is empty")
-                .with_hint("repeat a name on every row, and delete any row of totals")),
+                .with_hint("fill it in on every row, and delete any row of totals")),
             text => Ok(text),
         }
     }

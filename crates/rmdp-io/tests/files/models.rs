@@ -22,6 +22,7 @@ fn a_stray_capital_is_refused_and_short_names_keep_their_case() {
         ("worn,fix,good,1,5\ngood,run,Worn,1,0", 3, "'Worn' and 'worn'"),
         ("good,run,good,1,0\nGood,fix,good,1,5", 3, "'Good' and 'good'"),
         ("a b,run,a  b,0.5,0\na b,run,a b,0.5,0", 2, "'a  b' and 'a b'"),
+        ("desk.,go,desk,1,0", 2, "'desk' and 'desk.'"),
         ("low_stock,go,Low_Stock,1,0", 2, "'Low_Stock' and 'low_stock'"),
         ("good,Run,good,0.5,0\ngood,run,worn,0.5,0", 3, "'run' and 'Run'"),
     ];

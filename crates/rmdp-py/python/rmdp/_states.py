@@ -63,6 +63,10 @@ def per_state(option: str, numbers: Any, states: Names, optional: int = 0) -> Fl
     The keys of a mapping are the states' names, so 7 is the state named 7.
     """
     filled = np.zeros(len(states))
+    if hasattr(numbers, "columns"):
+        if len(numbers.columns) != 2 or "state" not in numbers.columns:
+            raise UsageError(f"{option}: a frame needs the column 'state' and one of numbers")
+        numbers = numbers.set_index("state").iloc[:, 0]
     if not hasattr(numbers, "items"):
         given = floats(option, numbers, 1)
         if not len(states) - optional <= len(given) <= len(states):
