@@ -18,8 +18,8 @@ fn stepped_and_expanded(seed: u64, terminal_values: &[f64]) -> [Model; 2] {
     let states = base.state_count();
     let mut stepped = ModelBuilder::new(states, 4, Objective::Minimize).unwrap();
     let (mut expanded, end) = (Vec::new(), (HORIZON + 1) * states);
-    for state in 0..states {
-        expanded.push((HORIZON * states + state, 0, end, 1.0, terminal_values[state]));
+    for (state, &terminal_value) in terminal_values.iter().enumerate() {
+        expanded.push((HORIZON * states + state, 0, end, 1.0, terminal_value));
         if base.is_terminal(state) {
             expanded
                 .extend((0..HORIZON).map(|at| (at * states + state, 0, (at + 1) * states + state, 1.0, 0.0)));
