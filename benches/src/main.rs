@@ -15,6 +15,7 @@ mod peers;
 mod policy_conditioned;
 mod s_rectangular;
 mod scale;
+mod textbook;
 mod threads;
 mod wasserstein;
 
@@ -25,6 +26,7 @@ type Benchmark = fn() -> Result<()>;
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("discounted", discounted::run),
     ("average", average::run),
+    ("textbook", textbook::run),
     ("peers", peers::run),
     ("reach", peers::reach::run),
     ("python", peers::package::run),

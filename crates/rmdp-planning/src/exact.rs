@@ -7,8 +7,9 @@ use ndarray::{Array2, Axis};
 use rmdp_core::model::Timing;
 use rmdp_core::{DecisionRule, Model, dense};
 
-use crate::graph::closed_classes;
-use crate::{Criterion, PlanError};
+use crate::criterion::Criterion;
+use crate::error::PlanError;
+use crate::graph::Components;
 
 /// `V = (I − γP)⁻¹ c` for the chain `P` and costs `c` of `rule`.
 ///
@@ -42,7 +43,9 @@ pub struct LongRun {
 pub fn long_run(model: &Model, rule: &DecisionRule) -> Result<LongRun, PlanError> {
     let (laplacian, payoffs) = system(model, rule, 1.0)?;
     let (n, edges) = (payoffs.len(), &laplacian);
-    let classes = closed_classes(n, |state| (0..n).filter(move |&next| edges[[state, next]] < 0.0));
+    let classes = Components::closed(
+        &(0..n).map(|state| (0..n as u32).filter(move |&next| edges[[state, next as usize]] < 0.0)).collect(),
+    );
 
     // In each class one equation is redundant, and gives way to a normalisation.
     let (mut absorbing, mut centred) = (laplacian.clone(), laplacian.clone());

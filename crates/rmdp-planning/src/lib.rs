@@ -22,38 +22,36 @@
 //!
 //! The crates in its interface are re-exported, so that this one is the only dependency needed.
 
-mod average;
+mod analysis;
 mod bellman;
-mod blackwell;
-mod bracket;
-mod chain;
-mod cluster;
-mod compare;
+mod certify;
+mod criteria;
+mod criterion;
 mod error;
 pub mod exact;
-mod finite_horizon;
+mod game;
 mod graph;
-mod head_start;
-mod improvement;
-mod open_policy;
+mod iteration;
+mod linear;
+mod monitor;
+mod nature;
 pub mod policy_conditioned;
 mod problem;
 mod renumbered;
-mod run;
 mod solution;
 mod solver;
-mod stages;
-mod stopping;
-mod vector;
-mod worst_case;
+mod span;
+mod values;
+mod workers;
 
-pub use average::Offset;
-pub use blackwell::{Blackwell, GainGap, GivenPolicy, GridPoint, PolicyMet, blackwell};
-pub use cluster::Cluster;
-pub use compare::{Comparison, Performance, compare};
+pub use analysis::blackwell::{Blackwell, GainGap, GivenPolicy, GridPoint, PolicyMet, blackwell};
+pub use analysis::compare::{Comparison, Performance, compare};
+pub use analysis::markov_chain::MarkovChain;
+pub use analysis::worst_case::worst_case_model;
+pub use criterion::{Criterion, Method, Nature, Offset};
 pub use error::PlanError;
-pub use problem::{Criterion, Nature, Problem};
+pub use problem::Problem;
 pub use rmdp_core::{self, Progress, Stop};
 pub use solution::Solution;
-pub use solver::{Method, Solver};
-pub use worst_case::worst_case_model;
+pub use solver::Solver;
+pub use workers::Cluster;

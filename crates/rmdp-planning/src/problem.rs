@@ -1,124 +1,11 @@
 //! What to solve.
 
-use rmdp_core::sets::{Extent, SRectangular};
-use rmdp_core::{Model, Objective, Policy, UncertaintySet, parameter};
-use serde::{Deserialize, Serialize};
+use rmdp_core::{Model, Policy, UncertaintySet, parameter};
 
-use crate::average::semi_markov::Pace;
-use crate::cluster::Peers;
-use crate::{Cluster, Offset, PlanError};
-
-/// How a run's costs add up.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Criterion {
-    /// `Σ γᵗ cₜ` over all steps.
-    Discounted {
-        /// `γ`, in `[0, 1)`.
-        discount: f64,
-    },
-    /// `Σ γᵗ cₜ` over the first steps. The best policy depends on the step.
-    FiniteHorizon {
-        /// The number of actions taken.
-        horizon: usize,
-        /// `γ`, in `[0, 1]`.
-        discount: f64,
-    },
-    /// The long-run cost per step, or gain, of each state. It is per unit of time if the model has
-    /// [durations](Model::durations). A terminal state is a free self-loop.
-    Average {
-        /// Fixes the constant in the bias.
-        offset: Offset,
-    },
-    /// The probability of reaching a target. The model's costs are ignored.
-    ///
-    /// Under [`Support::Full`](rmdp_core::sets::Support::Full) nature could jump to any goal or
-    /// sink, so this and the next two criteria usually want listed support.
-    Reach {
-        /// The states to reach.
-        target: Vec<usize>,
-        /// States that end a play in failure, unless they are targets too.
-        avoid: Vec<usize>,
-        /// Whether the agent wants the probability low or high.
-        objective: Objective,
-        /// The most steps allowed, if there is a limit.
-        horizon: Option<usize>,
-    },
-    /// The total cost until a target is reached. Missing it, with any probability, costs +∞.
-    /// With rewards it earns −∞, unless none is negative: then it earns +∞, as in PRISM.
-    Until {
-        /// The states to reach.
-        target: Vec<usize>,
-    },
-    /// The total cost, until a terminal state or for ever. It is infinite where the average cost
-    /// is not 0.
-    Total,
-}
-
-impl Criterion {
-    /// Average cost, with the bias measured from the first state.
-    pub const AVERAGE: Self = Self::Average { offset: Offset::State(0) };
-
-    /// The number of steps, if it is finite.
-    pub fn horizon(&self) -> Option<usize> {
-        match *self {
-            Self::FiniteHorizon { horizon, .. } => Some(horizon),
-            Self::Reach { horizon, .. } => horizon,
-            _ => None,
-        }
-    }
-
-    /// Whether the criterion runs until a target or a terminal state.
-    pub fn is_stopping(&self) -> bool {
-        matches!(self, Self::Reach { .. } | Self::Until { .. } | Self::Total)
-    }
-
-    fn named_states(&self) -> [&[usize]; 2] {
-        match self {
-            Self::Reach { target, avoid, .. } => [target, avoid],
-            Self::Until { target } => [target, &[]],
-            _ => [&[], &[]],
-        }
-    }
-
-    /// Checks the parameters.
-    ///
-    /// # Errors
-    /// If the discount is out of range.
-    pub fn check(&self) -> Result<(), PlanError> {
-        match *self {
-            Self::Average { .. } | Self::Reach { .. } | Self::Until { .. } | Self::Total => {}
-            Self::Discounted { discount } => parameter::require(
-                (0.0..1.0).contains(&discount),
-                "discount",
-                "at least 0 and below 1",
-                discount,
-            )?,
-            Self::FiniteHorizon { discount, .. } => parameter::fraction("discount", discount)?,
-        }
-        Ok(())
-    }
-}
-
-/// Whose side nature is on.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Nature {
-    /// Nature picks the worst member of the set.
-    #[default]
-    Adverse,
-    /// Nature picks the best one.
-    Helpful,
-}
-
-impl Nature {
-    /// Nature maximises cost times this.
-    pub(crate) fn sign(self) -> f64 {
-        match self {
-            Self::Adverse => 1.0,
-            Self::Helpful => -1.0,
-        }
-    }
-}
+use crate::criterion::{Criterion, Nature};
+use crate::error::PlanError;
+use crate::solution::Solution;
+use crate::workers::{Cluster, Workers};
 
 /// A robust control problem or, given a policy, a robust evaluation. Checked on construction.
 #[derive(Clone)]
@@ -130,9 +17,8 @@ pub struct Problem<'a> {
     pub(crate) policy: Option<&'a Policy>,
     /// What each state pays at the end of the horizon, in the model's own sign. Empty for nothing.
     pub(crate) terminal_values: &'a [f64],
-    /// One for each pair, while a model with durations is being solved, and otherwise none.
-    pub(crate) paces: &'a [Pace],
-    pub(crate) peers: Peers<'a>,
+    pub(crate) start: Option<&'a Solution>,
+    pub(crate) workers: Workers<'a>,
 }
 
 impl<'a> Problem<'a> {
@@ -159,10 +45,10 @@ impl<'a> Problem<'a> {
             return Err(PlanError::Durations);
         }
         if model.last_step().is_some() {
-            model.check_steps(criterion.horizon().ok_or(PlanError::NeedsHorizon)?, set.confinement())?;
+            model.check_steps(criterion.horizon().ok_or(PlanError::NeedsHorizon)?, set.allowed_support())?;
         }
-        let (nature, peers) = (Nature::Adverse, Peers::default());
-        Ok(Self { model, set, criterion, nature, policy: None, terminal_values: &[], paces: &[], peers })
+        let (nature, workers) = (Nature::Adverse, Workers::default());
+        Ok(Self { model, set, criterion, nature, policy: None, terminal_values: &[], start: None, workers })
     }
 
     /// Makes each state pay its entry of `values` at the end of the horizon, discounted as one more
@@ -209,6 +95,22 @@ impl<'a> Problem<'a> {
         Ok(Self { policy: Some(policy), ..self })
     }
 
+    /// Start from the policy and values of `solution`, which saves work if it solved a similar problem.
+    /// The answer is the same within its error bound. A horizon has no use for a start.
+    ///
+    /// # Errors
+    /// If the solution has another number of states.
+    pub fn starting_from(self, solution: &'a Solution) -> Result<Self, PlanError> {
+        let states = self.model.state_count();
+        let fits = solution.values.len() == states
+            && solution.bias.as_ref().is_none_or(|bias| bias.len() == states)
+            && solution.policy.rules().iter().all(|rule| rule.state_count() == states);
+        if !fits {
+            return Err(PlanError::Unsupported("the solution belongs to another model"));
+        }
+        Ok(Self { start: Some(solution), ..self })
+    }
+
     /// Solve together with the other processes of `cluster`, each of which poses the same problem.
     ///
     /// The model must have every state, and the rows of [`Cluster::states`]. Other rows are ignored,
@@ -234,18 +136,7 @@ impl<'a> Problem<'a> {
             "within the model",
             end as f64,
         )?;
-        Ok(Self { peers: Peers(Some(cluster)), ..self })
-    }
-
-    /// The size of an answer of this magnitude. One of 0 is measured by the costs that its rounding
-    /// came from.
-    pub(crate) fn size_of(&self, magnitude: f64) -> f64 {
-        if magnitude > 0.0 {
-            return magnitude;
-        }
-        let costs = (0..self.model.pair_count()).map(|pair| self.model.cost_size(pair).largest);
-        let [largest] = self.peers.max([costs.fold(0.0, f64::max)]);
-        if largest > 0.0 { largest } else { 1.0 }
+        Ok(Self { workers: Workers::on(cluster), ..self })
     }
 
     /// The costs that a horizon's backward induction starts from.
@@ -254,22 +145,5 @@ impl<'a> Problem<'a> {
             self.terminal_values.iter().map(|&value| self.model.objective().signed(value)).collect();
         costs.resize(self.model.state_count(), 0.0);
         costs
-    }
-
-    /// The probability that `pair` acts in a step, which is 1 unless it has a [`Pace`].
-    #[inline]
-    pub(crate) fn share(&self, pair: usize) -> f64 {
-        self.paces.get(pair).map_or(1.0, |pace| pace.share)
-    }
-
-    /// Whether the agent and nature both choose, and on opposite sides.
-    pub(crate) fn has_two_players(&self) -> bool {
-        self.policy.is_none() && self.nature == Nature::Adverse && self.set.extent() != Extent::Nominal
-    }
-
-    /// The set, if the actions of a state must share its radius. Two players on one side settle on
-    /// a single action, so then they need not.
-    pub(crate) fn shared_budget(&self) -> Option<&'a SRectangular> {
-        self.set.shared_budget().filter(|_| self.nature == Nature::Adverse || self.policy.is_some())
     }
 }

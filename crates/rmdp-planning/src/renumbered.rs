@@ -1,7 +1,9 @@
 //! A set, for a model that keeps only some pairs of the one that it was made for.
 
 use rmdp_core::UncertaintySet;
-use rmdp_core::sets::{Distribution, Extent, Prepared, Row, SRectangular, Scratch, Support, Worst};
+use rmdp_core::sets::{
+    Distribution, Extent, Forbidden, Prepared, Row, SRectangular, Scratch, Support, Worst,
+};
 
 pub(crate) struct Renumbered<'a> {
     pub set: &'a dyn UncertaintySet,
@@ -29,12 +31,14 @@ impl UncertaintySet for Renumbered<'_> {
         self.set.extent()
     }
 
-    fn residue(&self) -> f64 {
-        self.set.residue()
+    fn avoid(&self, row: &Row<'_>, forbidden: &Forbidden<'_>, possible: &mut [bool]) -> Option<Support> {
+        let mut row = *row;
+        row.pair = self.pairs[row.pair];
+        self.set.avoid(&row, forbidden, possible)
     }
 
-    fn confinement(&self) -> Support {
-        self.set.confinement()
+    fn allowed_support(&self) -> Support {
+        self.set.allowed_support()
     }
 
     fn shared_budget(&self) -> Option<&SRectangular> {

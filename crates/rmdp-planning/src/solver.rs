@@ -2,55 +2,24 @@
 
 use std::ops::ControlFlow;
 
-use rmdp_core::{Model, Observer, Progress, Stop, memory, parameter};
-use serde::{Deserialize, Serialize};
+use rmdp_core::{Model, Observer, Progress, memory, parameter};
 
-use crate::run::Run;
-use crate::{Criterion, PlanError, Problem, Solution, average, finite_horizon, stopping};
-
-/// The default tolerance, as a share of the size of the answer.
-const RELATIVE_TOLERANCE: f64 = 1e-8;
-
-/// How a solver proposes values. One Bellman sweep certifies them, whatever the method.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Method {
-    /// Freeze both players' choices, and solve the Markov chain that they leave. If that stops
-    /// shrinking the error bound, let nature finish its reply before each change of policy, which
-    /// cannot cycle. The default for a discount, and the only method for reachability with no
-    /// horizon and for total cost.
-    PolicyIteration,
-    /// `V ← TV`. The only method for a finite horizon. Under average cost it is plain relative
-    /// value iteration, damped so that periodic models converge: `V ← ¼V + ¾TV − f(V)`.
-    ValueIteration,
-    /// Robust relative value iteration, `V ← TV − f(V)`, with cheap passes over the frozen chain
-    /// between sweeps. The default for average cost. Like [`ValueIteration`](Self::ValueIteration),
-    /// it hands over to policy iteration if its bracket stays open, as it does when states differ
-    /// in gain.
-    RelativeValueIteration,
-    /// For average cost: discounted backups with the discount `(t+1)/(t+2)` at sweep `t`. The error
-    /// falls like `1/t`, so the default tolerance is 10⁻⁴ of the size of the answer.
-    Limit,
-}
-
-impl Method {
-    /// Whether the method can solve `criterion`.
-    pub fn applies_to(self, criterion: &Criterion) -> bool {
-        match self {
-            Self::ValueIteration => criterion.horizon().is_some() || !criterion.is_stopping(),
-            Self::PolicyIteration => criterion.horizon().is_none(),
-            Self::RelativeValueIteration | Self::Limit => matches!(criterion, Criterion::Average { .. }),
-        }
-    }
-}
+use crate::bellman::Strategy;
+use crate::criteria::{average, discounted, horizon, stopping};
+use crate::criterion::{Criterion, Method};
+use crate::error::PlanError;
+use crate::game::Game;
+use crate::iteration::Engine;
+use crate::monitor::Monitor;
+use crate::problem::Problem;
+use crate::solution::Solution;
 
 /// Solves [`Problem`]s.
 #[must_use]
 pub struct Solver<'a> {
     pub(crate) method: Option<Method>,
     pub(crate) tolerance: Option<f64>,
-    /// The tolerance as a share of the size of the answer, where no absolute one is given.
-    pub(crate) relative_tolerance: f64,
+
     max_iterations: Option<u64>,
     observer: Option<Observer<'a>>,
 }
@@ -64,13 +33,7 @@ impl Default for Solver<'_> {
 impl<'a> Solver<'a> {
     /// A solver with the fastest safe method for each criterion.
     pub fn new() -> Self {
-        Self {
-            method: None,
-            tolerance: None,
-            relative_tolerance: RELATIVE_TOLERANCE,
-            max_iterations: None,
-            observer: None,
-        }
+        Self { method: None, tolerance: None, max_iterations: None, observer: None }
     }
 
     /// Names the method.
@@ -100,54 +63,77 @@ impl<'a> Solver<'a> {
     /// If a setting is out of range or does not apply to the criterion, the values overflow, or
     /// the solver's tables would not fit in memory.
     pub fn solve(&mut self, problem: &Problem<'_>) -> Result<Solution, PlanError> {
+        self.resume(problem, &mut None)
+    }
+
+    /// Solves `problem`, going on from the `engine` of an earlier solve on the same model, if there is one.
+    pub(crate) fn resume(
+        &mut self,
+        problem: &Problem<'_>,
+        engine: &mut Option<Engine>,
+    ) -> Result<Solution, PlanError> {
         parameter::positive("tolerance", self.tolerance.unwrap_or(1.0))?;
         parameter::require(self.max_iterations != Some(0), "iteration limit", "at least 1", 0.0)?;
         if self.method.is_some_and(|method| !method.applies_to(&problem.criterion)) {
             return Err(PlanError::Unsupported("the method does not apply to this criterion"));
         }
         memory::ensure_fits("solving this model", working_memory(problem.model))?;
-        match problem.criterion {
-            Criterion::Discounted { discount } => {
-                let mut run = Run::new(problem, discount);
-                let stop = run.close_bracket(self)?;
-                Ok(run.into_solution(stop))
-            }
+        let (method, criterion) = (self.method, &problem.criterion);
+        let monitor = &mut self.monitor(match criterion {
+            _ if criterion.horizon().is_some() => u64::MAX,
+            Criterion::Discounted { .. } => 10_000_000,
+            _ => 1_000_000,
+        });
+        let game = &match *criterion {
             Criterion::FiniteHorizon { horizon, discount } => {
-                finite_horizon::solve(problem, horizon, discount, &[], self)
+                return horizon::solve(problem, horizon, discount, monitor);
             }
-            Criterion::Average { offset } => average::solve(problem, offset, self),
-            Criterion::Reach { .. } | Criterion::Until { .. } | Criterion::Total => {
-                stopping::solve(problem, self)
+            Criterion::Reach { horizon: Some(horizon), .. } => {
+                return horizon::solve(problem, horizon, 1.0, monitor);
             }
-        }
-    }
-
-    /// Solves a helper problem with default settings, while the observer keeps watch.
-    pub(crate) fn subsolve(&mut self, problem: &Problem<'_>) -> Result<Solution, PlanError> {
-        let mut watch = self.observer.as_mut();
-        let forward = |progress: &Progress<'_>| {
-            let progress = Progress { iteration: 0, fraction: 0.0, error_bound: None, ..*progress };
-            watch.as_mut().map_or(ControlFlow::Continue(()), |observer| observer(&progress))
+            Criterion::Discounted { discount } => Game::new(problem, 0, discount),
+            Criterion::Average { .. } => average::game(problem)?,
+            _ => stopping::game(problem),
         };
-        Solver::new().observer(forward).solve(problem)
-    }
-
-    /// The tolerance for an answer of this size.
-    pub(crate) fn tolerance_for(&self, size: f64) -> f64 {
-        self.tolerance.unwrap_or(self.relative_tolerance * size)
-    }
-
-    /// Reports progress, and gives the reason to stop early if there is one.
-    pub(crate) fn poll(&mut self, progress: &Progress<'_>, default_limit: u64) -> Option<Stop> {
-        if self.observer.as_mut().is_some_and(|observer| observer(progress).is_break()) {
-            return Some(Stop::Interrupted);
+        let is_resumed = engine.is_some();
+        let engine = engine.get_or_insert_with(|| Engine::new(game));
+        if is_resumed {
+            engine.bellman.adapt(game);
+            engine.is_warm = true;
+        } else if let Some(start) = problem.start {
+            start_from(engine, game, start);
         }
-        (progress.iteration >= self.max_iterations.unwrap_or(default_limit)).then_some(Stop::IterationLimit)
+        match *criterion {
+            Criterion::Discounted { .. } => discounted::solve(engine, game, method, monitor),
+            Criterion::Average { offset } => average::solve(engine, game, offset, method, monitor),
+            _ => stopping::solve(engine, game, criterion, monitor),
+        }
     }
+
+    /// Shows the observer some work between solves, and says whether it asks to stop.
+    pub(crate) fn is_interrupted(&mut self, progress: &Progress<'_>) -> bool {
+        self.observer.as_mut().is_some_and(|observer| observer(progress).is_break())
+    }
+
+    /// A monitor with these settings, which otherwise stops after `limit` iterations.
+    fn monitor(&mut self, limit: u64) -> Monitor<'_, 'a> {
+        Monitor::new(self.tolerance, self.max_iterations.unwrap_or(limit), self.observer.as_mut())
+    }
+}
+
+/// Takes the policy of `start`, and its values or its bias as far as they are finite.
+pub(crate) fn start_from(engine: &mut Engine, game: &Game<'_>, start: &Solution) {
+    let cost = |&payoff: &f64| if payoff.is_finite() { game.model.objective().signed(payoff) } else { 0.0 };
+    engine.values = start.bias.as_ref().unwrap_or(&start.values).iter().map(cost).collect::<Vec<_>>().into();
+    engine.values.centre();
+    if let Some(rule) = start.policy.rule(0) {
+        engine.bellman.strategy = Strategy::like(game, rule);
+    }
+    engine.is_warm = true;
 }
 
 /// The bytes that every solve takes besides the model: some vectors of values, and a bound and a
 /// warm start for each pair.
 fn working_memory(model: &Model) -> f64 {
-    64.0 * model.state_count() as f64 + 12.0 * model.pair_count() as f64
+    100.0 * model.state_count() as f64 + 12.0 * model.pair_count() as f64
 }

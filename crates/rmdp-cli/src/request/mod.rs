@@ -239,7 +239,7 @@ impl Task {
         let advice = match step {
             0 if self.model.start().is_none() => "if play cannot start there, give --initial".into(),
             _ if step > last => format!("its rows cover a --horizon of {}", last + 1),
-            1.. if self.set.confinement() == Support::Full => {
+            1.. if self.set.allowed_support() == Support::Full => {
                 "--support listed keeps nature from moving it there".into()
             }
             _ => return error.into(),

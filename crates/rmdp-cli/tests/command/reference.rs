@@ -25,12 +25,6 @@ fn both_methods_match_every_reference_case_with_a_bound_that_covers_the_error() 
             let result = folder.json(&format!("{command} {method}"));
             let (error, size) = (error(&result, &truth), size(&truth));
             assert_eq!(result["converged"], true, "{command} {method}");
-            let several_gains =
-                command.contains("--average") && truth.iter().any(|g| (g - truth[0]).abs() > 1e-6);
-            if several_gains && result["error_bound"].is_null() {
-                assert!(error <= 1e-6 * size, "{command} {method}: error {error}");
-                continue;
-            }
             let bound = bound(&result);
             assert!(error.max(bound) <= 1e-6 * size, "{command} {method}: error {error}, bound {bound}");
             assert!(error <= bound + accuracy(&command) * size, "{command} {method}: {error} > {bound}");

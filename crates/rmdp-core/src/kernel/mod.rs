@@ -16,6 +16,13 @@ pub use gather::{gather, gather_dot, prefetch};
 pub use reduce::dot;
 pub(crate) use reduce::{Split, moments, split, summary};
 
+/// Runs `work` with the widest instruction set enabled, for the compiler to vectorise whatever is
+/// inlined into it.
+#[inline(always)]
+pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+    Arch::new().dispatch(work)
+}
+
 /// Runs a kernel on a row of `len` entries.
 #[inline(always)]
 fn dispatch<K: WithSimd>(len: usize, kernel: K) -> K::Output {

@@ -1,6 +1,9 @@
 //! Chi-square balls.
 
-use super::{Distribution, Extent, Nominal, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst};
+use super::avoid::{affords, by_conditioning};
+use super::{
+    Distribution, Extent, Forbidden, Nominal, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst,
+};
 use crate::{Model, kernel};
 
 /// The distributions with `Σ (q − p)² / p ≤ R`.
@@ -75,11 +78,28 @@ impl UncertaintySet for ChiSquare {
         self.radius.check(model)
     }
 
-    fn residue(&self) -> f64 {
-        1e-14
+    fn avoid(&self, row: &Row<'_>, forbidden: &Forbidden<'_>, possible: &mut [bool]) -> Option<Support> {
+        let (radius, len) = (self.radius.of(row.pair), row.nominal.len());
+        forbidden.reweighted(row, possible, |kept, dropped| affords(radius, dropped / kept, len))
     }
 
-    fn confinement(&self) -> Support {
+    fn support_avoiding(
+        &self,
+        row: &Row<'_>,
+        forbidden: &[bool],
+        scratch: &mut Scratch,
+        distribution: &mut Distribution,
+    ) -> Option<Worst> {
+        by_conditioning(
+            row,
+            forbidden,
+            self.radius.of(row.pair),
+            |kept, dropped| (dropped / kept, kept),
+            |row, radius| Self { radius: radius.into() }.support(row, scratch, Some(distribution)),
+        )
+    }
+
+    fn allowed_support(&self) -> Support {
         Support::Listed
     }
 

@@ -1,7 +1,10 @@
 //! Contamination sets.
 
 use super::ranking::{self, Destination};
-use super::{Distribution, Extent, Prepared, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst};
+use super::{
+    Distribution, Extent, Forbidden, Nominal, Prepared, Radius, Row, Scratch, SetError, Support,
+    UncertaintySet, Worst,
+};
 use crate::{Model, kernel, parameter};
 
 /// Mixtures `(1 − R) p + R q`, with `q` any distribution on the support.
@@ -52,12 +55,16 @@ impl UncertaintySet for Contamination {
         ranking::prepare(self.support, values, repriced)
     }
 
-    fn residue(&self) -> f64 {
-        0.0
+    fn avoid(&self, row: &Row<'_>, forbidden: &Forbidden<'_>, possible: &mut [bool]) -> Option<Support> {
+        let radius = self.radius.of(row.pair);
+        if radius == 0.0 {
+            return Nominal.avoid(row, forbidden, possible);
+        }
+        forbidden.moved(row, self.support, possible, |dropped| dropped == 0.0 || radius == 1.0)
     }
 
-    fn confinement(&self) -> Support {
-        self.radius.confinement(self.support)
+    fn allowed_support(&self) -> Support {
+        self.radius.allowed_support(self.support)
     }
 
     fn extent(&self) -> Extent {

@@ -1,7 +1,10 @@
 //! Conditional value at risk.
 
+use super::avoid::affords;
 use super::quantile::Quantile;
-use super::{Distribution, Extent, Nominal, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst};
+use super::{
+    Distribution, Extent, Forbidden, Nominal, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst,
+};
 use crate::{Model, parameter};
 
 /// The distributions with `q ≤ p / A`, for a level `A` in `(0, 1]`.
@@ -53,7 +56,16 @@ impl UncertaintySet for Cvar {
         self.level.check(model)
     }
 
-    fn confinement(&self) -> Support {
+    fn avoid(&self, row: &Row<'_>, forbidden: &Forbidden<'_>, possible: &mut [bool]) -> Option<Support> {
+        let (level, len) = (self.level.of(row.pair), row.nominal.len());
+        // The smaller of the two masses has the more digits.
+        forbidden.reweighted(row, possible, |kept, dropped| match kept < dropped {
+            true => affords(kept, level, len),
+            false => affords(1.0 - level, dropped, len),
+        })
+    }
+
+    fn allowed_support(&self) -> Support {
         Support::Listed
     }
 

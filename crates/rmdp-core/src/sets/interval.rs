@@ -1,7 +1,8 @@
 //! Bounds on each transition's probability.
 
+use super::avoid::affords;
 use super::fill::fill;
-use super::{Distribution, Extent, Row, Scratch, SetError, Support, UncertaintySet, Worst};
+use super::{Distribution, Extent, Forbidden, Row, Scratch, SetError, Support, UncertaintySet, Worst};
 use crate::Model;
 use crate::model::SUM_TOLERANCE;
 
@@ -83,11 +84,18 @@ impl UncertaintySet for Interval {
         if self.row_starts == model.parts().row_starts { Ok(()) } else { Err(SetError::OtherModel) }
     }
 
-    fn residue(&self) -> f64 {
-        0.0
+    fn avoid(&self, row: &Row<'_>, forbidden: &Forbidden<'_>, possible: &mut [bool]) -> Option<Support> {
+        let range = self.row_starts[row.pair]..self.row_starts[row.pair + 1];
+        let (lower, upper) = (&self.lower[range.clone()], &self.upper[range]);
+        let ((least, forced), (most, _)) = (forbidden.split(lower), forbidden.split(upper));
+        let has_room = !affords(least, 1.0, lower.len());
+        for (index, possible) in possible.iter_mut().enumerate() {
+            *possible = !forbidden.listed[index] && (lower[index] > 0.0 || has_room && upper[index] > 0.0);
+        }
+        (forced == 0.0 && affords(most, 1.0, lower.len())).then_some(Support::Listed)
     }
 
-    fn confinement(&self) -> Support {
+    fn allowed_support(&self) -> Support {
         Support::Listed
     }
 

@@ -1,7 +1,10 @@
 //! Kullback–Leibler balls.
 
+use super::avoid::{affords, by_conditioning};
 use super::radius::TINY_RADIUS;
-use super::{Distribution, Extent, Nominal, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst};
+use super::{
+    Distribution, Extent, Forbidden, Nominal, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst,
+};
 use crate::Model;
 use crate::kernel::{self, Tilt};
 
@@ -98,17 +101,36 @@ impl UncertaintySet for KullbackLeibler {
         self.radius.check(model)
     }
 
-    fn residue(&self) -> f64 {
-        1e-14
+    fn avoid(&self, row: &Row<'_>, forbidden: &Forbidden<'_>, possible: &mut [bool]) -> Option<Support> {
+        let (radius, len) = (self.radius.of(row.pair), row.nominal.len());
+        forbidden.reweighted(row, possible, |kept, dropped| affords(radius, conditioning(kept, dropped), len))
     }
 
-    fn confinement(&self) -> Support {
+    fn support_avoiding(
+        &self,
+        row: &Row<'_>,
+        forbidden: &[bool],
+        scratch: &mut Scratch,
+        distribution: &mut Distribution,
+    ) -> Option<Worst> {
+        let terms = |kept, dropped| (conditioning(kept, dropped), 1.0);
+        by_conditioning(row, forbidden, self.radius.of(row.pair), terms, |row, radius| {
+            Self { radius: radius.into() }.support(row, scratch, Some(distribution))
+        })
+    }
+
+    fn allowed_support(&self) -> Support {
         Support::Listed
     }
 
     fn extent(&self) -> Extent {
         self.radius.extent(Extent::Reweighting)
     }
+}
+
+/// The divergence of keeping the nominal mass `kept` alone, and dropping the rest: `−ln kept`.
+pub(super) fn conditioning(kept: f64, dropped: f64) -> f64 {
+    if dropped < kept { (dropped / kept).ln_1p() } else { -kept.ln() }
 }
 
 /// Nature can afford the highest outcomes alone, whose nominal mass is `mass`.

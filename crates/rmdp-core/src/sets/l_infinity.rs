@@ -1,9 +1,12 @@
 //! L-infinity balls.
 
+use super::avoid::affords;
 use super::fill::fill;
 use super::quantile::sort_rising;
 use super::radius::TINY_RADIUS;
-use super::{Distribution, Extent, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst};
+use super::{
+    Distribution, Extent, Forbidden, Nominal, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst,
+};
 use crate::Model;
 
 /// The distributions on the listed successors with `|q − p| ≤ R` in every entry.
@@ -45,11 +48,18 @@ impl UncertaintySet for LInfinity {
         self.radius.check(model)
     }
 
-    fn residue(&self) -> f64 {
-        1e-14
+    fn avoid(&self, row: &Row<'_>, forbidden: &Forbidden<'_>, possible: &mut [bool]) -> Option<Support> {
+        let (radius, len) = (self.radius.of(row.pair), row.nominal.len());
+        if radius == 0.0 {
+            return Nominal.avoid(row, forbidden, possible);
+        }
+        let room = radius * forbidden.listed.iter().filter(|&&forbidden| !forbidden).count() as f64;
+        let each_fits =
+            row.nominal.iter().zip(forbidden.listed).all(|(&p, &out)| !out || affords(radius, p, len));
+        forbidden.moved(row, Support::Listed, possible, |dropped| each_fits && affords(room, dropped, len))
     }
 
-    fn confinement(&self) -> Support {
+    fn allowed_support(&self) -> Support {
         Support::Listed
     }
 

@@ -4,6 +4,7 @@
 //! `σ(z) = max q·z` over the distributions `q` in the set. A helpful nature is `−σ(−z)`, which
 //! planners obtain by negating the outcomes, so a set only ever maximises.
 
+mod avoid;
 mod carried;
 mod chi_square;
 mod contamination;
@@ -24,6 +25,7 @@ mod scenarios;
 mod total_variation;
 mod wasserstein;
 
+pub use avoid::Forbidden;
 pub use carried::CarriedSet;
 pub use chi_square::ChiSquare;
 pub use contamination::Contamination;
@@ -80,16 +82,31 @@ pub trait UncertaintySet: Send + Sync {
 
     /// [`Support::Listed`] promises that nature never leaves a row's listed successors, which lets
     /// planners reason about which states can reach which.
-    fn confinement(&self) -> Support {
+    fn allowed_support(&self) -> Support {
         Support::Full
     }
 
-    /// The share of a probability that rounding may leave behind where nature means to leave none.
+    /// Whether some member of the set gives the `forbidden` outcomes no probability at all.
     ///
-    /// The criteria without a discount ignore such a residue, if it is also below 10⁻¹⁴. Where the
-    /// nominal probability is 0, the share is of all the mass that moved.
-    fn residue(&self) -> f64 {
-        1e-6
+    /// If so, `possible` says of each listed outcome whether such a member can give it some, and
+    /// [`Support::Full`] says that it can also give some to any unlisted state that is not forbidden.
+    /// The criteria without a discount build the model's graph from these answers. Every value and
+    /// outcome of `row` is 0. The default asks [`support`](Self::support) a few times.
+    fn avoid(&self, row: &Row<'_>, forbidden: &Forbidden<'_>, possible: &mut [bool]) -> Option<Support> {
+        avoid::by_probing(self, row, forbidden, possible)
+    }
+
+    /// [`support`](Self::support) over the members that give the `forbidden` outcomes no probability, if there are
+    /// some. With the default of `None`, planners lower those outcomes until nature avoids them. That is exact for
+    /// a polytope, but not where a curved set only touches the face.
+    fn support_avoiding(
+        &self,
+        _row: &Row<'_>,
+        _forbidden: &[bool],
+        _scratch: &mut Scratch,
+        _distribution: &mut Distribution,
+    ) -> Option<Worst> {
+        None
     }
 
     /// The set itself, if its radius is shared among a state's actions.

@@ -1,6 +1,6 @@
 //! No uncertainty.
 
-use super::{Distribution, Extent, Row, Scratch, Support, UncertaintySet, Worst};
+use super::{Distribution, Extent, Forbidden, Row, Scratch, Support, UncertaintySet, Worst};
 use crate::kernel;
 
 /// The nominal row alone, which makes a robust problem an ordinary one: `σ(z) = p·z`.
@@ -15,7 +15,11 @@ impl UncertaintySet for Nominal {
         Worst::exact(kernel::dot(row.nominal, row.outcomes))
     }
 
-    fn confinement(&self) -> Support {
+    fn avoid(&self, row: &Row<'_>, forbidden: &Forbidden<'_>, possible: &mut [bool]) -> Option<Support> {
+        forbidden.reweighted(row, possible, |_, _| false)
+    }
+
+    fn allowed_support(&self) -> Support {
         Support::Listed
     }
 

@@ -51,7 +51,7 @@ impl Radius {
     }
 
     /// `otherwise`, unless the radius is 0.
-    pub(super) fn confinement(&self, otherwise: Support) -> Support {
+    pub(super) fn allowed_support(&self, otherwise: Support) -> Support {
         if *self == Self::Uniform(0.0) { Support::Listed } else { otherwise }
     }
 

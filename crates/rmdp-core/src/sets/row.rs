@@ -20,6 +20,11 @@ impl<'a> Sweep<'a> {
         Self { values, repriced: repriced > 0, prepared: set.prepare(values, repriced) }
     }
 
+    /// A sweep in which any outcome may differ from its state's value.
+    pub(super) fn with_values(values: &'a [f64], prepared: Prepared) -> Self {
+        Self { values, repriced: true, prepared }
+    }
+
     /// The row of `pair`, in a model whose states are this sweep's.
     #[inline]
     pub fn row<'r>(
@@ -36,8 +41,8 @@ impl<'a> Sweep<'a> {
 
 /// A nominal row, with the outcome of moving to each state.
 ///
-/// An outcome is the next state's discounted value, plus what the transition costs beyond the
-/// row's expected cost. So an unlisted state's outcome is its entry in `values`.
+/// An outcome is the next state's discounted value plus what the transition costs, less a constant
+/// that is the same for the whole row. An unlisted state's outcome is its entry in `values`.
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
     /// The pair's index in its model.
@@ -63,6 +68,14 @@ impl<'a> Row<'a> {
     pub fn new(targets: &'a [u32], nominal: &'a [f64], outcomes: &'a [f64]) -> Self {
         assert!(!targets.is_empty() && targets.len() == nominal.len() && targets.len() == outcomes.len());
         Self { pair: 0, targets, nominal, outcomes, values: &[], repriced: false, prepared: &() }
+    }
+
+    pub(super) fn with_outcomes(self, outcomes: &'a [f64]) -> Self {
+        Self { outcomes, ..self }
+    }
+
+    pub(super) fn around(self, nominal: &'a [f64]) -> Self {
+        Self { nominal, ..self }
     }
 
     /// What [`UncertaintySet::prepare`] returned for this sweep, if it is a `T`.

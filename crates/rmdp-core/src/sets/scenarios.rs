@@ -1,6 +1,6 @@
 //! A few candidate distributions for each pair.
 
-use super::{Distribution, Extent, Row, Scratch, SetError, Support, UncertaintySet, Worst};
+use super::{Distribution, Extent, Forbidden, Row, Scratch, SetError, Support, UncertaintySet, Worst};
 use crate::model::SUM_TOLERANCE;
 use crate::{Model, kernel};
 
@@ -98,11 +98,15 @@ impl UncertaintySet for Scenarios {
         if self.row_starts == model.parts().row_starts { Ok(()) } else { Err(SetError::OtherModel) }
     }
 
-    fn residue(&self) -> f64 {
-        0.0
+    fn avoid(&self, row: &Row<'_>, forbidden: &Forbidden<'_>, possible: &mut [bool]) -> Option<Support> {
+        possible.fill(false);
+        for candidate in self.candidates(row.pair).filter(|candidate| forbidden.split(candidate).1 == 0.0) {
+            possible.iter_mut().zip(candidate).for_each(|(possible, &q)| *possible |= q > 0.0);
+        }
+        possible.contains(&true).then_some(Support::Listed)
     }
 
-    fn confinement(&self) -> Support {
+    fn allowed_support(&self) -> Support {
         Support::Listed
     }
 

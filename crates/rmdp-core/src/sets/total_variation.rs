@@ -1,10 +1,12 @@
 //! Total-variation balls.
 
+use super::avoid::affords;
 use super::quantile::{Quantile, sort_rising};
 use super::radius::TINY_RADIUS;
 use super::ranking::{self, Destination};
 use super::{
-    Distribution, Extent, Nominal, Prepared, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst,
+    Distribution, Extent, Forbidden, Nominal, Prepared, Radius, Row, Scratch, SetError, Support,
+    UncertaintySet, Worst,
 };
 use crate::{Model, kernel};
 
@@ -68,12 +70,16 @@ impl UncertaintySet for TotalVariation {
         ranking::prepare(self.support, values, repriced)
     }
 
-    fn residue(&self) -> f64 {
-        0.0
+    fn avoid(&self, row: &Row<'_>, forbidden: &Forbidden<'_>, possible: &mut [bool]) -> Option<Support> {
+        let radius = self.radius.of(row.pair);
+        if radius == 0.0 {
+            return Nominal.avoid(row, forbidden, possible);
+        }
+        forbidden.moved(row, self.support, possible, |dropped| affords(radius, dropped, row.nominal.len()))
     }
 
-    fn confinement(&self) -> Support {
-        self.radius.confinement(self.support)
+    fn allowed_support(&self) -> Support {
+        self.radius.allowed_support(self.support)
     }
 
     fn extent(&self) -> Extent {

@@ -5,7 +5,7 @@ use rmdp_core::model::SUM_TOLERANCE;
 use rmdp_core::{Model, parameter};
 
 use super::Parameterization;
-use super::chain::Chain;
+
 use crate::{LearnError, Robustness};
 
 /// Newton's method on one convex equation needs a handful; this only bounds a fight with rounding.
@@ -69,9 +69,9 @@ pub fn policy_gradient(
     // 1 in a live state. Summing keeps V = π·Q just off the simplex, where ∂/∂π looks.
     let live: Vec<f64> = states.clone().map(|state| policy[model.pairs(state)].iter().sum()).collect();
     let (beta, nature) = (robustness.nominal_weight(), robustness.nature_weight());
-    let chain = Chain::new(model, &policy, beta);
-    let nominal = chain.solve(&states.clone().map(mean_cost).collect::<Vec<_>>())?;
-    let lifetime = chain.solve(&live)?;
+    let mut chain = rmdp_planning::MarkovChain::new(model, &policy, beta)?;
+    let nominal = chain.values(&states.clone().map(mean_cost).collect::<Vec<_>>());
+    let lifetime = chain.values(&live);
 
     // V = U + γR m H, so the Bellman equation is one equation in the scalar m = M(V).
     let values_at = |m: f64| nominal.iter().zip(&lifetime).map(move |(u, h)| u + nature * m * h);
@@ -93,7 +93,7 @@ pub fn policy_gradient(
 
     let restarts = nature * dot(start, &lifetime) / (1.0 - nature * dot(&weights, &lifetime));
     let sources: Vec<f64> = start.iter().zip(&weights).map(|(rho, w)| rho + restarts * w).collect();
-    let mut visits = chain.transposed().solve(&sources)?;
+    let mut visits = chain.visits(&sources);
     let mut gradient = Vec::with_capacity(policy.len());
     for state in states {
         visits[state] *= f64::from(!model.is_terminal(state));

@@ -1,6 +1,5 @@
 //! Robust policy gradient under contamination.
 
-mod chain;
 mod descent;
 mod gradient;
 mod parameterization;

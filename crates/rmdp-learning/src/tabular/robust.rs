@@ -28,7 +28,7 @@ impl<'a, G: GenerativeModel + Tabular> Robust<'a, G> {
     /// balls and [`Support::Listed`].
     pub fn new(simulator: G, set: &'a dyn UncertaintySet) -> Result<Self, LearnError> {
         let only_reweights = matches!(set.extent(), Extent::Nominal | Extent::Reweighting);
-        if set.confinement() == Support::Listed && !only_reweights {
+        if set.allowed_support() == Support::Listed && !only_reweights {
             return Err(LearnError::Unsupported(
                 "the set depends on the successors that a model lists, which samples do not show. \
                  Use a set on full support, or one that only reweights the row, such as KL",

@@ -1,198 +1,444 @@
-//! The value of one state-action pair, with nature's reply.
+//! The advantage of one state-action pair, with nature's reply.
 
-use rmdp_core::sets::{Distribution, Extent, Move, SRectangular, Scratch, Sweep};
-use rmdp_core::{Model, UncertaintySet, kernel};
+use rmdp_core::sets::{Distribution, Extent, Move, Row, SRectangular, Scratch, Sweep, Worst};
 
-use crate::average::semi_markov::Pace;
-use crate::{Nature, Problem};
+use super::frame::Frame;
 
-/// A computed value and a bound on its error.
-#[derive(Clone, Copy, Debug)]
+use crate::criterion::Nature;
+use crate::game::Game;
+use crate::span::Span;
+use crate::values::{Point, Values};
+
+/// An outcome that nature must avoid is put below the others by their spread times one of these: the
+/// first that makes nature avoid it. Any penalty bounds what nature can get by avoiding it.
+const PENALTIES: [f64; 5] = [1.0, 1e3, 1e6, 1e9, 1e12];
+
+/// An outcome that is this many steps' costs below the others is taken to have another gain.
+const FAR: f64 = 1e9;
+
+/// A computed value, and a bound on its error.
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Estimate {
     pub value: f64,
     pub error: f64,
 }
 
 impl Estimate {
-    #[inline]
+    #[inline(always)]
     pub fn lower(self) -> f64 {
         self.value - self.error
     }
+}
+
+/// What a backup is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Mode {
+    /// An estimate, in which a set may leave this error.
+    Estimate(f64),
+    /// A bound from above (+1) or from below (−1), on the side that any player who chooses is after. It is
+    /// exactly 0 for a move that costs nothing and stays among equal values.
+    Bound(f64),
 }
 
 /// Buffers that one thread reuses from row to row.
 #[derive(Default)]
 pub(crate) struct Workspace {
     pub scratch: Scratch,
-    pub(super) outcomes: Vec<f64>,
+    outcomes: Vec<f64>,
+    avoided: Vec<bool>,
+    /// Nature's reply to the pair that was last backed up.
+    pub reply: Distribution,
+    /// Its reply to the best pair so far.
+    pub(super) best_reply: Distribution,
+    /// Under an s-rectangular set, the moves of the last state. The rest keep their buffers.
+    pub(super) moves: Vec<Move>,
+    pub(super) move_count: usize,
 }
 
-/// What the hardware will not fetch ahead by itself.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Prefetch {
-    Nothing,
-    /// Long rows, between which a sweep jumps over skipped ones.
-    Rows,
-    /// The values of a short row's successors, among too many states to stay in the cache.
-    Values,
-}
-
-/// Everything that stays fixed during one sweep.
-pub(crate) struct Evaluator<'a> {
-    pub model: &'a Model,
-    /// Whether nature has no choice.
-    pub is_nominal: bool,
-    /// Whether a pair's nominal value is a lower bound on its robust one.
-    pub nominal_is_floor: bool,
-    pub shared_budget: Option<&'a SRectangular>,
-    pub prefetch: Prefetch,
-    pub paces: &'a [Pace],
-    /// The length of a row that lists every state once, which needs no gather. 0 if that cannot be told.
-    dense_length: usize,
-    reweights: bool,
-    set: &'a dyn UncertaintySet,
-    sweep: &'a Sweep<'a>,
-    continuation: &'a [f64],
-    sign: f64,
-    /// The largest absolute value of a state.
-    pub size: f64,
-    accuracy: f64,
+impl Workspace {
+    pub fn moves(&self) -> &[Move] {
+        &self.moves[..self.move_count]
+    }
 }
 
 /// Whether `p·z` is at most the robust value: nature maximises over a set that contains `p`.
-pub(super) fn nominal_is_floor(problem: &Problem<'_>) -> bool {
-    match problem.set.extent() {
+pub(super) fn nominal_is_lower_bound(game: &Game<'_>) -> bool {
+    match game.set.extent() {
         Extent::Nominal => true,
-        Extent::Reweighting | Extent::AroundNominal => problem.nature == Nature::Adverse,
+        Extent::Reweighting | Extent::AroundNominal => {
+            game.nature == Nature::Adverse && game.restriction.is_none()
+        }
         Extent::Unknown => false,
     }
 }
 
-impl<'a> Evaluator<'a> {
-    pub fn new(
-        problem: &Problem<'a>,
-        sweep: &'a Sweep<'a>,
-        continuation: &'a [f64],
-        size: f64,
-        accuracy: f64,
-    ) -> Self {
+/// The operator of a game, with its set prepared for some values.
+pub(crate) struct Operator<'a> {
+    pub game: &'a Game<'a>,
+    pub(super) mode: Mode,
+    pub is_nominal: bool,
+    pub(super) nominal_is_lower_bound: bool,
+    pub shared_budget: Option<&'a SRectangular>,
+    reweights: bool,
+    /// Nature maximises cost times this.
+    sign: f64,
+    sweep: Sweep<'a>,
+    /// As in the [`Frame`].
+    origin: Option<Point>,
+    everywhere: &'a [f64],
+}
+
+/// What a row's value has besides its outcomes.
+#[derive(Clone, Copy)]
+pub(super) struct Loaded {
+    constant: f64,
+    /// The magnitude of the numbers behind the outcomes.
+    size: f64,
+}
+
+impl<'a> Operator<'a> {
+    pub fn new(game: &'a Game<'a>, frame: &'a Frame, mode: Mode) -> Self {
+        Self::with(game, frame, mode, game.transition_costs(0).is_some())
+    }
+
+    /// For values that go on changing. A row sees those of its own outcomes, and the frame's for any other state.
+    pub fn in_place(game: &'a Game<'a>, frame: &'a Frame) -> Self {
+        Self::with(game, frame, Mode::Estimate(0.0), true)
+    }
+
+    fn with(game: &'a Game<'a>, frame: &'a Frame, mode: Mode, is_repriced: bool) -> Self {
+        let repriced = if is_repriced { game.model.longest_row() } else { 0 };
         Self {
-            model: problem.model,
-            is_nominal: problem.set.extent() == Extent::Nominal,
-            nominal_is_floor: nominal_is_floor(problem),
-            shared_budget: problem.shared_budget(),
-            prefetch: match problem.model.transition_count() / problem.model.pair_count() {
-                16.. => Prefetch::Rows,
-                5.. if continuation.len() > 1 << 15 => Prefetch::Values,
-                _ => Prefetch::Nothing,
-            },
-            paces: problem.paces,
-            dense_length: if problem.model.shares_targets() { 0 } else { continuation.len() },
-            reweights: problem.set.extent() == Extent::Reweighting,
-            set: problem.set,
-            sweep,
-            continuation,
-            sign: problem.nature.sign(),
-            size,
-            accuracy,
+            game,
+            mode,
+            is_nominal: game.is_nominal(),
+            nominal_is_lower_bound: nominal_is_lower_bound(game),
+            shared_budget: game.shared_budget(),
+            reweights: game.set.extent() == Extent::Reweighting,
+            sign: game.nature.sign(),
+            sweep: Sweep::new(game.set, &frame.outcomes, repriced),
+            origin: frame.origin,
+            everywhere: &frame.outcomes,
         }
     }
 
-    /// The same, with listed successors read from another `±γV`.
+    /// The advantage of `pair` under its nominal row.
     #[inline(always)]
-    pub fn reading<'b>(&'b self, continuation: &'b [f64]) -> Evaluator<'b> {
-        Evaluator { continuation, ..*self }
+    pub(super) fn nominal(&self, values: &Values, state: usize, pair: usize) -> Estimate {
+        let (game, model) = (self.game, self.game.model);
+        let (targets, weights) = (model.targets(pair), model.probabilities(pair));
+        let (own, mut rise, mut size) = (values.point(state), 0.0, 0.0);
+        for (&target, weight) in targets.iter().zip(weights) {
+            let gap = weight * values.point(target as usize).minus(own);
+            (rise, size) = (rise + gap, size + gap.abs());
+        }
+        let size = game.cost_size(pair) + game.discount * size;
+        let mut error = rounding(targets.len()) * size;
+        if game.row_error > 0.0 && size > 0.0 {
+            let outcomes = game.outcomes(pair).map(|(target, cost)| {
+                if game.blocks(state, target) { 0.0 } else { cost + values.point(target).minus(own) }
+            });
+            error += game.row_error * Span::of(outcomes).half_width();
+        }
+        self.finish(pair, Estimate { value: game.expected_cost(pair) + game.discount * rise, error })
     }
 
-    /// Asks for what evaluating `pair` will read.
+    /// The advantage of `pair`. If `replies`, nature's distribution is left in the workspace, unless it is nominal.
     #[inline(always)]
-    pub fn prefetch(&self, pair: usize) {
-        let targets = self.model.targets(pair);
-        if self.prefetch == Prefetch::Rows {
-            kernel::prefetch(targets);
-            kernel::prefetch(self.model.probabilities(pair));
+    pub fn pair(
+        &self,
+        values: &Values,
+        state: usize,
+        pair: usize,
+        work: &mut Workspace,
+        replies: bool,
+    ) -> Estimate {
+        if self.is_nominal {
+            self.nominal(values, state, pair)
         } else {
-            targets.iter().for_each(|&target| kernel::prefetch(&self.continuation[target as usize..][..1]));
+            self.robust(values, state, pair, work, replies)
         }
     }
 
-    /// `p·(c + γV)`.
-    #[inline(always)]
-    pub fn nominal(&self, pair: usize) -> Estimate {
-        let (model, targets) = (self.model, self.model.targets(pair));
-        let mean = if targets.len() == self.dense_length {
-            kernel::dot(model.probabilities(pair), self.continuation)
-        } else {
-            kernel::gather_dot(targets, model.probabilities(pair), self.continuation)
-        };
-        let error = self.rounding(targets.len(), model.cost_size(pair).mean);
-        self.paced(pair, Estimate { value: model.expected_cost(pair) + self.sign * mean, error })
-    }
-
-    /// `σ(c + γV)`. `reply` receives nature's distribution.
-    #[inline]
-    pub fn robust(&self, pair: usize, work: &mut Workspace, reply: Option<&mut Distribution>) -> Estimate {
-        let (model, rounding) = (self.model, self.outcomes(pair, &mut work.outcomes));
-        work.scratch.accuracy = self.accuracy;
-        let row = self.sweep.row(pair, model.targets(pair), model.probabilities(pair), &work.outcomes);
-        let worst = self.set.support(&row, &mut work.scratch, reply);
-        let value = model.expected_cost(pair) + self.sign * worst.value;
-        self.paced(pair, Estimate { value, error: worst.error + rounding })
-    }
-
-    /// The value of a pair that is worth `acting` when it acts, and waits the rest of the time.
-    #[inline(always)]
-    fn paced(&self, pair: usize, acting: Estimate) -> Estimate {
-        let Some(&Pace { state, share }) = self.paces.get(pair) else { return acting };
-        let waiting = self.sign * self.continuation[state];
-        let change = share * (acting.value - waiting);
-        let error = share * acting.error + 2.0 * f64::EPSILON * (change.abs() + self.size);
-        Estimate { value: waiting + change, error }
-    }
-
-    /// Fills in a move's cost and outcomes, and returns the rounding in its value.
-    pub fn load(&self, action: &mut Move) -> f64 {
-        let cost = self.sign * self.model.expected_cost(action.pair);
-        let rounding = self.outcomes(action.pair, &mut action.outcomes);
-        let Some(&Pace { state, share }) = self.paces.get(action.pair) else {
-            (action.cost, action.scale) = (cost, 1.0);
-            return rounding;
-        };
-        (action.cost, action.scale) = (share * cost + (1.0 - share) * self.continuation[state], share);
-        share * rounding + 8.0 * f64::EPSILON * self.size
-    }
-
-    /// The value of loaded moves under a shared budget, with the best weights or their own.
-    pub fn shared(&self, set: &SRectangular, moves: &mut [Move], greedy: bool, rounding: f64) -> Estimate {
-        let solve = if greedy { SRectangular::minimax } else { SRectangular::maximize };
-        let worst = solve(set, self.model, self.sweep, moves, self.accuracy);
-        Estimate { value: self.sign * worst.value, error: worst.error + rounding }
-    }
-
-    /// Writes the outcomes of `pair`, and returns the rounding in its value.
-    #[inline(always)]
-    fn outcomes(&self, pair: usize, outcomes: &mut Vec<f64>) -> f64 {
-        let (model, expected) = (self.model, self.model.expected_cost(pair));
-        match model.targets(pair) {
-            targets if targets.len() == self.dense_length => self.continuation.clone_into(outcomes),
-            targets => kernel::gather(targets, self.continuation, outcomes),
+    fn robust(
+        &self,
+        values: &Values,
+        state: usize,
+        pair: usize,
+        work: &mut Workspace,
+        replies: bool,
+    ) -> Estimate {
+        work.scratch.accuracy = self.accuracy();
+        let mut loaded = self.load(values, state, pair, &mut work.outcomes);
+        let far = self.far_below(values, state, pair, &work.outcomes, loaded.size);
+        let mut found = None;
+        for floor in far.into_iter().chain(self.has_blocked(state, pair).then_some(f64::NEG_INFINITY)) {
+            let (worst, size, avoids) = self.avoiding(state, pair, floor, work);
+            if avoids || floor == f64::NEG_INFINITY {
+                loaded.size = if floor == f64::NEG_INFINITY { size.max(loaded.size) } else { size };
+                found = Some(worst);
+                break;
+            }
+            self.load(values, state, pair, &mut work.outcomes);
         }
-        let mut spread = 0.0;
-        if let Some(costs) = model.transition_costs(pair) {
-            for ((z, cost), &p) in outcomes.iter_mut().zip(costs).zip(model.probabilities(pair)) {
-                // A cost that nature cannot reach must not count towards rounding.
-                let extra = if self.reweights && p == 0.0 { 0.0 } else { cost - expected };
-                *z += self.sign * extra;
-                spread = if extra.abs() > spread { extra.abs() } else { spread };
+        let worst =
+            found.unwrap_or_else(|| self.support(pair, work, replies || matches!(self.mode, Mode::Bound(_))));
+        let Workspace { outcomes, reply, .. } = work;
+        let estimate = match self.mode {
+            Mode::Bound(_) => self.bound(values, state, pair, reply, worst.error, loaded.size),
+            Mode::Estimate(_) => {
+                let error = worst.error + rounding(outcomes.len()) * (loaded.size + loaded.constant.abs());
+                Estimate { value: loaded.constant + self.sign * worst.value, error }
+            }
+        };
+        self.finish(pair, estimate)
+    }
+
+    #[inline(always)]
+    fn support(&self, pair: usize, work: &mut Workspace, replies: bool) -> Worst {
+        self.game.set.support(
+            &self.row(pair, &work.outcomes),
+            &mut work.scratch,
+            replies.then_some(&mut work.reply),
+        )
+    }
+
+    #[inline(always)]
+    fn row<'r>(&'r self, pair: usize, outcomes: &'r [f64]) -> Row<'r> {
+        self.sweep.row(pair, self.game.model.targets(pair), self.game.model.probabilities(pair), outcomes)
+    }
+
+    /// The level below which outcomes belong to another gain, if some do. Their rounding would drown the rest,
+    /// although nature may well avoid them.
+    #[inline(always)]
+    fn far_below(
+        &self,
+        values: &Values,
+        state: usize,
+        pair: usize,
+        outcomes: &[f64],
+        size: f64,
+    ) -> Option<f64> {
+        (values.is_extended() && self.origin.is_none() && self.game.discount == 1.0).then_some(())?;
+        let near = self.game.cost_size(pair).max(self.game.leak * values.get(state).abs());
+        (near > 0.0 && size > FAR * near).then_some(())?;
+        let floor = -FAR * outcomes.iter().copied().fold(near, f64::max);
+        (-size < floor).then_some(floor)
+    }
+
+    /// Nature's best while it keeps off what it must avoid, and off the outcomes below `floor`. Also gives the size
+    /// of the outcomes, and whether it does keep off.
+    fn avoiding(&self, state: usize, pair: usize, floor: f64, work: &mut Workspace) -> (Worst, f64, bool) {
+        self.mark(state, pair, floor, &work.outcomes, &mut work.avoided);
+        let Workspace { scratch, outcomes, avoided, reply, .. } = work;
+        if let Some(worst) =
+            self.game.set.support_avoiding(&self.row(pair, outcomes), avoided, scratch, reply)
+        {
+            return (worst, self.penalize(pair, 0.0, avoided, outcomes), true);
+        }
+        let (mut result, lowest) = ((Worst::exact(0.0), 0.0, false), Span::of(outcomes.iter().copied()).low);
+        for penalty in PENALTIES {
+            let size = self.penalize(pair, penalty, &work.avoided, &mut work.outcomes);
+            // Only a penalty that raises the far outcomes bounds what nature can get.
+            if size > -floor {
+                break;
+            }
+            let worst = self.support(pair, work, true);
+            let left = unblock(&work.avoided, &mut work.reply);
+            result = (
+                Worst { error: worst.error + left * lowest.abs(), ..worst },
+                size,
+                left <= f64::EPSILON * f64::EPSILON || self.origin.is_some(),
+            );
+            if result.2 {
+                break;
             }
         }
-        self.rounding(outcomes.len(), expected.abs() + spread)
+        result
     }
 
-    /// A sum of `n` terms loses at most `n ε / 2` of their size, and the row's probabilities may
-    /// miss 1 by as much again. The rest allows for the few operations around the sum.
-    #[inline(always)]
-    fn rounding(&self, len: usize, cost: f64) -> f64 {
-        (len + 8) as f64 * f64::EPSILON * (cost + self.size)
+    fn mark(&self, state: usize, pair: usize, floor: f64, outcomes: &[f64], avoided: &mut Vec<bool>) {
+        let row = self.game.model.targets(pair).iter().zip(outcomes);
+        avoided.clear();
+        avoided.extend(
+            row.map(|(&target, &outcome)| outcome < floor || self.game.blocks(state, target as usize)),
+        );
     }
+
+    fn accuracy(&self) -> f64 {
+        if let Mode::Estimate(accuracy) = self.mode { accuracy } else { 0.0 }
+    }
+
+    /// Writes the outcomes of `pair`, in the sign that nature maximises.
+    #[inline(always)]
+    fn load(&self, values: &Values, state: usize, pair: usize, outcomes: &mut Vec<f64>) -> Loaded {
+        let (game, model, own) = (self.game, self.game.model, values.point(state));
+        let (origin, scale) = (self.origin.unwrap_or(own), self.sign * game.discount);
+        outcomes.clear();
+        outcomes.extend(
+            model.targets(pair).iter().map(|&target| scale * values.point(target as usize).minus(origin)),
+        );
+        let costs = game.transition_costs(pair);
+        // An unlisted state pays the expected cost, so beside those the costs are measured from it.
+        let base = if costs.is_none() || self.origin.is_some() { game.expected_cost(pair) } else { 0.0 };
+        let mut size = 0.0;
+        for (index, (outcome, &p)) in outcomes.iter_mut().zip(model.probabilities(pair)).enumerate() {
+            let extra = costs.map_or(0.0, |costs| costs[index] - base);
+            // An outcome that nature cannot reach must not count towards rounding.
+            let counts =
+                !(self.reweights && p == 0.0 || game.blocks(state, model.targets(pair)[index] as usize));
+            let own_size = if counts { outcome.abs() + extra.abs() } else { 0.0 };
+            *outcome = if counts { *outcome + self.sign * extra } else { 0.0 };
+            size = if own_size > size { own_size } else { size };
+        }
+        let shift = game.discount * own.minus(origin);
+        Loaded { constant: base - shift, size: size + shift.abs() }
+    }
+
+    #[inline(always)]
+    fn has_blocked(&self, state: usize, pair: usize) -> bool {
+        self.game.restriction.is_some()
+            && self.game.outcomes(pair).any(|(target, _)| self.game.blocks(state, target))
+    }
+
+    /// Puts the `avoided` outcomes just below the others, and returns the size of them all.
+    fn penalize(&self, pair: usize, penalty: f64, avoided: &[bool], outcomes: &mut [f64]) -> f64 {
+        let open = outcomes.iter().zip(avoided).filter(|&(_, &avoided)| !avoided);
+        let span = Span::of(open.map(|(&outcome, _)| outcome)).including(0.0);
+        let low = span.low - penalty * span.magnitude().max(f64::MIN_POSITIVE.sqrt());
+        for (index, &target) in
+            self.game.model.targets(pair).iter().enumerate().filter(|&(index, _)| avoided[index])
+        {
+            outcomes[index] = self.everywhere.get(target as usize).copied().unwrap_or(low);
+        }
+        Span::of(outcomes.iter().copied()).magnitude()
+    }
+
+    /// The advantage under nature's best `reply`, summed from the differences themselves. `size` is that of
+    /// the outcomes in which the set sought it, and `error` what the set owned up to.
+    fn bound(
+        &self,
+        values: &Values,
+        state: usize,
+        pair: usize,
+        reply: &Distribution,
+        error: f64,
+        size: f64,
+    ) -> Estimate {
+        let (game, own, expected) = (self.game, values.point(state), self.game.expected_cost(pair));
+        let term = |target: usize, cost: f64| {
+            let gap = values.point(target).minus(own);
+            Estimate { value: cost + gap, error: cost.abs() + gap.abs() }
+        };
+        let listed = game.outcomes(pair).zip(reply.listed.iter().copied());
+        let mut sum = Estimate::default();
+        for ((target, cost), q) in
+            listed.chain(reply.unlisted.iter().map(|&(target, q)| ((target as usize, expected), q)))
+        {
+            let term = term(target, cost);
+            sum = Estimate { value: sum.value + q * term.value, error: sum.error + q * term.error };
+        }
+        if sum.error == 0.0 {
+            return sum;
+        }
+        // Rounding may have misplaced a little of nature's mass.
+        let len = reply.listed.len();
+        sum.error = rounding(len) * sum.error + error + 0.5 * len as f64 * f64::EPSILON * size;
+        // No distribution is worth more than its best outcome.
+        let is_no_gain = |term: Estimate| self.sign * term.value + 2.0 * f64::EPSILON * term.error <= 0.0;
+        let reachable = game.outcomes(pair).zip(game.model.probabilities(pair));
+        let mut reachable = reachable
+            .filter(|&((target, _), &p)| !(self.reweights && p == 0.0 || game.blocks(state, target)));
+        let jump = self
+            .origin
+            .map(|best| best.minus(own))
+            .map(|gap| Estimate { value: expected + gap, error: expected.abs() + gap.abs() });
+        let is_capped = self.sign * sum.value + sum.error > 0.0
+            && jump.is_none_or(is_no_gain)
+            && reachable.all(|((target, cost), _)| is_no_gain(term(target, cost)));
+        if is_capped { Estimate::default() } else { sum }
+    }
+
+    /// Fills in a move of an s-rectangular state.
+    pub(super) fn load_move(&self, values: &Values, state: usize, action: &mut Move) -> Loaded {
+        let mut loaded = self.load(values, state, action.pair, &mut action.outcomes);
+        if self.has_blocked(state, action.pair) {
+            let mut avoided = Vec::new();
+            self.mark(state, action.pair, f64::NEG_INFINITY, &action.outcomes, &mut avoided);
+            loaded.size =
+                self.penalize(action.pair, PENALTIES[1], &avoided, &mut action.outcomes).max(loaded.size);
+        }
+        action.scale = self.game.rate(action.pair);
+        action.cost = self.sign * action.scale * loaded.constant;
+        loaded
+    }
+
+    /// The advantage of loaded `moves` under one budget, with the best weights if `greedy` and otherwise their own.
+    /// `loaded` covers the largest of them.
+    pub(super) fn mix(
+        &self,
+        values: &Values,
+        state: usize,
+        moves: &mut [Move],
+        loaded: Loaded,
+        greedy: bool,
+    ) -> Estimate {
+        let Some(set) = self.shared_budget else { return Estimate::default() };
+        let solve = if greedy { SRectangular::minimax } else { SRectangular::maximize };
+        let worst = solve(set, self.game.model, &self.sweep, moves, self.accuracy());
+        let len = moves.iter().map(|action| action.outcomes.len()).max().unwrap_or(0) + moves.len();
+        let mut total = Estimate {
+            value: self.sign * worst.value,
+            error: worst.error + rounding(len) * (loaded.size + loaded.constant.abs()),
+        };
+        for action in moves.iter_mut().filter(|action| self.has_blocked(state, action.pair)) {
+            let mut avoided = Vec::new();
+            self.mark(state, action.pair, f64::NEG_INFINITY, &action.outcomes, &mut avoided);
+            unblock(&avoided, &mut action.reply);
+        }
+        if let Mode::Bound(side) = self.mode {
+            let bounds = moves.iter().map(|action| {
+                (action.weight, self.bound(values, state, action.pair, &action.reply, 0.0, loaded.size))
+            });
+            if bounds.into_iter().all(|(weight, bound)| weight == 0.0 || bound.error == 0.0) {
+                total = Estimate::default();
+            }
+            total.value += side * total.error;
+        }
+        Estimate { value: total.value + self.game.step_cost, ..total }
+    }
+
+    /// The advantage of a step in which `pair` may have to wait, given that of its acting.
+    #[inline(always)]
+    fn finish(&self, pair: usize, acting: Estimate) -> Estimate {
+        let rate = self.game.rate(pair);
+        let lean = if let Mode::Bound(side) = self.mode { side * acting.error } else { 0.0 };
+        Estimate { value: rate * (acting.value + lean) + self.game.step_cost, error: rate * acting.error }
+    }
+}
+
+impl Loaded {
+    pub const NONE: Self = Self { constant: 0.0, size: 0.0 };
+
+    pub fn covering(self, other: Self) -> Self {
+        Self { constant: self.constant.abs().max(other.constant.abs()), size: self.size.max(other.size) }
+    }
+}
+
+/// Takes from `reply` the mass that it leaves on the `avoided` outcomes, and returns it.
+fn unblock(avoided: &[bool], reply: &mut Distribution) -> f64 {
+    reply
+        .listed
+        .iter_mut()
+        .zip(avoided)
+        .filter(|&(_, &avoided)| avoided)
+        .map(|(q, _)| std::mem::take(q))
+        .sum()
+}
+
+/// A sum of `len` terms loses at most `len ε / 2` of their size, and a row's probabilities may miss 1 by as
+/// much again. The rest allows for the few operations around the sum.
+#[inline(always)]
+fn rounding(len: usize) -> f64 {
+    (len + 8) as f64 * f64::EPSILON
 }

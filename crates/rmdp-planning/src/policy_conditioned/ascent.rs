@@ -136,7 +136,7 @@ impl Ascent<'_> {
         }
         let scale = match concave.first() {
             Some((_, fall, curvature, _)) => curvature / dot(fall, fall),
-            None => crate::vector::magnitude(&direction).recip(),
+            None => crate::span::magnitude(&direction).recip(),
         };
         direction.iter_mut().for_each(|x| *x *= scale);
         for (step, fall, curvature, share) in concave.iter().rev() {

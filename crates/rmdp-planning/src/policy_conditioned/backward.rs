@@ -16,7 +16,7 @@ use rayon::prelude::*;
 
 use super::weights::{Split, Weights};
 use super::{Setting, dot};
-use crate::vector::Span;
+use crate::span::Span;
 
 /// The action of a terminal state.
 pub(super) const NO_ACTION: u32 = u32::MAX;

@@ -4,7 +4,7 @@ use rmdp_core::model::{SUM_TOLERANCE, Timing};
 use rmdp_core::{DecisionRule, Model, parameter};
 
 use super::Error;
-use crate::vector::Span;
+use crate::span::Span;
 
 /// A finite-horizon process with unknown dynamics, and the policy that was logged in it.
 #[derive(Clone, Debug)]

@@ -225,6 +225,6 @@ impl<'a> Solver<'a> {
 /// A point in a random direction, whose largest multiplier is half to all of `radius` units.
 fn random_start(problem: &Problem<'_>, radius: f64, rng: &mut impl Rng) -> Vec<f64> {
     let direction: Vec<f64> = problem.units.iter().map(|_| rng.random_range(-1.0..1.0)).collect();
-    let length = radius * rng.random_range(0.5..1.0) / crate::vector::magnitude(&direction).max(f64::EPSILON);
+    let length = radius * rng.random_range(0.5..1.0) / crate::span::magnitude(&direction).max(f64::EPSILON);
     direction.iter().zip(&problem.units).map(|(x, unit)| x * length * unit).collect()
 }

@@ -3,6 +3,7 @@
 //! Nature moves mass from an action's lowest outcomes to its highest, so the action's value is
 //! piecewise linear in its radius: one segment per outcome, whose slope is its gap to the top.
 
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Move;
@@ -80,27 +81,39 @@ impl Move {
 pub(super) fn minimax(radius: f64, model: &Model, sweep: &Sweep<'_>, moves: &mut [Move]) -> Worst {
     moves.iter_mut().for_each(|action| action.start(model, sweep));
     let gap = |action: &Move| action.segments.current.map_or(f64::INFINITY, |(gap, _)| gap);
+    let event = |moves: &[Move], index: usize| Reverse((ordered(moves[index].breakpoint()), index));
+    let mut events: BinaryHeap<_> = (0..moves.len()).map(|index| event(moves, index)).collect();
+    // A rise of `least_gap` costs `price`, a form in which no tiny gap overflows.
+    let (mut least_gap, mut price) = (f64::INFINITY, 0.0);
     // The last rise is kept apart, since a tiny one would vanish in the value.
-    let (mut value, mut rise, mut left) = (f64::NEG_INFINITY, 0.0, radius);
+    let (mut value, mut rise, mut left, mut error) = (f64::NEG_INFINITY, 0.0, radius, 0.0);
+    let mut passed = 0.0;
     let capping = loop {
-        let first = (0..moves.len())
-            .min_by(|&a, &b| moves[a].breakpoint().total_cmp(&moves[b].breakpoint()))
-            .unwrap_or(0);
+        let Some(Reverse((_, first))) = events.pop() else { break None };
         let breakpoint = moves[first].breakpoint();
-        if value > f64::NEG_INFINITY {
-            let price: f64 = moves.iter().map(|action| (breakpoint - value) / gap(action)).sum();
-            if price >= left && price > 0.0 {
-                rise = (breakpoint - value) * (left / price);
+        if price > 0.0 {
+            let cost = (breakpoint - value) / least_gap * price;
+            // Each breakpoint passed has left a rounding error in the price.
+            error += passed * f64::EPSILON * (breakpoint - value).min(left / price * least_gap);
+            if cost >= left && cost > 0.0 {
+                rise = (breakpoint - value) * (left / cost);
                 break None;
             }
-            left -= price;
+            left -= cost;
         }
         value = breakpoint;
+        let before = gap(&moves[first]);
         if !moves[first].advance() {
             break Some(first);
         }
+        let after = gap(&moves[first]);
+        if after < least_gap {
+            (price, least_gap) = (price * (after / least_gap), after);
+        }
+        price += least_gap / after - least_gap / before;
+        passed += 1.0;
+        events.push(event(moves, first));
     };
-    let least_gap = moves.iter().map(gap).fold(f64::INFINITY, f64::min);
     let total: f64 = moves.iter().map(|action| least_gap / gap(action)).sum();
     for (index, action) in moves.iter_mut().enumerate() {
         action.weight =
@@ -108,7 +121,13 @@ pub(super) fn minimax(radius: f64, model: &Model, sweep: &Sweep<'_>, moves: &mut
         action.spend(((value - action.segments.level + rise) / gap(action)).max(0.0).min(action.room()));
         action.finish(model, sweep);
     }
-    Worst::exact(value + rise)
+    Worst { value: value + rise, error }
+}
+
+/// An integer that orders as `number` does.
+fn ordered(number: f64) -> i64 {
+    let bits = number.to_bits() as i64;
+    if bits < 0 { bits ^ i64::MAX } else { bits }
 }
 
 /// Spends the budget on the segments of largest weighted gap first.
@@ -119,15 +138,16 @@ pub(super) fn maximize(radius: f64, model: &Model, sweep: &Sweep<'_>, moves: &mu
     }
     let worth = |action: &Move| action.segments.current.map_or(0.0, |(gap, _)| action.weight * gap);
     let mut left = radius;
-    while let Some(action) = moves.iter_mut().max_by(|a, b| worth(a).total_cmp(&worth(b)))
-        && worth(action) > 0.0
-    {
+    let mut offers: BinaryHeap<_> = moves.iter().map(|action| ordered(worth(action))).zip(0..).collect();
+    while let Some((1.., index)) = offers.pop() {
+        let action = &mut moves[index];
         if action.room() >= left {
             action.spend(left);
             break;
         }
         left -= action.room();
         action.advance();
+        offers.push((ordered(worth(action)), index));
     }
     moves.iter_mut().for_each(|action| action.finish(model, sweep));
     Worst::exact(moves.iter().map(|action| action.weight * action.segments.level).sum())

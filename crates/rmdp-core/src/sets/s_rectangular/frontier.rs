@@ -1,7 +1,7 @@
 //! What one action's value costs nature, for the smooth divergences.
 
 use super::Move;
-use crate::sets::Distribution;
+use crate::sets::{Distribution, kl};
 use crate::{Model, kernel};
 
 /// A point on an action's frontier: the `q` that maximises `slope · q·x − d(q, p)`.
@@ -99,7 +99,7 @@ impl Frontier for KlFrontier {
     }
 
     fn conditioning(kept: f64, dropped: f64) -> f64 {
-        (dropped / kept).ln_1p()
+        kl::conditioning(kept, dropped)
     }
 }
 

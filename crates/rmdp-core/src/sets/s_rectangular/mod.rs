@@ -5,10 +5,11 @@ mod frontier;
 mod smooth;
 
 use self::breakpoints::Segments;
-use self::frontier::{ChiSquareFrontier, Curve, KlFrontier};
+use self::frontier::{ChiSquareFrontier, Curve, Frontier, KlFrontier};
+use super::avoid::affords;
 use super::{
-    ChiSquare, Distribution, Extent, KullbackLeibler, Prepared, Row, Scratch, SetError, Support, Sweep,
-    TotalVariation, UncertaintySet, Worst,
+    ChiSquare, Distribution, Extent, Forbidden, KullbackLeibler, Prepared, Row, Scratch, SetError, Support,
+    Sweep, TotalVariation, UncertaintySet, Worst,
 };
 use crate::Model;
 
@@ -105,6 +106,17 @@ impl SRectangular {
         }
     }
 
+    /// Whether the budget pays for taking nominal mass away from several actions at once. Each entry
+    /// is the mass that one action keeps, and the mass that it drops.
+    pub fn can_drop(&self, masses: &[(f64, f64)]) -> bool {
+        let price = |&(kept, dropped): &(f64, f64)| match self.ball {
+            Ball::TotalVariation(_) => dropped,
+            Ball::KullbackLeibler(_) => KlFrontier::conditioning(kept, dropped),
+            Ball::ChiSquare(_) => ChiSquareFrontier::conditioning(kept, dropped),
+        };
+        affords(self.radius, masses.iter().map(price).sum(), 2 * masses.len())
+    }
+
     fn ball(&self) -> &dyn UncertaintySet {
         match &self.ball {
             Ball::TotalVariation(ball) => ball,
@@ -132,8 +144,22 @@ impl UncertaintySet for SRectangular {
         self.ball().extent()
     }
 
-    fn confinement(&self) -> Support {
-        self.ball().confinement()
+    fn avoid(&self, row: &Row<'_>, forbidden: &Forbidden<'_>, possible: &mut [bool]) -> Option<Support> {
+        self.ball().avoid(row, forbidden, possible)
+    }
+
+    fn support_avoiding(
+        &self,
+        row: &Row<'_>,
+        forbidden: &[bool],
+        scratch: &mut Scratch,
+        distribution: &mut Distribution,
+    ) -> Option<Worst> {
+        self.ball().support_avoiding(row, forbidden, scratch, distribution)
+    }
+
+    fn allowed_support(&self) -> Support {
+        self.ball().allowed_support()
     }
 
     fn shared_budget(&self) -> Option<&SRectangular> {

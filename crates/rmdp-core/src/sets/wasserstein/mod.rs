@@ -7,6 +7,7 @@
 
 mod by_state;
 mod landscape;
+mod refuge;
 mod search;
 mod transport;
 mod tree;
@@ -18,7 +19,10 @@ use search::{Destinations, Segment, Tariff, Vertex};
 use transport::HULL_DEPTH;
 use tree::Tree;
 
-use super::{Distribution, Extent, Prepared, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst};
+use super::{
+    Distribution, Extent, Forbidden, Prepared, Radius, Row, Scratch, SetError, Support, UncertaintySet,
+    Worst, avoid,
+};
 use crate::Model;
 use crate::model::Geometry;
 use crate::parameter::OutOfRange;
@@ -182,8 +186,15 @@ impl UncertaintySet for Wasserstein {
         Box::new(Shared { landscape, hulls: Default::default() })
     }
 
-    fn confinement(&self) -> Support {
-        self.radius.confinement(self.support)
+    fn avoid(&self, row: &Row<'_>, forbidden: &Forbidden<'_>, possible: &mut [bool]) -> Option<Support> {
+        match self.radius.of(row.pair) {
+            0.0 => avoid::by_probing(self, row, forbidden, possible),
+            radius => refuge::avoid(self, radius, row, forbidden, possible),
+        }
+    }
+
+    fn allowed_support(&self) -> Support {
+        self.radius.allowed_support(self.support)
     }
 
     fn extent(&self) -> Extent {

@@ -1,0 +1,197 @@
+//! The game between the agent and nature that every criterion comes down to.
+//!
+//! Its equation, for each state `s`, is
+//!
+//! ```text
+//! leak · V(s) = min over a of σ(c + discount · (V − V(s)))
+//! ```
+//!
+//! The right side is the state's *advantage*. With `leak = 1 − discount` this is the discounted Bellman
+//! equation. With a discount of 1 and a tiny leak, `leak · V` tends to the gain and `V` to the total cost,
+//! while every policy still has finite values.
+
+use std::ops::Range;
+
+use rmdp_core::sets::{Extent, SRectangular, Support};
+use rmdp_core::{DecisionRule, Model, UncertaintySet};
+
+use crate::criterion::Nature;
+use crate::problem::Problem;
+use crate::span::Span;
+use crate::workers::Workers;
+
+/// All values are costs, which the agent minimises.
+#[derive(Clone, Copy)]
+pub(crate) struct Game<'a> {
+    pub model: &'a Model,
+    pub set: &'a dyn UncertaintySet,
+    /// Where nature may move mass in the states at hand.
+    pub support: Support,
+    pub nature: Nature,
+    /// The agent's policy, if it is not free to choose.
+    pub rule: Option<&'a DecisionRule>,
+    pub discount: f64,
+    pub leak: f64,
+    /// Whether the model's costs count.
+    pub has_costs: bool,
+    /// What every step costs besides.
+    pub step_cost: f64,
+    /// Where durations count: a time `η` no longer than any of them. A pair of duration `τ` then acts with
+    /// probability `η/τ` and otherwise waits, so that the gain per step is `η` times that per unit of time.
+    pub time_step: Option<f64>,
+    pub restriction: Option<Restriction<'a>>,
+    /// How far each probability may lie from that of the row that it stands for.
+    pub row_error: f64,
+    pub workers: Workers<'a>,
+}
+
+/// Keeps play within classes of states.
+#[derive(Clone, Copy)]
+pub(crate) struct Restriction<'a> {
+    /// Each state's class. Nature avoids the outcomes in any other.
+    pub classes: &'a [u32],
+    /// Whether the agent may choose each pair.
+    pub pairs: &'a [bool],
+}
+
+impl<'a> Game<'a> {
+    /// The game of `problem` at `step`.
+    pub fn new(problem: &Problem<'a>, step: usize, discount: f64) -> Self {
+        Self {
+            model: problem.model,
+            set: problem.set,
+            support: problem.set.allowed_support(),
+            nature: problem.nature,
+            rule: problem.policy.and_then(|policy| policy.rule(step)),
+            discount,
+            leak: 1.0 - discount,
+            has_costs: true,
+            step_cost: 0.0,
+            time_step: None,
+            restriction: None,
+            row_error: 0.0,
+            workers: problem.workers,
+        }
+    }
+
+    pub fn state_count(&self) -> usize {
+        self.model.state_count()
+    }
+
+    /// The pairs of `state`, or none if another process has them.
+    #[inline(always)]
+    pub fn pairs(&self, state: usize) -> Range<usize> {
+        let pairs = self.model.pairs(state);
+        if self.workers.owns(state) { pairs } else { pairs.start..pairs.start }
+    }
+
+    #[inline(always)]
+    pub fn allows(&self, pair: usize) -> bool {
+        self.restriction.is_none_or(|restriction| restriction.pairs[pair])
+    }
+
+    /// The pairs of `state` that the agent may play.
+    pub fn playable(&self, state: usize) -> impl Iterator<Item = usize> + Clone {
+        let rule = self.rule.filter(|_| self.workers.owns(state));
+        let given =
+            rule.into_iter().flat_map(move |rule| rule.pairs(self.model, state)).map(|(pair, _)| pair);
+        let free = if self.rule.is_none() { self.pairs(state) } else { 0..0 };
+        given.chain(free.filter(|&pair| self.allows(pair)))
+    }
+
+    /// The states that `state` lists, with repeats, in the pairs that it may play and perhaps in others.
+    #[inline]
+    pub fn successors(&self, state: usize) -> &'a [u32] {
+        let mut pairs = self.pairs(state);
+        if let Some(rule) = self.rule.filter(|_| !pairs.is_empty()) {
+            let mut played = rule.pairs(self.model, state).map(|(pair, _)| pair);
+            pairs = played.next().map_or(0..0, |first| first..played.last().unwrap_or(first) + 1);
+        }
+        let parts = self.model.parts();
+        &parts.targets[parts.row_starts[pairs.start]..parts.row_starts[pairs.end]]
+    }
+
+    /// Whether nature must avoid going from `state` to `target`.
+    #[inline(always)]
+    pub fn blocks(&self, state: usize, target: usize) -> bool {
+        self.restriction.is_some_and(|Restriction { classes, .. }| classes[state] != classes[target])
+    }
+
+    #[inline(always)]
+    pub fn expected_cost(&self, pair: usize) -> f64 {
+        if self.has_costs { self.model.expected_cost(pair) } else { 0.0 }
+    }
+
+    /// The mean size of the costs of `pair`.
+    #[inline(always)]
+    pub fn cost_size(&self, pair: usize) -> f64 {
+        if self.has_costs { self.model.cost_size(pair).mean } else { 0.0 }
+    }
+
+    #[inline(always)]
+    pub fn transition_costs(&self, pair: usize) -> Option<&'a [f64]> {
+        self.model.transition_costs(pair).filter(|_| self.has_costs)
+    }
+
+    /// The next state and the cost of each outcome of `pair`.
+    #[inline(always)]
+    pub fn outcomes(&self, pair: usize) -> impl Iterator<Item = (usize, f64)> + Clone + use<'a> {
+        let (costs, expected) = (self.transition_costs(pair), self.expected_cost(pair));
+        let targets = self.model.targets(pair).iter().enumerate();
+        targets.map(move |(index, &target)| (target as usize, costs.map_or(expected, |costs| costs[index])))
+    }
+
+    /// The probability that `pair` acts in a step.
+    #[inline(always)]
+    pub fn rate(&self, pair: usize) -> f64 {
+        self.time_step.and_then(|step| Some(step / self.model.durations()?[pair])).unwrap_or(1.0)
+    }
+
+    /// The range of what a step can cost in `states`.
+    pub fn cost_range(&self, states: impl Iterator<Item = usize>) -> Span {
+        let mut span = Span::EMPTY;
+        for pair in states.flat_map(|state| self.playable(state)) {
+            let costs = self.transition_costs(pair).into_iter().flatten().copied();
+            span = costs
+                .chain([self.expected_cost(pair)])
+                .map(|cost| self.rate(pair) * cost)
+                .fold(span, Span::including);
+        }
+        let [low, high] = self.workers.max([-span.low, span.high]);
+        Span { low: -low, high }
+    }
+
+    /// The size of an answer of this `magnitude`. One of 0 is measured by the costs that its rounding
+    /// came from.
+    pub fn size_of(&self, magnitude: f64) -> f64 {
+        if magnitude > 0.0 {
+            return magnitude;
+        }
+        let largest =
+            Self { rule: None, ..*self }.cost_range(0..self.state_count()).including(0.0).magnitude();
+        if largest > 0.0 { largest } else { 1.0 }
+    }
+
+    pub fn is_nominal(&self) -> bool {
+        self.set.extent() == Extent::Nominal
+    }
+
+    /// Whether the agent and nature both choose, and on opposite sides.
+    pub fn has_two_players(&self) -> bool {
+        self.rule.is_none() && self.nature == Nature::Adverse && !self.is_nominal()
+    }
+
+    /// The set, if it is s-rectangular and that matters. Two players on one side settle on a single
+    /// action, which then has the whole radius.
+    pub fn shared_budget(&self) -> Option<&'a SRectangular> {
+        self.set.shared_budget().filter(|_| self.nature == Nature::Adverse || self.rule.is_some())
+    }
+
+    /// Turns `costs` into the model's own payoffs, with exactly 0 for terminal states.
+    pub fn report(&self, costs: &mut [f64]) {
+        for (state, cost) in costs.iter_mut().enumerate() {
+            *cost = if self.model.is_terminal(state) { 0.0 } else { self.model.objective().signed(*cost) };
+        }
+        self.workers.share(0..costs.len(), costs);
+    }
+}

@@ -1,0 +1,124 @@
+//! A row of probabilities and a cost for each of some states.
+
+use std::ops::Range;
+
+use crate::workers::Workers;
+
+/// Rows that are written in any order. A row may name a target more than once.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rows {
+    spans: Vec<Range<usize>>,
+    costs: Vec<f64>,
+    targets: Vec<u32>,
+    weights: Vec<f64>,
+    /// Where the row that is being written starts.
+    open: usize,
+}
+
+impl Rows {
+    /// Makes room for this many rows, and about this many entries. Growing by doubling would touch twice
+    /// the memory.
+    pub fn reset(&mut self, rows: usize, entries: usize) {
+        self.spans.resize(rows, 0..0);
+        self.costs.resize(rows, 0.0);
+        self.targets.clear();
+        self.weights.clear();
+        self.targets.reserve_exact(entries);
+        self.weights.reserve_exact(entries);
+        self.open = 0;
+    }
+
+    /// Adds `share` times some `weights` to the open row.
+    #[inline(always)]
+    pub fn add(&mut self, share: f64, targets: &[u32], weights: &[f64]) {
+        self.targets.extend_from_slice(targets);
+        self.weights.extend(weights.iter().map(|weight| share * weight));
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, target: u32, weight: f64) {
+        self.targets.push(target);
+        self.weights.push(weight);
+    }
+
+    /// Makes the open row that of `slot`, in place of any before it.
+    #[inline(always)]
+    pub fn close(&mut self, slot: usize, cost: f64) {
+        (self.spans[slot], self.costs[slot]) = (self.open..self.targets.len(), cost);
+        self.open = self.targets.len();
+    }
+
+    #[inline(always)]
+    pub fn row(&self, slot: usize) -> (&[u32], &[f64]) {
+        (&self.targets[self.spans[slot].clone()], &self.weights[self.spans[slot].clone()])
+    }
+
+    #[inline(always)]
+    pub fn cost(&self, slot: usize) -> f64 {
+        self.costs[slot]
+    }
+}
+
+/// Rows in parts, which are the units of work for threads.
+#[derive(Clone, Default)]
+pub(crate) struct Chain {
+    pub parts: Vec<Rows>,
+    /// Each part has two to the power of this many rows.
+    shift: u32,
+}
+
+impl Chain {
+    /// Prepares for this many rows, in parts of a length that is a power of two.
+    pub fn reset(&mut self, rows: usize, part_length: usize, entries_per_row: f64) {
+        self.shift = part_length.trailing_zeros();
+        self.parts.resize_with(rows.div_ceil(part_length), Rows::default);
+        for (index, part) in self.parts.iter_mut().enumerate() {
+            let rows = part_length.min(rows - index * part_length);
+            part.reset(rows, (rows as f64 * entries_per_row) as usize);
+        }
+    }
+
+    pub fn part_length(&self) -> usize {
+        1 << self.shift
+    }
+
+    #[inline(always)]
+    pub fn row(&self, index: usize) -> (&[u32], &[f64]) {
+        self.parts[index >> self.shift].row(index & (self.part_length() - 1))
+    }
+
+    #[inline(always)]
+    pub fn entries(&self, index: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
+        let (targets, weights) = self.row(index);
+        targets.iter().map(|&target| target as usize).zip(weights.iter().copied())
+    }
+
+    #[inline(always)]
+    pub fn cost(&self, index: usize) -> f64 {
+        self.parts[index >> self.shift].cost(index & (self.part_length() - 1))
+    }
+
+    pub fn set_cost(&mut self, index: usize, cost: f64) {
+        let slot = index & (self.part_length() - 1);
+        self.parts[index >> self.shift].costs[slot] = cost;
+    }
+
+    pub fn replace(&mut self, index: usize, (targets, weights): (&[u32], &[f64]), cost: f64) {
+        let slot = index & (self.part_length() - 1);
+        let part = &mut self.parts[index >> self.shift];
+        part.add(1.0, targets, weights);
+        part.close(slot, cost);
+    }
+
+    /// Fills in the rows of the other processes among `states`.
+    pub fn gather(&mut self, workers: Workers<'_>, states: &[u32]) {
+        let row = |index| std::iter::once((0, self.cost(index))).chain(self.entries(index));
+        let Some(rows) = workers.share_rows(states.iter().map(|&state| state as usize), row) else { return };
+        self.reset(rows.len(), self.part_length(), 0.0);
+        for (index, row) in rows.iter().enumerate() {
+            let (targets, weights): (Vec<_>, Vec<_>) =
+                row[1..].iter().map(|&(target, q)| (target as u32, q)).unzip();
+            self.replace(index, (&targets, &weights), row[0].1);
+        }
+    }
+}

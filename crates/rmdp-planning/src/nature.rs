@@ -1,0 +1,126 @@
+//! Nature's replies to some values, as a model with no uncertainty.
+
+use rmdp_core::Model;
+use rmdp_core::model::{Costs, Parts};
+use rmdp_core::sets::Distribution;
+
+use crate::bellman::{Bellman, Frame, Mode, Operator, Play};
+use crate::error::PlanError;
+use crate::game::Game;
+use crate::graph::Moves;
+use crate::linear::Rows;
+use crate::values::Values;
+
+/// A probability this small, per outcome of its row, may be what rounding left of none.
+const RESIDUE: f64 = 4.0 * f64::EPSILON;
+
+/// The model in which each pair has nature's reply to `values`, unless `overrule` writes another. A transition
+/// that nature adds pays the row's expected nominal cost. Under an s-rectangular set, actions that are not
+/// played get none of the budget.
+pub(crate) fn replies(
+    game: &Game<'_>,
+    bellman: &mut Bellman,
+    values: &Values,
+    member: usize,
+    overrule: &mut dyn FnMut(usize, usize, &mut Distribution),
+) -> Result<Model, PlanError> {
+    let (model, mut row) = (game.model, Rows::default());
+    let (mut row_starts, mut outcomes, mut reply) =
+        (vec![0], Vec::with_capacity(model.transition_count()), Distribution::default());
+    let free = &Game { restriction: None, ..*game };
+    let frames = [game, free].map(|game| Frame::new(game, values, member));
+    let [operator, unrestricted] = &[(game, &frames[0]), (free, &frames[1])]
+        .map(|(game, frame)| Operator::new(game, frame, Mode::Estimate(0.0)));
+    Moves::with(game, |moves| {
+        for state in 0..model.state_count() {
+            let mut played = Vec::new();
+            if operator.shared_budget.is_some() && !game.pairs(state).is_empty() {
+                bellman.back_up(operator, values, state, Play::Greedy, &mut row);
+                played.extend(bellman.work.moves().iter().map(|action| (action.pair, action.reply.clone())));
+                played.sort_unstable_by_key(|&(pair, _)| pair);
+            }
+            for pair in model.pairs(state) {
+                if let Ok(index) = played.binary_search_by_key(&pair, |&(pair, _)| pair) {
+                    std::mem::swap(&mut reply, &mut played[index].1);
+                } else if operator.is_nominal || operator.shared_budget.is_some() {
+                    reply.assign(model.probabilities(pair).iter().copied());
+                } else {
+                    bellman.work.scratch.warm_start = f64::NAN;
+                    let operator = if game.allows(pair) { operator } else { unrestricted };
+                    operator.pair(values, state, pair, &mut bellman.work, true);
+                    std::mem::swap(&mut reply, &mut bellman.work.reply);
+                }
+                settle_support(moves, values, state, pair, &mut reply);
+                overrule(state, pair, &mut reply);
+                let start = outcomes.len();
+                outcomes.extend(
+                    model
+                        .row(pair)
+                        .zip(&reply.listed)
+                        .map(|((target, _, cost), &q)| (target as u32, q, cost)),
+                );
+                outcomes
+                    .extend(reply.unlisted.iter().map(|&(target, q)| (target, q, model.expected_cost(pair))));
+                outcomes[start..].sort_by_key(|&(target, ..)| target);
+                let total: f64 = outcomes[start..].iter().map(|&(_, q, _)| q).sum();
+                outcomes[start..].iter_mut().for_each(|(_, q, _)| *q /= total);
+                row_starts.push(outcomes.len());
+            }
+        }
+    });
+
+    let (targets, probabilities) = outcomes.iter().map(|&(target, q, _)| (target, q)).unzip();
+    let costs = Costs::PerTransition(outcomes.iter().map(|&(.., cost)| cost).collect());
+    let whole = model.parts();
+    let (pair_starts, pair_actions, timing) =
+        (whole.pair_starts.clone(), whole.pair_actions.clone(), whole.timing.clone());
+    Ok(Parts {
+        pair_starts,
+        pair_actions,
+        row_starts,
+        targets,
+        probabilities,
+        costs,
+        timing,
+        ..model.select(&[])
+    }
+    .try_into()?)
+}
+
+/// Makes the zeros of `reply` those that the set allows: in the long run the least leak decides where a play
+/// ends up. What rounding left on an outcome that nature dislikes goes, and one that it cannot avoid stays.
+fn settle_support(
+    moves: &mut Moves<'_>,
+    values: &Values,
+    state: usize,
+    pair: usize,
+    reply: &mut Distribution,
+) {
+    let (game, tiny) = (moves.game, RESIDUE * reply.listed.len() as f64);
+    let nominal = game.model.probabilities(pair);
+    if reply.listed.iter().zip(nominal).all(|(&q, &p)| q > tiny || q == p)
+        && game.set.extent() != rmdp_core::sets::Extent::Unknown
+    {
+        return;
+    }
+    let outcomes = || {
+        game.outcomes(pair).map(|(next, cost)| {
+            (next, game.nature.sign() * (cost + values.point(next).minus(values.point(state))))
+        })
+    };
+    let mean: f64 = outcomes().zip(&reply.listed).map(|((_, z), q)| q * z).sum();
+    let unwanted = || {
+        outcomes()
+            .zip(&reply.listed)
+            .map(|((next, z), &q)| q == 0.0 || q <= tiny && (z < mean || game.blocks(state, next)))
+    };
+    if moves.avoid_outcomes(pair, unwanted(), &reply.unlisted) {
+        let unwanted: Vec<bool> = unwanted().collect();
+        reply.listed.iter_mut().zip(unwanted).filter(|(_, unwanted)| *unwanted).for_each(|(q, _)| *q = 0.0);
+    } else if !moves.avoid_outcomes(pair, reply.listed.iter().map(|&q| q == 0.0), &reply.unlisted) {
+        moves.avoid(pair, |next, _| game.blocks(state, next));
+        for (index, q) in reply.listed.iter_mut().enumerate() {
+            *q = if *q == 0.0 && moves.is_possible(pair, index) { f64::MIN_POSITIVE } else { *q };
+        }
+    }
+}
