@@ -2,7 +2,7 @@
 
 use rmdp_core::Model;
 use rmdp_core::model::{Costs, Parts};
-use rmdp_core::sets::Distribution;
+use rmdp_core::sets::{Distribution, Extent};
 
 use crate::bellman::{Bellman, Frame, Mode, Operator, Play};
 use crate::error::PlanError;
@@ -99,7 +99,7 @@ fn settle_support(
     let (game, tiny) = (moves.game, RESIDUE * reply.listed.len() as f64);
     let nominal = game.model.probabilities(pair);
     if reply.listed.iter().zip(nominal).all(|(&q, &p)| q > tiny || q == p)
-        && game.set.extent() != rmdp_core::sets::Extent::Unknown
+        && game.set.extent() != Extent::Unknown
     {
         return;
     }

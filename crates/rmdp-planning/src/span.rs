@@ -10,6 +10,8 @@ pub(crate) struct Span {
 impl Span {
     pub const EMPTY: Self = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
 
+    pub const ALL: Self = Self { low: f64::NEG_INFINITY, high: f64::INFINITY };
+
     #[inline]
     pub fn of(numbers: impl IntoIterator<Item = f64>) -> Self {
         numbers.into_iter().fold(Self::EMPTY, Self::including)

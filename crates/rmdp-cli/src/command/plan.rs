@@ -31,7 +31,7 @@ pub struct OutputArguments {
     /// Print one JSON object, with every state, in place of the summary
     #[arg(long)]
     json: bool,
-    /// Write the model that nature picks (with --discount or --average, and no --horizon)
+    /// Write the model that nature picks (not with --horizon)
     #[arg(long, value_name = "MODEL.csv", value_hint = ValueHint::FilePath)]
     pub worst_case: Option<PathBuf>,
     /// Draw the values and the policy; a lake is drawn as a map with arrows

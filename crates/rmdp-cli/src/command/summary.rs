@@ -91,19 +91,16 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome<'_>) -> io::Result<()> {
     };
     line("status", format!("{stop} after {iterations}, {:.3} s", seconds.solve))?;
     let bound = solution.error_bound.map(|bound| format!("at most {}", text::bound(bound)));
-    line("error", bound.unwrap_or_else(|| "not certified".into()))?;
-    if task.criterion == Criterion::Total
-        && solution.stop == Stop::Precision
-        && solution.error_bound.is_none()
-    {
-        line(
-            "note",
-            "if costs cancel on an endless cycle, there is no total; --average gives the bias".into(),
-        )?;
+    line("error", bound.unwrap_or_else(|| "unknown, as no finite bound was found".into()))?;
+    if task.criterion.is_stopping() && solution.stop == Stop::Precision {
+        let cancel =
+            if task.criterion == Criterion::Total { ", or its costs cancel on an endless cycle" } else { "" };
+        line("note", format!("this happens when a play lasts too many steps for double precision{cancel}"))?;
     }
     if solution.bias.is_some() {
         let (least, largest) = extremes(&solution.values);
-        let [low, high] = [least, largest].map(|gain| text::number(gain, gain, DIGITS));
+        let [low, high] =
+            [least, largest].map(|gain| text::number(gain, text::scale([least, largest]), DIGITS));
         let unit = if model.durations().is_some() { "unit of time" } else { "step" };
         let gains = match low == high {
             true => format!("{low} per {unit} in every state"),

@@ -17,7 +17,7 @@ const ACTION_TICKS: usize = 14;
 /// The values and the policy under `title`: a map for a lake, and otherwise charts by state.
 pub fn solution(title: &str, task: &Task, solution: &Solution) -> String {
     let bound = solution.error_bound.map(|bound| format!("error at most {}", text::bound(bound)));
-    let bound = bound.unwrap_or_else(|| "not certified".into());
+    let bound = bound.unwrap_or_else(|| "no bound found".into());
     let policy = match &solution.policy {
         Policy::Stationary(_) => "Policy",
         Policy::TimeDependent(_) => "Policy at the first step",
@@ -25,8 +25,11 @@ pub fn solution(title: &str, task: &Task, solution: &Solution) -> String {
     if let Some(Builtin::FrozenLake(map)) = &task.builtin
         && map.rows().max(map.columns()) <= lake::MAX_SIDE
     {
-        let grey =
-            if solution.values.iter().all(|value| value.is_finite()) { "" } else { ", grey if infinite" };
+        let grey = if solution.values.iter().all(|value| value.is_finite()) {
+            ""
+        } else {
+            ", grey if infinite or unknown"
+        };
         return lake::svg(
             title,
             &format!("{policy} as arrows, value as colour{grey} ({bound})"),
@@ -59,7 +62,10 @@ pub fn solution(title: &str, task: &Task, solution: &Solution) -> String {
     if let Some(bias) = &solution.bias {
         let bias = Series {
             mark: Mark::Dots,
-            ..Series::line("", states().map(|state| (state as f64, bias[state])))
+            ..Series::line(
+                "",
+                states().map(|state| (state as f64, bias[state])).filter(|(_, bias)| bias.is_finite()),
+            )
         };
         let (least, largest) = extremes(&solution.values);
         let [gain, other] = [least, largest].map(|gain| text::number(gain, gain, 6));

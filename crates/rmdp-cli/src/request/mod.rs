@@ -78,15 +78,11 @@ impl Request {
     /// Checks that nature's response under this criterion is a model.
     ///
     /// # Errors
-    /// Unless the criterion is discounted or average cost.
+    /// With a horizon.
     pub fn check_worst_case(&self) -> Result<(), Error> {
         require(
             self.criterion.horizon.is_none(),
             "--worst-case does not apply with --horizon, where nature's choice varies by step",
-        )?;
-        require(
-            !self.criterion.criterion()?.is_stopping(),
-            "--worst-case does not apply with --reach, --until or --total",
         )
     }
 

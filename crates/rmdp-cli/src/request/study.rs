@@ -51,11 +51,14 @@ impl CompareRequest {
         let mut solver = self.request.solver.solver(observer);
         let mut comparisons = vec![compare(&task.problem(None)?, &mut solver)?];
         for &radius in &self.radii[1..] {
-            if comparisons.last().is_some_and(|last| last.stop == Stop::Interrupted) {
+            let last = &comparisons[comparisons.len() - 1];
+            if last.stop == Stop::Interrupted {
                 break;
             }
             (task.set, task.set_description) = self.at(radius)?.build_set(&task.model, None)?;
-            comparisons.push(compare(&task.problem(None)?, &mut solver)?);
+            let next =
+                compare(&task.problem(None)?.starting_from(&last.nominal_policy.nominal)?, &mut solver)?;
+            comparisons.push(next);
         }
         Ok((task, comparisons))
     }

@@ -6,9 +6,6 @@ use crate::game::Game;
 use crate::span::Span;
 use crate::values::{Point, Values};
 
-/// A state that nature must avoid is put below the others by this many times their spread.
-const PENALTY: f64 = 1e3;
-
 /// Empty where nature keeps to a row's listed outcomes. Those are then measured from the state that is backed
 /// up, so that rounding follows local differences.
 #[derive(Default)]
@@ -36,7 +33,8 @@ impl Frame {
                 class().filter(|_| game.transition_costs(0).is_some()).flat_map(|state| game.playable(state));
             let costs = repriced.map(|pair| game.model.cost_size(pair).largest).fold(0.0, f64::max);
             let spread = Span::of(class().map(|state| outcomes[state])).magnitude() + costs;
-            let low = -PENALTY * spread.max(f64::MIN_POSITIVE.sqrt());
+            // Below every other outcome, so that nature does not jump there.
+            let low = -4.0 * spread.max(f64::MIN_POSITIVE.sqrt());
             all.clone().filter(|&state| game.blocks(member, state)).for_each(|state| outcomes[state] = low);
         }
         Self { origin: Some(origin), outcomes }

@@ -16,6 +16,9 @@ const PENALTIES: [f64; 5] = [1.0, 1e3, 1e6, 1e9, 1e12];
 /// An outcome that is this many steps' costs below the others is taken to have another gain.
 const FAR: f64 = 1e9;
 
+/// The size whose rounding covers a product that underflows.
+const UNDERFLOW: f64 = f64::MIN_POSITIVE;
+
 /// A computed value, and a bound on its error.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Estimate {
@@ -98,7 +101,7 @@ pub(super) struct Loaded {
 
 impl<'a> Operator<'a> {
     pub fn new(game: &'a Game<'a>, frame: &'a Frame, mode: Mode) -> Self {
-        Self::with(game, frame, mode, game.transition_costs(0).is_some())
+        Self::with(game, frame, mode, game.transition_costs(0).is_some() || game.restriction.is_some())
     }
 
     /// For values that go on changing. A row sees those of its own outcomes, and the frame's for any other state.
@@ -132,7 +135,11 @@ impl<'a> Operator<'a> {
             let gap = weight * values.point(target as usize).minus(own);
             (rise, size) = (rise + gap, size + gap.abs());
         }
-        let size = game.cost_size(pair) + game.discount * size;
+        let mut size = game.cost_size(pair) + game.discount * size;
+        if size < f64::MIN_POSITIVE && matches!(self.mode, Mode::Bound(_)) {
+            let moves = |(&target, &p): (&u32, &f64)| p > 0.0 && values.point(target as usize) != own;
+            size = if size > 0.0 || targets.iter().zip(weights).any(moves) { UNDERFLOW } else { 0.0 };
+        }
         let mut error = rounding(targets.len()) * size;
         if game.row_error > 0.0 && size > 0.0 {
             let outcomes = game.outcomes(pair).map(|(target, cost)| {
@@ -248,7 +255,7 @@ impl<'a> Operator<'a> {
             result = (
                 Worst { error: worst.error + left * lowest.abs(), ..worst },
                 size,
-                left <= f64::EPSILON * f64::EPSILON || self.origin.is_some(),
+                left <= f64::EPSILON * f64::EPSILON,
             );
             if result.2 {
                 break;
@@ -309,7 +316,8 @@ impl<'a> Operator<'a> {
         for (index, &target) in
             self.game.model.targets(pair).iter().enumerate().filter(|&(index, _)| avoided[index])
         {
-            outcomes[index] = self.everywhere.get(target as usize).copied().unwrap_or(low);
+            let unlisted = self.everywhere.get(target as usize).copied();
+            outcomes[index] = unlisted.map_or(low, |own| if penalty > 1.0 { own.min(low) } else { own });
         }
         Span::of(outcomes.iter().copied()).magnitude()
     }
@@ -336,7 +344,8 @@ impl<'a> Operator<'a> {
             listed.chain(reply.unlisted.iter().map(|&(target, q)| ((target as usize, expected), q)))
         {
             let term = term(target, cost);
-            sum = Estimate { value: sum.value + q * term.value, error: sum.error + q * term.error };
+            let size = if q > 0.0 && term.error > 0.0 { (q * term.error).max(UNDERFLOW) } else { 0.0 };
+            sum = Estimate { value: sum.value + q * term.value, error: sum.error + size };
         }
         if sum.error == 0.0 {
             return sum;

@@ -22,6 +22,7 @@ pub(crate) struct Backups {
     pub errors: Vec<f64>,
     /// The Markov chain that both players' choices leave, if it was asked for.
     pub chain: Chain,
+    pub is_frozen: bool,
     /// The largest mean size of the costs that a state pays.
     pub cost_size: f64,
     /// Whether the agent changed its action anywhere.
@@ -196,7 +197,7 @@ impl Bellman {
         }
         let [cost_size, switched, overflows] =
             game.workers.max(summaries.into_iter().fold([0.0; 3], largest));
-        (out.cost_size, out.switched) = (cost_size, switched > 0.0);
+        (out.cost_size, out.switched, out.is_frozen) = (cost_size, switched > 0.0, freezes);
         if overflows > 0.0 { Err(PlanError::Overflow) } else { Ok(()) }
     }
 }

@@ -196,11 +196,14 @@ impl Response {
             exits,
         };
         let (holds, exits) = (enclosure.run(components, monitor)?, enclosure.exits);
+        // Every gain is a mean of those of the end components.
+        let range =
+            if let Endless::Gain(_) = question.endless { Span::of(rests.iter().copied()) } else { Span::ALL };
         let value = |state: usize| {
             if components.ids[state] == NO_COMPONENT {
                 f64::NAN
             } else {
-                engine.values.point(state).rounded(side)
+                engine.values.point(state).rounded(side).max(range.low).min(range.high)
             }
         };
         Ok(holds.then(|| Self { values: (0..game.state_count()).map(value).collect(), ends, exits, choices }))
@@ -251,10 +254,7 @@ fn gains(
     let mut gains = Vec::with_capacity(ends.components.members.len());
     for (id, members) in (0..).zip(ends.components.members.iter()) {
         let game = if ends.jumping == Some(id) { Game { restriction, ..*game } } else { listed };
-        let mut bracket = GainBracket {
-            span: Span { low: f64::NEG_INFINITY, high: f64::INFINITY },
-            goal: tolerance * time_step / 4.0,
-        };
+        let mut bracket = GainBracket { span: Span::ALL, goal: tolerance * time_step / 4.0 };
         if let (&[state], true) = (members, game.workers.is_alone()) {
             let frame = Frame::new(&game, &engine.values, state as usize);
             let operator = Operator::new(&game, &frame, Mode::Estimate(0.0));

@@ -7,6 +7,7 @@ use rmdp_core::sets::Support;
 use rmdp_core::{DecisionRule, Stop, parameter};
 
 use super::{bias, limit};
+use crate::bellman::Strategy;
 use crate::certify::{Bounds, Bracket, Endless, Question};
 use crate::criterion::{Method, Offset};
 use crate::error::PlanError;
@@ -81,14 +82,14 @@ fn gains(
     method: Option<Method>,
     monitor: &mut Monitor<'_, '_>,
 ) -> Result<Solution, PlanError> {
-    let mut search = Search { engine, game, monitor, bracket: Bracket::default(), rule: None };
+    let mut search =
+        Search { engine, game, monitor, bracket: Bracket::default(), rule: None, is_closed: false };
     let stop = Halt::stop(search.run(method))?;
-    let Search { engine, monitor, bracket, rule, .. } = search;
-    let has_one_gain = rule.is_none();
+    let Search { engine, monitor, bracket, rule, is_closed, .. } = search;
     let rule = rule.unwrap_or_else(|| bracket.strategy.rule(game));
     engine.select_all();
     let bias = match stop {
-        Stop::Converged | Stop::Precision => bias::of(engine, game, &rule, &monitor.estimate, has_one_gain)?,
+        Stop::Converged | Stop::Precision => bias::of(engine, game, &rule, &monitor.estimate, is_closed)?,
         _ => bias::rough(engine, game, bracket.cost_size),
     };
     Ok(Solution { bias: Some(bias), ..monitor.solution(rule.into(), stop) })
@@ -101,6 +102,8 @@ struct Search<'a, 's, 'o> {
     bracket: Bracket,
     /// The policy of the monitor's result, if that is not the bracket's.
     rule: Option<DecisionRule>,
+    /// Whether the bracket has closed.
+    is_closed: bool,
 }
 
 impl Search<'_, '_, '_> {
@@ -108,9 +111,13 @@ impl Search<'_, '_, '_> {
         let game = self.game;
         let (mut components, mut bounds) = (None, None);
         for (attempt, (leak, effort, slack)) in ATTEMPTS.into_iter().enumerate() {
+            if let Some(Bounds { rule, .. }) = &bounds {
+                (self.engine.bellman.strategy, self.engine.is_warm) = (Strategy::like(game, rule), true);
+            }
             if self.propose(&Game { leak, ..*game }, method.filter(|_| attempt == 0), effort)?
                 == End::Certified
             {
+                self.is_closed = true;
                 self.monitor.finish();
                 return Ok(Stop::Converged);
             }

@@ -17,19 +17,19 @@ const ACCURACY: f64 = 1e-10;
 /// A bias of over this many steps' costs is too near what the least leak leaves to be told from it.
 const LONGEST: f64 = 1e100;
 
-/// The bias of `rule`, whose `gains` are in the model's own sign. If the model `has_one_gain`, the engine's
-/// values are the bias already, up to a constant for each recurrent class.
+/// The bias of `rule`, whose `gains` are in the model's own sign. If the last sweep `certified` one gain, the
+/// engine's values are the bias already, up to a constant for each recurrent class.
 pub(super) fn of(
     engine: &mut Engine,
     game: &Game<'_>,
     rule: &DecisionRule,
     gains: &[f64],
-    has_one_gain: bool,
+    certified: bool,
 ) -> Result<Vec<f64>, PlanError> {
-    if has_one_gain && !engine.evaluator.is_slow {
+    if certified && !engine.evaluator.is_slow {
         return Ok(read(engine, game, |_| true));
     }
-    if !has_one_gain {
+    if !(certified && engine.backups.is_frozen) {
         engine.bellman.adapt(game);
         engine.sweep(&Game { rule: Some(rule), ..*game }, Play::Held, 0.0, true)?;
     }
@@ -38,7 +38,7 @@ pub(super) fn of(
     chain.gather(game.workers, &domain.states);
     let positive = |state| chain.entries(state).filter(|&(_, q)| q > 0.0).map(|(next, _)| next as u32);
     let classes = Components::closed(&(0..domain.len()).map(positive).collect::<Adjacency>());
-    if has_one_gain && classes.len() == 1 {
+    if certified && classes.len() == 1 {
         return Ok(read(engine, game, |_| true));
     }
 

@@ -4,6 +4,7 @@ use rmdp_core::Model;
 use rmdp_core::sets::Support;
 
 use super::average;
+use crate::bellman::Strategy;
 use crate::criterion::{Criterion, Offset};
 use crate::error::PlanError;
 use crate::game::Game;
@@ -27,8 +28,6 @@ pub(crate) struct Qualitative {
     /// The search behind the values, and whether nature helped in it.
     pub attractor: Option<(Attractor, bool)>,
 }
-
-const UNBOUNDED: Span = Span { low: f64::NEG_INFINITY, high: f64::INFINITY };
 
 /// For each state of `model`, whether it is among `states`.
 pub(crate) fn mask(model: &Model, states: &[usize]) -> Vec<bool> {
@@ -91,13 +90,8 @@ impl Qualitative {
         let attractor = attract(&target, &[], -sign, endless == 0.0 && costs.low <= 0.0 && costs.high >= 0.0);
         let value = |state: usize| match attractor.0.ranks[state] {
             UNRANKED => sign * f64::INFINITY,
-            _ => {
-                if target[state] {
-                    0.0
-                } else {
-                    f64::NAN
-                }
-            }
+            _ if target[state] => 0.0,
+            _ => f64::NAN,
         };
         let (values, choices) = (states.map(value).collect(), attractor.0.choices.clone());
         Ok(Self { values, choices, endless, sign, range, attractor: Some(attractor) })
@@ -116,13 +110,13 @@ impl Qualitative {
             () if gain.abs() > bound => game.model.objective().signed(gain) * f64::INFINITY,
             () => f64::NAN,
         };
-        let choices = crate::bellman::Strategy::like(&game, &solution.policy.rules()[0]).choices;
+        let choices = Strategy::like(&game, &solution.policy.rules()[0]).choices;
         Ok(Self {
             values: solution.values.iter().enumerate().map(value).collect(),
             choices,
             endless: 0.0,
             sign: 0.0,
-            range: UNBOUNDED,
+            range: Span::ALL,
             attractor: None,
         })
     }

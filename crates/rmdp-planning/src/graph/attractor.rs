@@ -63,6 +63,8 @@ impl Attractor {
 struct Extremes {
     lowest_rank: u64,
     highest_rank: u64,
+    /// The number of states that have it.
+    highest_count: usize,
     some_lost: bool,
 }
 
@@ -179,9 +181,11 @@ impl Search<'_, '_> {
     fn measure_extremes(&mut self) {
         if self.moves.game.support == Support::Full {
             let ranks = || self.found.ranks.iter().copied();
+            let highest_rank = ranks().max().unwrap_or(UNRANKED);
             self.extremes = Extremes {
                 lowest_rank: ranks().min().unwrap_or(UNRANKED),
-                highest_rank: ranks().max().unwrap_or(UNRANKED),
+                highest_rank,
+                highest_count: ranks().filter(|&rank| rank == highest_rank).count(),
                 some_lost: self.found.rounds.iter().any(|&round| round > 0),
             };
         }
@@ -254,8 +258,11 @@ impl Search<'_, '_> {
         let safe =
             !(jumps(support) && extremes.some_lost || moves.possible(pair).any(|(next, _)| rounds[next] > 0));
         let support = moves.avoid(pair, |next, _| ranks[next] < rank);
-        let jump_is_busy =
-            jumps(support) && (moves.game.expected_cost(pair) != 0.0 || extremes.highest_rank > rank);
+        let listed = moves.game.model.targets(pair).chunk_by(|a, b| a == b);
+        let has_unlisted_peer =
+            || listed.filter(|group| ranks[group[0] as usize] == rank).count() < extremes.highest_count;
+        let jump_is_busy = jumps(support)
+            && (extremes.highest_rank > rank || moves.game.expected_cost(pair) != 0.0 && has_unlisted_peer());
         let idles = goal.idling
             && safe
             && (support.is_none()

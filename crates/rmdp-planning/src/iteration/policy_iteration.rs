@@ -129,7 +129,9 @@ impl Iteration<'_, '_, '_> {
             {
                 return Ok(End::Settled);
             }
-            if self.effort == Effort::Brief && self.has_had_its_turn(round, width / last) {
+            if self.effort == Effort::Brief
+                && (width <= residual.error || self.has_had_its_turn(round, width / last))
+            {
                 return Ok(End::Paused);
             }
 
@@ -203,7 +205,9 @@ impl Iteration<'_, '_, '_> {
             let rounding =
                 self.engine.rounding(self.game, domain.states[node] as usize, backups.errors[node]);
             let size = residuals[node].abs();
-            size > 0.5 * width && size.min(width) > self.goal.max(tuning::NEAR_ROUNDING * rounding)
+            // Evaluation carries the rounding of one state to the others.
+            size > 0.5 * width
+                && size.min(width) > self.goal.max(tuning::NEAR_ROUNDING * rounding).max(residual.error)
         };
         residual.worst.map(|node| Some(node).filter(stands_out)).into_iter().flatten()
     }

@@ -23,7 +23,7 @@ fn nominal_gains_are_the_least_over_all_policies() {
         for method in [Method::RelativeValueIteration, Method::ValueIteration, Method::PolicyIteration] {
             let solution = Solver::new().method(method).solve(&problem(&model, &Nominal)).unwrap();
             assert!(solution.converged());
-            assert!(distance(&solution.values, &least) <= solution.error_bound.unwrap_or(1e-7) + 1e-13);
+            assert!(distance(&solution.values, &least) <= solution.error_bound.unwrap() + 1e-13);
         }
     }
 }
@@ -89,7 +89,7 @@ fn the_limit_method_reaches_its_tolerance_with_an_optimal_policy() {
         let (limit, truth) =
             (Solver::new().method(Method::Limit).solve(&problem).unwrap(), converge(&problem));
         assert!(limit.converged());
-        assert!(distance(&limit.values, &truth.values) <= limit.error_bound.unwrap_or(1e-3) + 1e-7);
+        assert!(distance(&limit.values, &truth.values) <= limit.error_bound.unwrap() + 1e-7);
         assert!(
             distance(&converge(&problem.with_policy(&limit.policy).unwrap()).values, &truth.values) < 2e-3
         );

@@ -82,7 +82,7 @@ fn ranks_agree_with_each_other_and_with_one_process() {
             assert!(together.iter().all(|solution| *solution == together[0] && solution.stop == alone.stop));
             let attained = Solver::new().solve(&problem.with_policy(&together[0].policy).unwrap()).unwrap();
             for other in [alone, attained] {
-                let slack = other.error_bound.unwrap_or(1e-7) + together[0].error_bound.unwrap_or(1e-7);
+                let slack = other.error_bound.unwrap() + together[0].error_bound.unwrap();
                 assert!(distance(&together[0].values, &other.values) <= slack);
             }
         }

@@ -47,12 +47,16 @@ fn a_tiny_radius_opens_a_leak_that_decides_the_long_run() {
 }
 
 #[test]
-fn a_way_out_that_is_too_rare_to_show_is_not_called_overflow() {
+fn a_way_out_that_is_too_rare_to_show_gives_no_false_value() {
     let rows = [(0, 0, 1, 1.0, 1.0), (1, 0, 0, 1.0, 1.0), (0, 1, 1, 1.0, 2.0), (0, 1, 2, 0.0, 2.0)];
     let model = model(3, rows);
     let set = Interval::new(&model, vec![1.0, 0.5, 1e-20, 1.0], vec![1.0, 1.0, 0.5, 1.0]).unwrap();
     let problem = Problem::new(&model, &set, Criterion::Until { target: vec![2] }).unwrap();
-    assert_eq!(Solver::new().solve(&problem).unwrap().stop, Stop::Precision);
+    let solution = Solver::new().solve(&problem).unwrap();
+    match solution.error_bound {
+        Some(bound) => assert!((solution.values[0] - 3e20).abs() <= bound + 1e5, "{solution:?}"),
+        None => assert!(solution.values[0].is_nan() && solution.stop == Stop::Precision, "{solution:?}"),
+    }
 }
 
 #[test]

@@ -97,7 +97,6 @@ fn policies_attain_their_values_under_every_criterion() {
 
 #[test]
 fn average_cost_is_attained_and_is_the_limit_of_discounted_values() {
-    let (mut solved, mut posed) = (0, 0);
     for model in (0..200).map(random_model) {
         for (set, _) in sets(0.15) {
             let average = Problem::new(&model, &set, Criterion::AVERAGE).unwrap();
@@ -107,19 +106,12 @@ fn average_cost_is_attained_and_is_the_limit_of_discounted_values() {
             let discounted = Solver::new().tolerance(100.0).max_iterations(2000).solve(&near_one).unwrap();
             let scaled: Vec<f64> = discounted.values.iter().map(|value| value * 1e-7).collect();
             let slack = 1e-7 * discounted.error_bound.unwrap() + 1e-3;
-            assert!(distance(&scaled, &solution.values) <= solution.error_bound.unwrap_or(0.0) + slack);
-            if solution.converged() {
-                let attained = Solver::new().solve(&average.with_policy(&solution.policy).unwrap()).unwrap();
-                assert!(
-                    distance(&attained.values, &solution.values) < 1e-6,
-                    "{set:?}: {solution:?}, {attained:?}"
-                );
-            }
-            (solved, posed) = (solved + usize::from(solution.converged()), posed + 1);
+            assert!(distance(&scaled, &solution.values) <= solution.error_bound.unwrap() + slack);
+            let attained = Solver::new().solve(&average.with_policy(&solution.policy).unwrap()).unwrap();
+            assert!(solution.converged() && attained.converged(), "{set:?}: {solution:?}, {attained:?}");
+            assert_covers(&solution, &attained.values, attained.error_bound.unwrap());
         }
     }
-    // A multichain game with simultaneous moves need not have an optimal stationary policy.
-    assert!(solved * 100 >= posed * 95, "{solved} of {posed}");
 }
 
 #[test]

@@ -151,9 +151,18 @@ fn robust_values_are_the_limit_of_long_horizons_and_their_policies_attain_them()
                         .solve(&problem.with_policy(&solution.policy).unwrap())
                         .unwrap();
                     let bounds = solution.error_bound.zip(attained.error_bound).map_or(0.0, |(a, b)| a + b);
-                    // Rounding in a play of a million steps can use up the tolerance.
-                    let is_long = solution.values.iter().any(|value| value.is_finite() && *value > 1e6);
-                    assert!(is_long || (solution.converged() && attained.converged()), "{case}");
+                    let size =
+                        solution.values.iter().filter(|v| v.is_finite()).fold(1.0, |a, b| b.abs().max(a));
+                    // Here the radius all but removes the way out, so its last digit moves the value's eighth.
+                    let is_ill_conditioned = (seed, index) == (4, 5) && size > 1e6 && bounds < 1e-7 * size;
+                    assert!(solution.converged() && attained.converged() || is_ill_conditioned, "{case}");
+                    let worst = worst_case_model(&pose(criterion.clone()), &solution).unwrap();
+                    let exported = Problem::new(&worst, &Nominal, criterion.clone()).unwrap();
+                    let exported = converge(&exported.with_policy(&solution.policy).unwrap());
+                    assert!(
+                        distance(&exported.values, &solution.values) <= 1e-7 * size,
+                        "{case}: {exported:?} against {solution:?}"
+                    );
                     assert!(distance(&solution.values, &attained.values) <= bounds, "{case}");
 
                     // With payoffs of one sign, a horizon's values rise to the least fixed point.

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::iter::once;
 
 use rayon::prelude::*;
-use rmdp_core::{DecisionRule, Model, Policy};
+use rmdp_core::{DecisionRule, Policy};
 use rmdp_planning::*;
 
 use self::case::Case;
@@ -22,9 +22,7 @@ enum Outcome {
     CutShort,
     /// Short of the tolerance, with a true bound.
     Wide,
-    /// Converged to the right gains, for which there is no bound.
-    Uncertified,
-    /// Stopped on purpose, before there was a bound.
+    /// Stopped on purpose, before a total had a finite bound.
     CutShortOfABound,
     /// Short of the tolerance, with no bound.
     Unknown,
@@ -57,14 +55,6 @@ fn covers(
     Ok(())
 }
 
-/// The size of the values, and of the costs that the policy pays. A penalty it avoids excuses nothing.
-fn scale_of(solution: &Solution, model: &Model) -> f64 {
-    let rule = &solution.policy.rules()[0];
-    let used = (0..model.state_count()).flat_map(|state| rule.pairs(model, state));
-    let costs = used.map(|(pair, _)| model.cost_size(pair).largest);
-    costs.chain(solution.values.iter().map(|value| value.abs()).filter(|v| v.is_finite())).fold(0.0, f64::max)
-}
-
 /// How a solve ended. Its bound must cover the worst case of its policy and, if given, the `optimum`.
 fn judge(
     case: &Case,
@@ -84,12 +74,18 @@ fn judge(
         (Some(bound), Stop::Converged) => (Outcome::Converged, bound),
         (Some(bound), Stop::IterationLimit) if solution.iterations < 1000 => (Outcome::CutShort, bound),
         (Some(bound), _) => (Outcome::Wide, bound),
-        (None, Stop::Converged) => (Outcome::Uncertified, 1e-7 * scale_of(&solution, model)),
+        (None, stop)
+            if stop == Stop::Converged
+                || !matches!(case.criterion, Criterion::Until { .. } | Criterion::Total) =>
+        {
+            return Err(format!("no bound in {solution:?}"));
+        }
         (None, Stop::IterationLimit) if solution.iterations < 1000 => return Ok(Outcome::CutShortOfABound),
         (None, _) => return Ok(Outcome::Unknown),
     };
     let is_sure = solution.policy.rules().iter().all(|rule| rule.is_deterministic());
     let attained = is_sure.then(|| truths(oracles, Some(&solution.policy)));
+
     for (what, truths) in [("at the optimum", optimum), ("under the policy", attained.as_deref())] {
         let checked = truths.map_or(Ok(()), |truths| covers(&solution, bound, oracles, truths));
         checked.map_err(|fault| format!("{what}, {fault}, against {solution:?}"))?;
@@ -129,7 +125,15 @@ fn check_many(extreme: bool, default_count: usize) -> BTreeMap<Outcome, usize> {
     {
         let results = (start..start + BATCH).into_par_iter().map(|seed| {
             let case = Case::new(seed, extreme);
-            check(&case).map_err(|fault| format!("seed {seed}: {}\n  {fault}", case.describe()))
+            check(&case)
+                .inspect(|o| {
+                    if o.iter().any(|o| matches!(o, Outcome::Wide | Outcome::Unknown))
+                        && std::env::var("SHOW").is_ok()
+                    {
+                        println!("WIDE {seed} {extreme} {o:?} {}", case.describe().lines().next().unwrap())
+                    }
+                })
+                .map_err(|fault| format!("seed {seed}: {}\n  {fault}", case.describe()))
         });
         for result in results.collect::<Vec<_>>() {
             match result {
@@ -149,7 +153,7 @@ fn check_many(extreme: bool, default_count: usize) -> BTreeMap<Outcome, usize> {
 #[test]
 fn ordinary_models_converge_and_every_bound_covers_the_exact_value() {
     let counts = check_many(false, 2500);
-    let ordinary = [Outcome::Converged, Outcome::CutShort, Outcome::Uncertified, Outcome::CutShortOfABound];
+    let ordinary = [Outcome::Converged, Outcome::CutShort, Outcome::CutShortOfABound];
     assert!(counts.keys().all(|outcome| ordinary.contains(outcome)), "{counts:?}");
 }
 
