@@ -3,6 +3,8 @@
 //! `RMDP_ONLY` chooses the family, size, criterion and set, as in `RMDP_ONLY="river * average kl|tv"`.
 
 pub mod families;
+#[cfg(test)]
+mod tests;
 
 use std::ops::ControlFlow;
 use std::time::Instant;
@@ -18,7 +20,7 @@ use crate::harness::{DISCOUNTED, at_most, race, sized, table};
 const RADIUS: f64 = 0.05;
 /// A cell that takes less than this is timed again, and too little to compare growth by.
 const BRIEF: f64 = 0.1;
-const MOST_SECONDS: f64 = 60.0;
+const MOST_SECONDS: f64 = 120.0;
 
 type Set = Box<dyn UncertaintySet>;
 

@@ -132,9 +132,8 @@ pub enum Offset {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Method {
-    /// Freeze both players' choices, and solve the Markov chain that they leave. If that stops
-    /// shrinking the error bound, let nature finish its reply before each change of policy, which
-    /// cannot cycle. The default without a horizon, and the only method for reachability with no
+    /// Freeze both players' choices, and solve the Markov chain that they leave. If that goes in circles,
+    /// damp the steps, and at last let nature finish its reply before each change of policy. The default without a horizon, and the only method for reachability with no
     /// horizon and for total cost.
     PolicyIteration,
     /// `V ← TV`. The only method for a finite horizon. Under average cost it is plain relative

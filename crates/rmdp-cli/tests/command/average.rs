@@ -57,3 +57,16 @@ fn a_trace_has_a_row_for_each_iteration_and_ends_at_the_result() {
         assert_eq!(last, json!([result["iterations"], least, largest, result["error_bound"]]));
     }
 }
+
+#[test]
+fn slow_and_forking_models_have_certified_gains() {
+    let folder = Folder::with_model(COSTS, "0,pay,1,1,100 0,free,2,1,0 1,stay,1,1,1 2,stay,2,1,3");
+    for (model, truth) in [
+        ("model.csv", vec![1.0, 1.0, 3.0]),
+        (concat!(env!("CARGO_MANIFEST_DIR"), "/tests/inputs/slow-pair.csv"), vec![0.25; 2]),
+        ("grid:60x60 --set tv:0.1", vec![0.0; 3600]),
+    ] {
+        let result = folder.json(&format!("solve {model} --average"));
+        assert!(error(&result, &truth) < 1e-8 && result["error_bound"].as_f64().unwrap() < 1e-8, "{model}");
+    }
+}

@@ -133,10 +133,37 @@ fn options_that_do_not_fit_a_stopping_criterion_are_named() {
         ("--until goal --avoid hole", "--avoid"),
         ("--until goal --total", "one criterion"),
         ("--total --horizon 3", "--horizon"),
-        ("--total --worst-case worst.csv", "--worst-case"),
         ("--total --method vi", "policy-iteration"),
         ("--total --set tv:0.1 --rectangular s", "--rectangular"),
     ] {
         Folder::new().fails(2, &format!("solve frozenlake {options}"), &[cause]);
     }
+}
+
+#[test]
+fn natures_model_gives_the_policy_its_worst_case() {
+    let rows = "0,wait,0,0.9,1 0,wait,goal,0.1,1 0,dash,goal,0.7,2 0,dash,trap,0.3,2 trap,stay,trap,1,1";
+    let folder = Folder::with_model(COSTS, rows);
+    for (criterion, radius, truth) in [
+        ("--reach goal --maximize", 0.1, 0.6),
+        ("--reach goal --maximize", 0.05, 1.0),
+        ("--until goal", 0.05, 20.0),
+        ("--total", 0.05, 20.0),
+    ] {
+        let outputs = "--out policy.csv --worst-case worst.csv";
+        assert_encloses(
+            &folder.json(&format!("solve model.csv {criterion} --set tv:{radius} {outputs}")),
+            truth,
+        );
+        let exported = folder.json(&format!("evaluate worst.csv {criterion} --policy policy.csv"));
+        assert!((number(&exported["value"][0]) - truth).abs() < 1e-8, "{criterion}: {exported}");
+    }
+}
+
+#[test]
+fn a_total_that_was_cut_short_has_no_value() {
+    let folder = Folder::with_model(COSTS, "0,a,1,0.5,1 0,a,end,0.5,1 1,a,0,1,1");
+    let output = folder.exits(3, "solve model.csv --total --max-iterations 1 --json");
+    let result: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!((&result["value"], &result["error_bound"]), (&json!([null, null, 0.0]), &Value::Null));
 }

@@ -1,5 +1,6 @@
 //! Tests of the models, policies and uncertainty sets.
 
+mod avoid;
 mod case;
 mod conic;
 mod laws;

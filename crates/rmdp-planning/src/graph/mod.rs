@@ -6,6 +6,8 @@ mod attractor;
 mod components;
 mod end_components;
 mod moves;
+#[cfg(test)]
+mod tests;
 mod worklist;
 
 pub(crate) use attractor::{Attractor, Goal, UNRANKED};

@@ -45,11 +45,13 @@ pub(super) fn sweep(
         }
         let backup = engine.bellman.back_up(operator, &engine.values, state, play, &mut row);
         engine.backups.chain.replace(node, row.row(0), row.cost(0));
-        let mut masses = [0.0; 2];
+        // The backup's own value is stale where nature jumps to a state that has changed.
+        let (mut masses, mut rise) = ([0.0; 2], 0.0);
         for (next, q) in engine.backups.chain.entries(node).filter(|&(next, _)| next != state) {
             masses[usize::from(engine.domain.node(next).is_none_or(|next| done[next]))] += q;
+            rise += q * engine.values.point(next).minus(engine.values.point(state));
         }
-        let d = backup.advantage
+        let d = row.cost(0) + game.discount * rise
             - game.leak * engine.values.get(state)
             - engine.evaluator.withheld.get(node).unwrap_or(&0.0);
         if d.abs() <= negligible + engine.rounding(game, state, backup.error) {

@@ -21,6 +21,9 @@ const FILL_PER_ENTRY: f64 = 0.25;
 /// The factors of an earlier system serve for as long as each use leaves this share of the residual.
 const STALE_CONTRACTION: f64 = 0.25;
 
+/// A pattern that has grown to this many times the work of its first system is dropped.
+const BLOAT: f64 = 8.0;
+
 #[derive(Default)]
 enum Method {
     #[default]
@@ -141,8 +144,12 @@ impl LinearSolver {
                     return;
                 }
             }
-            // The pattern only grows, so that it soon covers every policy's chain.
-            (self.ordering, self.factors) = (Some(Ordering::new(&self.system, self.ordering.as_ref())), None);
+            // The pattern grows, so that it soon covers every policy's chain, unless they differ too much.
+            let joint = Ordering::new(&self.system, self.ordering.as_ref());
+            let is_bloated = joint.multiplications > BLOAT * joint.first_multiplications
+                && elimination_passes(&joint, &self.system) > ORDERING_PASSES;
+            (self.ordering, self.factors) =
+                (Some(if is_bloated { Ordering::new(&self.system, None) } else { joint }), None);
         }
     }
 

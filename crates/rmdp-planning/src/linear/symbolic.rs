@@ -34,6 +34,8 @@ pub(super) struct Ordering {
     /// The entries of one triangular factor.
     pub fill: f64,
     pub multiplications: f64,
+    /// Those of the first system, before others joined the pattern.
+    pub first_multiplications: f64,
 }
 
 impl Ordering {
@@ -63,7 +65,9 @@ impl Ordering {
             amd::order(states, &starts, &entries, &amd::Control::default()).expect("the pattern is valid");
         let [order, places] =
             [order, places].map(|list| list.into_iter().map(|index| index as u32).collect());
-        Self { pattern, order, places, fill: info.lnz as f64, multiplications: info.n_mult_subs_lu as f64 }
+        let (fill, multiplications) = (info.lnz as f64, info.n_mult_subs_lu as f64);
+        let first_multiplications = earlier.map_or(multiplications, |earlier| earlier.first_multiplications);
+        Self { pattern, order, places, fill, multiplications, first_multiplications }
     }
 
     /// The fronts, each after all that pass their remainders on to it.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::backward::{Actions, NO_ACTION};
 use super::setting::start_distribution;
 use super::weights::{Split, Weights};
-use super::{Error, Problem, Setting};
+use super::{Error, Setting};
 
 /// A policy `πₜ(s,w)`, where `w` is the product of `μ(aᵢ|sᵢ)` over the actions taken so far.
 ///
@@ -53,16 +53,10 @@ impl Tracker<'_> {
 }
 
 impl BeliefPolicy {
-    pub(super) fn new(problem: &Problem<'_>, choices: Actions) -> Self {
-        let Setting { model, reference, .. } = problem.setting;
+    pub(super) fn new(setting: &Setting<'_>, weights: &Weights, choices: Actions) -> Self {
+        let Setting { model, reference, .. } = setting;
         let (states, actions) = (model.states().clone(), model.actions().clone());
-        Self(Tables {
-            states,
-            actions,
-            reference: reference.clone(),
-            weights: problem.weights.clone(),
-            choices,
-        })
+        Self(Tables { states, actions, reference: reference.clone(), weights: weights.clone(), choices })
     }
 
     /// The names of the states that the policy's indices refer to.

@@ -125,15 +125,7 @@ fn check_many(extreme: bool, default_count: usize) -> BTreeMap<Outcome, usize> {
     {
         let results = (start..start + BATCH).into_par_iter().map(|seed| {
             let case = Case::new(seed, extreme);
-            check(&case)
-                .inspect(|o| {
-                    if o.iter().any(|o| matches!(o, Outcome::Wide | Outcome::Unknown))
-                        && std::env::var("SHOW").is_ok()
-                    {
-                        println!("WIDE {seed} {extreme} {o:?} {}", case.describe().lines().next().unwrap())
-                    }
-                })
-                .map_err(|fault| format!("seed {seed}: {}\n  {fault}", case.describe()))
+            check(&case).map_err(|fault| format!("seed {seed}: {}\n  {fault}", case.describe()))
         });
         for result in results.collect::<Vec<_>>() {
             match result {
@@ -162,7 +154,7 @@ fn extreme_models_end_in_a_true_bound_or_an_honest_refusal() {
     let counts = check_many(true, 1500);
     let short = |outcome| counts.get(&outcome).copied().unwrap_or(0);
     assert!(
-        10 * (short(Outcome::Wide) + short(Outcome::Unknown)) < counts[&Outcome::Converged],
+        50 * (short(Outcome::Wide) + short(Outcome::Unknown)) < counts[&Outcome::Converged],
         "{counts:?}"
     );
 }
