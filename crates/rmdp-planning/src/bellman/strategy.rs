@@ -46,6 +46,20 @@ impl Strategy {
         Self::pure(game, (0..game.state_count()).map(choice).collect())
     }
 
+    /// The part for `states`, end to end.
+    pub fn of(&self, game: &Game<'_>, states: &[u32]) -> Self {
+        let weights = |&state: &u32| self.weights.get(game.model.pairs(state as usize)).unwrap_or_default();
+        let choices = states.iter().map(|&state| self.choices[state as usize]).collect();
+        Self { choices, weights: states.iter().flat_map(weights).copied().collect() }
+    }
+
+    /// Puts back the `part` that [`of`](Self::of) gave.
+    pub fn copy_for(&mut self, game: &Game<'_>, states: &[u32], part: &Self) {
+        states.iter().zip(&part.choices).for_each(|(&state, &choice)| self.choices[state as usize] = choice);
+        let pairs = states.iter().flat_map(|&state| game.model.pairs(state as usize));
+        pairs.zip(&part.weights).for_each(|(pair, &weight)| self.weights[pair] = weight);
+    }
+
     /// The policy that plays these choices, or the game's own.
     pub fn rule(&self, game: &Game<'_>) -> DecisionRule {
         let (model, states) = (game.model, 0..game.state_count());

@@ -38,6 +38,7 @@ pub(crate) struct Question<'a> {
     /// The error that is wanted of the result, and the share of it that goes to slack.
     pub tolerance: f64,
     pub slack: f64,
+    pub effort: Effort,
 }
 
 /// The best bounds so far on each state's cost. They cover the optimum, and the worst case of `rule`.
@@ -177,7 +178,7 @@ impl Response {
         let (rests, total) = match question.endless {
             Endless::Total(rest) => (vec![rest; ends.components.members.len()], *game),
             Endless::Gain(leak) => {
-                let gains = gains(engine, &Game { leak, ..*game }, &ends, side, question.tolerance, monitor)?;
+                let gains = gains(engine, &Game { leak, ..*game }, &ends, side, question, monitor)?;
                 let least = gains.iter().copied().reduce(|a, b| if side * a < side * b { a } else { b });
                 engine.values = vec![least.unwrap_or(0.0); game.state_count()].into();
                 (gains, Game { has_costs: false, time_step: None, ..*game })
@@ -244,7 +245,7 @@ fn gains(
     game: &Game<'_>,
     ends: &EndComponents,
     side: f64,
-    tolerance: f64,
+    &Question { tolerance, effort, .. }: &Question<'_>,
     monitor: &mut Monitor<'_, '_>,
 ) -> Result<Vec<f64>, Halt> {
     let (time_step, mut row) = (game.time_step.unwrap_or(1.0), Rows::default());
@@ -264,7 +265,7 @@ fn gains(
                 Span { low: backup.advantage - backup.error, high: backup.advantage + backup.error };
         } else {
             engine.select(members);
-            policy_iteration(engine, &game, &mut bracket, monitor, Effort::Full, &mut || false)?;
+            policy_iteration(engine, &game, &mut bracket, monitor, effort, &mut || false)?;
         }
         // No gain lies outside the range of the costs, which a terminal state has none of.
         let costs = Game { time_step: None, ..game }.cost_range(members.iter().map(|&state| state as usize));

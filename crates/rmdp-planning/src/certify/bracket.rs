@@ -17,6 +17,9 @@ use crate::iteration::{Certificate, Engine, Residual};
 use crate::monitor::Monitor;
 use crate::span::{Span, magnitude};
 
+/// A bracket within this many times the rounding of its sweep cannot be expected to narrow.
+const TIGHT: f64 = 8.0;
+
 /// Keeps the narrowest bracket of a run as the monitor's result.
 #[derive(Default)]
 pub(crate) struct Bracket {
@@ -53,6 +56,8 @@ impl Certificate for Bracket {
         let bound = scale * span.half_width()
             + if is_average { 0.0 } else { residual.error }
             + 4.0 * f64::EPSILON * (own + scale * span.magnitude());
+        // A cost that is paid once is no measure of a gain, unless only rounding holds the bracket open.
+        let is_tight = span.half_width() <= TIGHT * residual.error;
         if monitor.bound.is_none_or(|best| bound < best) {
             let value = |(state, d): (usize, &f64)| {
                 if is_average { middle } else { (values.offset + middle) + (values.relative()[state] + d) }
@@ -63,9 +68,11 @@ impl Certificate for Bracket {
             monitor.bound = Some(bound);
             self.strategy.clone_from(&engine.bellman.strategy);
             self.cost_size = engine.backups.cost_size / time_step;
-            // A cost that is paid once is no measure of a gain.
-            self.size =
-                (magnitude(&monitor.estimate) - bound).max(if is_average { 0.0 } else { self.cost_size });
+            self.size = (magnitude(&monitor.estimate) - bound).max(if is_average && !is_tight {
+                0.0
+            } else {
+                self.cost_size
+            });
             self.gains = is_average.then_some(Span { low: middle - bound, high: middle + bound });
         }
         let (bound, tolerance) = (monitor.bound.unwrap_or(bound), monitor.tolerance_for(self.size));

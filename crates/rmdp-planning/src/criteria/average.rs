@@ -129,7 +129,7 @@ impl Search<'_, '_, '_> {
                 self.monitor.tolerance_for(self.size(proposed.magnitude() / game.time_step.unwrap_or(1.0)));
             let exact = Game { leak: 0.0, ..*game };
             let question =
-                Question { game: &exact, components, endless: Endless::Gain(LEAK), slack, tolerance };
+                Question { game: &exact, components, endless: Endless::Gain(LEAK), slack, tolerance, effort };
             bounds.tighten(self.engine, &question, self.monitor)?;
             self.publish(bounds);
             if self.monitor.bound <= Some(self.monitor.tolerance_for(self.size(self.bracket.size))) {

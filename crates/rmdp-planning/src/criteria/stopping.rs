@@ -155,8 +155,14 @@ impl Search<'_, '_, '_> {
             );
             let tolerance =
                 self.monitor.tolerance_for(self.size(components, proposed.including(0.0).magnitude()));
-            let question =
-                Question { game, components, endless: Endless::Total(found.endless), slack, tolerance };
+            let question = Question {
+                game,
+                components,
+                endless: Endless::Total(found.endless),
+                slack,
+                tolerance,
+                effort: Effort::Full,
+            };
             self.bounds.tighten(self.engine, &question, self.monitor)?;
             let certain = self.publish();
             if self.bounds.error() <= self.monitor.tolerance_for(self.size(components, certain)) {

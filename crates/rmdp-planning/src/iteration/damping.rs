@@ -2,41 +2,48 @@
 //!
 //! Choices that are not yet right can trap a play, and an exact evaluation then gives values so large that they
 //! drown all that was known. A damped one solves `(σ + I − γP) δ = d`, which goes only as far as about `1/σ`
-//! steps of value iteration. That leaves the residual `σδ`, and whatever else the next sweep finds comes from
-//! changed choices. `σ` falls while that surprise is less than the residual that the step began with.
+//! steps of value iteration. That leaves the residual `σδ`, and whatever else the next sweep finds is a surprise
+//! that comes from changed choices. `σ` is controlled like a trust region, by the size of that surprise.
 
-use super::engine::Engine;
+use super::engine::{Engine, Snapshot};
 use super::tuning;
 
 pub(super) struct Damping {
     /// `σ`.
     pub rate: f64,
     rounds: u32,
-    rises: u32,
+    /// The least residual so far, which value iteration would never exceed.
+    least: f64,
+    /// The rounds since the residual was last near that.
+    astray: u32,
+    accepted: Option<Snapshot>,
 }
 
 impl Damping {
     pub fn new() -> Self {
-        Self { rate: tuning::FIRST_DAMPING, rounds: 0, rises: 0 }
+        Self { rate: tuning::FIRST_DAMPING, rounds: 0, least: f64::INFINITY, astray: 0, accepted: None }
     }
 
-    /// Takes in a step that began with the residual `width`, and the sweep after it.
-    pub fn adapt(&mut self, engine: &Engine, width: f64) {
-        let surprise = engine.surprises().half_width();
-        // A surprise in a few states is a better choice that spreads, which damping would only hold back.
-        let is_front = engine.surprised(surprise / tuning::FEW as f64) <= tuning::FEW;
-        let [least, at_last, at_front, most] = tuning::DAMPING_CHANGE;
-        let most = if self.rises >= tuning::RISES {
-            at_last
-        } else if is_front {
-            at_front
-        } else {
-            most
+    /// Judges a step that began with the residual `width`, by the sweep after it. Says whether it was undone.
+    pub fn adapt(&mut self, engine: &mut Engine, width: f64) -> bool {
+        (self.least, self.rounds) = (self.least.min(width), self.rounds + 1);
+        self.astray = if width > tuning::REJECTION * self.least { self.astray + 1 } else { 0 };
+        let surprises = engine.surprises().including(0.0);
+        // Surprises of one sign are one player's improvements, and those in a few states a choice that spreads.
+        // Damping would only hold either back.
+        let conflict = (-surprises.low).sqrt() * surprises.high.sqrt() / self.least;
+        let is_front = engine.surprised(surprises.half_width() / tuning::FEW as f64) <= tuning::FEW;
+        let [fastest, slowest, rise] = tuning::DAMPING_CHANGE;
+        self.rate *= match conflict > 1.0 && !is_front {
+            true => conflict.min(rise).min(self.rate.recip()),
+            false => conflict.max(surprises.half_width() / width).clamp(fastest, slowest),
         };
-        let factor = (surprise / width).clamp(least, most);
-        self.rises += u32::from(factor > 1.0);
-        self.rate = (self.rate * factor).min(1.0);
-        self.rounds += 1;
+        if let Some(accepted) = self.accepted.as_ref().filter(|_| conflict > tuning::REJECTION && !is_front) {
+            accepted.restore(engine, |_| true);
+            return true;
+        }
+        self.accepted = Some(Snapshot::of(engine));
+        false
     }
 
     /// Whether it has become too small beside `leak` to matter.
@@ -45,6 +52,6 @@ impl Damping {
     }
 
     pub fn has_failed(&self) -> bool {
-        self.rounds > tuning::DAMPED_ROUNDS
+        self.rounds > tuning::DAMPED_ROUNDS || self.astray > tuning::PATIENCE
     }
 }

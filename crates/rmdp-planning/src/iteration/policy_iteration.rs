@@ -9,7 +9,7 @@ use super::damping::Damping;
 use super::engine::{Certificate, Engine, Residual, Snapshot};
 use super::headway::{Crawl, Headway};
 use super::{prioritized, tuning};
-use crate::bellman::Play;
+use crate::bellman::{Play, Strategy};
 use crate::game::Game;
 use crate::linear::{Evaluator, Targets};
 use crate::monitor::{Halt, Monitor};
@@ -47,7 +47,11 @@ pub(crate) fn policy_iteration(
         tuning::PLAIN_CONTRACTION[usize::from(length * game.state_count() as f64 > tuning::LARGE_CHAIN)];
     let plain = !engine.is_slow() && !engine.is_warm && 1.5 * (2.0 / length).sqrt() < contraction;
     engine.evaluator.reset();
+    let start = game
+        .has_two_players()
+        .then(|| (Snapshot::of(engine), engine.bellman.strategy.of(game, &engine.domain.states)));
     let mut iteration = Iteration {
+        start,
         engine,
         game,
         certificate,
@@ -91,6 +95,8 @@ struct Iteration<'a, 's, 'o> {
     effort: Effort,
     phase: Phase,
     has_damped: bool,
+    /// The values and the domain's strategy that two players began with.
+    start: Option<(Snapshot, Strategy)>,
     /// The residual that the certificate asks for, and the error that the set may leave.
     goal: f64,
     accuracy: f64,
@@ -103,14 +109,14 @@ impl Iteration<'_, '_, '_> {
     /// Improves both players, or under [`Play::Held`] nature alone.
     fn run(&mut self, play: Play) -> Result<End, Halt> {
         let (mut headway, mut last, mut crawl) = (Headway::new(), f64::INFINITY, Crawl::default());
-        if std::mem::take(&mut self.engine.is_warm) {
-            let width = self.engine.sweep(self.game, Play::Held, 0.0, true)?.width(false);
-            self.monitor.count(self.engine.share())?;
-            if self.evaluate(Play::Held, width, false)? == Some(End::Paused) {
-                return Ok(End::Paused);
-            }
-        }
         for round in 0.. {
+            if std::mem::take(&mut self.engine.is_warm) {
+                let width = self.engine.sweep(self.game, Play::Held, 0.0, true)?.width(false);
+                self.monitor.count(self.engine.share())?;
+                if self.evaluate(play, width, false)? == Some(End::Paused) {
+                    return Ok(End::Paused);
+                }
+            }
             let is_plain = matches!(self.phase, Phase::Plain(_));
             let residual = self.engine.sweep(self.game, play, self.accuracy, !is_plain)?;
             let width = residual.width(self.certificate.ignores_constant());
@@ -130,7 +136,7 @@ impl Iteration<'_, '_, '_> {
                 return Ok(End::Settled);
             }
             if self.effort == Effort::Brief
-                && (width <= residual.error || self.has_had_its_turn(round, width / last))
+                && (width.max(last) <= residual.error || self.has_had_its_turn(round, width / last))
             {
                 return Ok(End::Paused);
             }
@@ -147,7 +153,7 @@ impl Iteration<'_, '_, '_> {
                 self.engine.advance(1.0);
             } else if !went_back && self.evaluate(play, width, crawls)? == Some(End::Paused) {
                 return Ok(End::Paused);
-            } else if round >= tuning::SHARED_AFTER && self.damping() == 0.0 {
+            } else if round >= tuning::SHARED_AFTER && !self.has_damped {
                 self.share_with_value_iteration(play)?;
             }
         }
@@ -168,7 +174,7 @@ impl Iteration<'_, '_, '_> {
     fn change_phase(&mut self, width: f64, last: f64) -> bool {
         match &mut self.phase {
             Phase::Plain(contraction) if width >= *contraction * last => self.phase = Phase::SIMULTANEOUS,
-            Phase::Simultaneous { setbacks, least, best } if self.game.has_two_players() => {
+            Phase::Simultaneous { setbacks, least, best } => {
                 let may_damp = self.engine.is_slow() && !self.has_damped;
                 let (is_first, is_headway) = (last.is_infinite(), width < tuning::HEADWAY * *least);
                 // The first residual is that of a guess, which sets no mark for the chains.
@@ -181,17 +187,22 @@ impl Iteration<'_, '_, '_> {
                     best.restore(self.engine, |_| true);
                     (self.phase, self.has_damped) = (Phase::Damped(Damping::new()), true);
                     return true;
-                } else if *setbacks >= tuning::SETBACKS {
+                } else if *setbacks >= tuning::SETBACKS && self.game.has_two_players() {
                     self.phase = Phase::Alternating;
                 }
             }
             Phase::Damped(damping) if last.is_finite() => {
-                damping.adapt(self.engine, last);
-                if damping.has_faded(self.game.leak) {
+                let went_back = damping.adapt(self.engine, last);
+                if damping.has_faded(self.game.leak) || damping.has_failed() && !self.game.has_two_players() {
                     self.phase = Phase::SIMULTANEOUS;
-                } else if damping.has_failed() {
-                    self.phase = Phase::Alternating;
+                } else if let Some((values, strategy)) = self.start.take_if(|_| damping.has_failed()) {
+                    // The first policy is the one known to end, and its successors then end too.
+                    values.restore(self.engine, |_| true);
+                    self.engine.bellman.strategy.copy_for(self.game, &self.engine.domain.states, &strategy);
+                    (self.phase, self.engine.is_warm) = (Phase::Alternating, true);
+                    return true;
                 }
+                return went_back;
             }
             _ => {}
         }
@@ -280,7 +291,7 @@ impl Iteration<'_, '_, '_> {
             return Ok(Some(End::Paused));
         }
         // Either of two strategies can be followed from any state, so the better value of the two is attainable.
-        if let Some(before) = before.filter(|_| !is_outer || alternates) {
+        if let Some(before) = before.filter(|_| (!is_outer || alternates) && targets.damping == 0.0) {
             let side = if play == Play::Greedy && game.rule.is_none() { -1.0 } else { game.nature.sign() };
             before.restore(self.engine, |change| side * change < 0.0);
         }

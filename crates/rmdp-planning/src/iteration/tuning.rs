@@ -24,11 +24,11 @@ pub const REPLY_ACCURACY: f64 = 1e-3;
 /// A residual within this factor of rounding may wander from state to state with no headway made.
 pub const NEAR_ROUNDING: f64 = 1e3;
 
-/// The first damping, and what a round multiplies it by: at least, and at most once it has risen [`RISES`] times,
-/// behind a front, and otherwise.
-pub const FIRST_DAMPING: f64 = 0.03;
-pub const DAMPING_CHANGE: [f64; 4] = [1.0 / 32.0, 0.5, 0.7, 4.0];
-pub const RISES: u32 = 3;
+/// The first damping, and what a round multiplies it by: at least and at most as it falls, and at most as it rises.
+pub const FIRST_DAMPING: f64 = 0.01;
+pub const DAMPING_CHANGE: [f64; 3] = [1.0 / 32.0, 0.5, 4.0];
+/// A damped step is undone if its surprise is this many times the least residual.
+pub const REJECTION: f64 = 3.0;
 /// The share of the leak at which the damping ends, and the most rounds that it may take.
 pub const FADED: f64 = 1e-3;
 pub const DAMPED_ROUNDS: u32 = 80;

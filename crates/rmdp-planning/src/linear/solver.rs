@@ -13,7 +13,8 @@ use crate::span::magnitude;
 
 /// About what finding an order costs, in passes over the system.
 const ORDERING_PASSES: f64 = 150.0;
-/// The passes allowed where the factors would not fit in memory.
+/// No solve takes more passes than this. An elimination that would is left to iteration, as is one that would not fit
+/// in memory.
 const MOST_PASSES: f64 = 20_000.0;
 /// The multiplications in a front, and the entries of a factor, that take as long as one entry in a pass.
 const MULTIPLICATIONS_PER_ENTRY: f64 = 8.0;
@@ -24,13 +25,16 @@ const STALE_CONTRACTION: f64 = 0.25;
 /// A pattern that has grown to this many times the work of its first system is dropped.
 const BLOAT: f64 = 8.0;
 
-#[derive(Default)]
+/// Iteration is tried again once elimination costs this many times the passes in which it last failed.
+const RETRY: f64 = 3.0;
+
+/// What solves the current system.
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Method {
     #[default]
     Envelope,
-    Iterative(GaussSeidel),
-    /// The multifrontal factors of an earlier system.
-    Stale,
+    /// Iteration, alone or with the factors of an earlier system.
+    Iterative,
     Multifrontal,
 }
 
@@ -39,9 +43,11 @@ pub(crate) struct LinearSolver {
     pub system: System,
     method: Method,
     envelope: Envelope,
+    iteration: Option<GaussSeidel>,
     /// What is known of systems of this many states.
     states: usize,
     is_wide: bool,
+    futile_passes: f64,
     ordering: Option<Ordering>,
     factors: Option<Multifrontal>,
     /// The work done so far, in passes over the system.
@@ -52,105 +58,94 @@ impl LinearSolver {
     /// Gets ready for a new [`system`](Self::system).
     pub fn prepare(&mut self) {
         if std::mem::replace(&mut self.states, self.system.len()) != self.states {
-            (self.is_wide, self.ordering, self.factors) = (false, None, None);
+            (self.is_wide, self.futile_passes, self.ordering, self.factors) = (false, 0.0, None, None);
         }
         self.is_wide = self.is_wide || !self.envelope.factorize(&self.system);
         self.passes += 4.0;
-        self.method = match &self.factors {
-            _ if !self.is_wide => Method::Envelope,
-            Some(_) => Method::Stale,
-            None => Method::Iterative(GaussSeidel::new(&self.system)),
-        };
+        (self.method, self.iteration) =
+            (if self.is_wide { Method::Iterative } else { Method::Envelope }, None);
     }
 
     /// Whether the last solution was exact but for rounding.
     pub fn is_direct(&self) -> bool {
-        matches!(self.method, Method::Envelope | Method::Multifrontal)
+        self.method != Method::Iterative
     }
 
     /// Replaces `d` by the solution less a constant, which is returned, and is 0 unless the system is closed.
     /// An iteration aims for a residual of `target`.
     pub fn solve(&mut self, d: &mut [f64], target: f64) -> f64 {
-        let (system, mut spent) = (&self.system, 0.0);
-        if let Method::Iterative(iteration) = &self.method {
-            let rhs = d.to_vec();
-            loop {
-                let allowed = self
-                    .ordering
-                    .as_ref()
-                    .map_or(ORDERING_PASSES, |ordering| elimination_passes(ordering, system));
-                let mut left = allowed.min(MOST_PASSES);
-                if allowed <= spent {
-                    break;
-                }
-                let (constant, solved) = iteration.solve(system, d, target, &mut left);
-                spent = allowed.min(MOST_PASSES);
-                self.passes += spent - left;
-                if solved || allowed.is_infinite() {
-                    return constant;
-                }
-                d.copy_from_slice(&rhs);
-                if self.ordering.is_some() {
-                    break;
-                }
-                self.ordering = Some(Ordering::new(system, None));
-            }
-            self.factorize();
+        if let Some(constant) = (!self.is_direct()).then(|| self.refine(d, target)).flatten() {
+            return constant;
         }
-        if let Method::Stale = self.method {
-            if let Some(constant) = self.refine(d, target) {
-                return constant;
-            }
-            self.factorize();
-        }
-        match self.factors.as_ref().zip(self.ordering.as_ref()).filter(|_| self.is_wide) {
+        let iterated = self.iterate_or_factorize(d, |solver, d, passes| {
+            let Self { system, iteration, .. } = solver;
+            iteration.get_or_insert_with(|| GaussSeidel::new(system)).solve(system, d, target, passes)
+        });
+        iterated.unwrap_or_else(|| match self.fronts() {
             Some((factors, ordering)) => factors.solve(ordering, d, self.system.is_closed),
             None => self.envelope.solve(d, self.system.is_closed),
-        }
+        })
     }
 
     /// Replaces `d` by the solution of the transposed system, within `target` in the sum of its entries.
     pub fn solve_transposed(&mut self, d: &mut [f64], target: f64) {
-        if let Method::Iterative(_) = self.method {
-            let system = &self.system;
-            if transposed_series(system, d, target, ORDERING_PASSES) {
-                return;
+        let series = |solver: &mut Self, d: &mut [f64], passes: &mut f64| {
+            (0.0, transposed_series(&solver.system, d, target, passes))
+        };
+        if self.iterate_or_factorize(d, series).is_none() {
+            match self.fronts() {
+                Some((factors, ordering)) => factors.solve_transposed(ordering, d),
+                None => self.envelope.solve_transposed(d),
             }
-            let passes =
-                elimination_passes(self.ordering.get_or_insert_with(|| Ordering::new(system, None)), system);
-            if transposed_series(system, d, target, passes) {
-                return;
-            }
-        }
-        if !self.is_direct() {
-            self.factorize();
-        }
-        match self.factors.as_ref().zip(self.ordering.as_ref()).filter(|_| self.is_wide) {
-            Some((factors, ordering)) => factors.solve_transposed(ordering, d),
-            None => self.envelope.solve_transposed(d),
         }
     }
 
-    fn factorize(&mut self) {
-        self.method = Method::Multifrontal;
-        loop {
-            if let Some(ordering) = &self.ordering {
-                self.passes += elimination_passes(ordering, &self.system).min(MOST_PASSES);
-                if self
-                    .factors
-                    .get_or_insert_with(|| Multifrontal::new(ordering))
-                    .factorize(ordering, &self.system)
-                {
-                    return;
+    fn fronts(&self) -> Option<(&Multifrontal, &Ordering)> {
+        self.factors.as_ref().zip(self.ordering.as_ref()).filter(|_| self.is_wide)
+    }
+
+    /// Gives the constant that `iterate` found, or `None` once the system has its own factors. `iterate` spends
+    /// some of the passes that it is given, and says whether they sufficed.
+    fn iterate_or_factorize(
+        &mut self,
+        d: &mut [f64],
+        mut iterate: impl FnMut(&mut Self, &mut [f64], &mut f64) -> (f64, bool),
+    ) -> Option<f64> {
+        while !self.is_direct() {
+            let cost = self
+                .ordering
+                .as_ref()
+                .map_or(ORDERING_PASSES, |order| elimination_passes(order, &self.system));
+            if cost > RETRY * self.futile_passes {
+                let (rhs, mut left) = (d.to_vec(), cost.min(MOST_PASSES));
+                let (constant, solved) = iterate(self, d, &mut left);
+                self.passes += cost.min(MOST_PASSES) - left;
+                if solved || cost > MOST_PASSES {
+                    return Some(constant);
                 }
+                d.copy_from_slice(&rhs);
+                self.futile_passes = cost;
             }
-            // The pattern grows, so that it soon covers every policy's chain, unless they differ too much.
-            let joint = Ordering::new(&self.system, self.ordering.as_ref());
-            let is_bloated = joint.multiplications > BLOAT * joint.first_multiplications
-                && elimination_passes(&joint, &self.system) > ORDERING_PASSES;
-            (self.ordering, self.factors) =
-                (Some(if is_bloated { Ordering::new(&self.system, None) } else { joint }), None);
+            self.passes += cost;
+            let Self { system, ordering, factors, .. } = self;
+            let factorize =
+                |order| factors.get_or_insert_with(|| Multifrontal::new(order)).factorize(order, system);
+            if ordering.as_ref().is_some_and(factorize) {
+                self.method = Method::Multifrontal;
+            } else {
+                self.reorder();
+            }
         }
+        None
+    }
+
+    /// The pattern grows, so that it soon covers every policy's chain, unless those differ too much.
+    fn reorder(&mut self) {
+        let joint = Ordering::new(&self.system, self.ordering.as_ref());
+        let is_bloated = joint.multiplications > BLOAT * joint.first_multiplications
+            && elimination_passes(&joint, &self.system) > ORDERING_PASSES;
+        (self.ordering, self.factors) =
+            (Some(if is_bloated { Ordering::new(&self.system, None) } else { joint }), None);
     }
 
     /// Iterative refinement with the factors of an earlier system, if that converges fast.
@@ -184,20 +179,18 @@ fn elimination_passes(ordering: &Ordering, system: &System) -> f64 {
         / system.size() as f64
 }
 
-/// Follows the mass `d` along the chain until no more than `target` is left, unless that takes over `passes`.
-fn transposed_series(system: &System, d: &mut [f64], target: f64, passes: f64) -> bool {
-    let (mut mass, mut visits) = (d.to_vec(), vec![0.0; d.len()]);
-    for _ in 0..passes as u64 {
+/// Follows the mass `d` along the chain, and says whether no more than `target` was left within the `passes`.
+fn transposed_series(system: &System, d: &mut [f64], target: f64, passes: &mut f64) -> bool {
+    let mut mass = d.to_vec();
+    d.fill(0.0);
+    while *passes > 0.0 && mass.iter().map(|mass| mass.abs()).sum::<f64>() > target {
+        *passes -= 1.0;
         for state in 0..d.len() {
             let stay = std::mem::take(&mut mass[state])
                 / (system.leaks[state] + system.row(state).1.iter().sum::<f64>());
-            visits[state] += stay;
+            d[state] += stay;
             system.entries(state).for_each(|(target, weight)| mass[target] += weight * stay);
         }
-        if mass.iter().map(|mass| mass.abs()).sum::<f64>() <= target {
-            d.copy_from_slice(&visits);
-            return true;
-        }
     }
-    false
+    *passes > 0.0
 }

@@ -107,7 +107,7 @@ impl<'a> Problem<'a> {
             value: self.setting.payoff(point.value),
             features: point.residual.iter().zip(&self.statistics.mean).map(|(r, mean)| r + mean).collect(),
             expected_return: self.setting.payoff(point.reward),
-            policy: BeliefPolicy::new(&self.setting, &self.weights, actions),
+            policy: BeliefPolicy::new(self.setting, &self.weights, actions),
         })
     }
 

@@ -133,11 +133,11 @@ impl<'a> Solver<'a> {
                 self.climb(problem, &omega, None, &mut best, (start + 1) as f64 / phases)?;
             }
             let (omega, frozen) =
-                (best.0.omega.clone(), BeliefPolicy::new(&problem.setting, &problem.weights, best.1.clone()));
+                (best.0.omega.clone(), BeliefPolicy::new(problem.setting, &problem.weights, best.1.clone()));
             stop = self.climb(problem, &omega, Some(&frozen), &mut best, 1.0 - 2.0 / phases)?;
         }
         let (Point { omega, value, residual, .. }, policy) =
-            (best.0, BeliefPolicy::new(&problem.setting, &problem.weights, best.1));
+            (best.0, BeliefPolicy::new(problem.setting, &problem.weights, best.1));
         let worst_case = self.bound(problem, &policy, &omega)?;
         Ok(Solution {
             policy,
