@@ -6,7 +6,7 @@ use crate::error::PlanError;
 use crate::solution::Solution;
 
 /// The default tolerance, as a share of the size of the answer.
-const RELATIVE_TOLERANCE: f64 = 1e-8;
+pub(crate) const RELATIVE_TOLERANCE: f64 = 1e-8;
 
 /// Why work ends before its result.
 pub(crate) enum Halt {

@@ -27,6 +27,10 @@ impl Span {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
+    pub fn widened(self, margin: f64) -> Self {
+        Self { low: self.low - margin, high: self.high + margin }
+    }
+
     pub fn middle(self) -> f64 {
         0.5 * self.low + 0.5 * self.high
     }

@@ -277,8 +277,8 @@ impl Task {
             _ => [f64::NEG_INFINITY, f64::INFINITY],
         };
         let around = |&value: &f64| match solution.error_bound {
+            bound if bound == Some(0.0) || value.is_infinite() => (value, value),
             None => (least, largest),
-            Some(bound) if bound == 0.0 || value.is_infinite() => (value, value),
             Some(bound) => ((value - bound).next_down().max(least), (value + bound).next_up().min(largest)),
         };
         solution.values.iter().map(around).unzip()

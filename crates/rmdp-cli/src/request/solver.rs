@@ -29,7 +29,8 @@ pub fn parse_method(name: &str) -> Result<Method, Error> {
 #[command(next_help_heading = "Solver")]
 pub struct SolverOptions {
     /// policy-iteration (pi, the default) or value-iteration (vi, the only one with --horizon);
-    /// with --average also rrvi (the default there) or limit
+    /// with --average also rrvi (the default there) or limit. --reach, --until and --total have
+    /// policy-iteration alone
     #[arg(long, value_name = "NAME", value_parser = parse_method)]
     pub method: Option<Method>,
     /// Stop once the error bound is this small [default: 1e-8 of the largest value or cost;

@@ -24,15 +24,19 @@ impl Trace {
         Ok(rmdp_io::write_atomically(path, |out| {
             writeln!(out, "iteration,least_value,largest_value,error_bound")?;
             self.0.iter().try_for_each(|(iteration, (least, largest), bound)| {
-                let bound = bound.map_or(String::new(), |bound| format!("{bound:?}"));
-                writeln!(out, "{iteration},{least:?},{largest:?},{bound}")
+                let cell = |number: f64| if number.is_nan() { String::new() } else { format!("{number:?}") };
+                let [least, largest, bound] = [*least, *largest, bound.unwrap_or(f64::NAN)].map(cell);
+                writeln!(out, "{iteration},{least},{largest},{bound}")
             })
         })?)
     }
 }
 
-/// The least and the largest of `values`.
+/// The least and the largest of `values`, which are NaN while some value is unknown.
 pub(crate) fn extremes(values: &[f64]) -> (f64, f64) {
+    if values.iter().any(|value| value.is_nan()) {
+        return (f64::NAN, f64::NAN);
+    }
     let widen = |(low, high): (f64, f64), &value| (low.min(value), high.max(value));
     values.iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)
 }

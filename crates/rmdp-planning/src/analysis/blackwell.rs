@@ -13,7 +13,7 @@ use super::compare::worse_choices;
 use crate::criterion::Criterion;
 use crate::error::PlanError;
 use crate::iteration::Engine;
-use crate::monitor::Halt;
+use crate::monitor::{Halt, RELATIVE_TOLERANCE};
 use crate::problem::Problem;
 use crate::solution::Solution;
 use crate::solver::Solver;
@@ -30,7 +30,7 @@ const TIE_RESOLUTION: f64 = 1e-4;
 pub struct GainGap {
     /// The largest shortfall over the states.
     pub size: f64,
-    /// Whether that is within the error of the gains.
+    /// Whether that is within the error of the gains, or 10⁻⁸ of their size.
     pub average_optimal: bool,
 }
 
@@ -209,9 +209,11 @@ impl<'a> Search<'a, '_> {
         let shortfalls =
             gains.values.iter().zip(&optimum.values).map(|(gain, best)| objective.signed(gain - best));
         let size = shortfalls.fold(0.0, f64::max);
+        // A bound that happens to be far tighter than asked must not move the threshold.
+        let error: f64 = gains.error_bound.into_iter().chain(optimum.error_bound).sum();
         Ok(GainGap {
             size,
-            average_optimal: size <= gains.error_bound.into_iter().chain(optimum.error_bound).sum(),
+            average_optimal: size <= error.max(RELATIVE_TOLERANCE * magnitude(&optimum.values)),
         })
     }
 }

@@ -6,14 +6,14 @@
 //! [`Enclosure`] bounds. Fixing those who maximise gives the lower bound.
 
 use rmdp_core::DecisionRule;
-use rmdp_core::sets::{Nominal, Support};
+use rmdp_core::sets::{Distribution, Nominal, Support};
 
 use super::enclosure::{Enclosure, Exit};
 use crate::bellman::{Frame, Mode, Operator, Play, Strategy};
 use crate::criterion::Nature;
 use crate::error::PlanError;
 use crate::game::{Game, Restriction};
-use crate::graph::{Adjacency, Attractor, Components, EndComponents, Goal, NO_COMPONENT};
+use crate::graph::{Adjacency, Attractor, Components, EndComponents, Goal, NO_COMPONENT, UNRANKED};
 use crate::iteration::{Certificate, Effort, Engine, Residual, policy_iteration};
 use crate::linear::Rows;
 use crate::monitor::{Halt, Monitor};
@@ -77,10 +77,48 @@ impl Bounds {
     ) -> Result<(), Halt> {
         let (game, guide, strategy) = (question.game, engine.values.clone(), engine.bellman.strategy.clone());
         engine.bellman.adapt(game);
-        let result = self.tighten_with(engine, question, (&guide, &strategy), monitor);
+        let result = self
+            .tighten_with(engine, question, (&guide, &strategy), &mut |_, _, _| (), monitor)
+            .and_then(|()| self.head_for_extreme_gain(engine, question, &guide, -1.0, monitor))
+            .and_then(|()| self.head_for_extreme_gain(engine, question, &guide, 1.0, monitor));
         (engine.values, engine.bellman.strategy) = (guide, strategy);
         engine.select_all();
         result
+    }
+
+    /// Tries strategies that make for the states of least gain, or for a `side` of +1 the greatest. A way
+    /// there can be sure and yet so slow that no leak shows it.
+    fn head_for_extreme_gain(
+        &mut self,
+        engine: &mut Engine,
+        question: &Question<'_>,
+        guide: &Values,
+        side: f64,
+        monitor: &mut Monitor<'_, '_>,
+    ) -> Result<(), Halt> {
+        let &Question { game, endless, tolerance, .. } = question;
+        let is_searchable = game.workers.is_alone() && game.set.shared_budget().is_none();
+        if self.error() <= tolerance || !matches!(endless, Endless::Gain(_)) || !is_searchable {
+            return Ok(());
+        }
+        let (sure, possible) =
+            if side > 0.0 { (&self.lower, &self.upper) } else { (&self.upper, &self.lower) };
+        let extreme = Span::of(possible.iter().map(|gain| side * gain)).high;
+        let target: Vec<bool> = sure.iter().map(|gain| extreme - side * gain <= 2.0 * tolerance).collect();
+        let (agent_helps, nature_helps) = (side < 0.0, side * game.nature.sign() > 0.0);
+        let goal = Goal { target: &target, avoid: &[], agent_helps, nature_helps, idling: false };
+        let ways = Attractor::new(game, engine.predecessors(game), goal);
+        let is_on_the_way = |state: usize| !target[state] && ways.ranks[state] != UNRANKED;
+        if !(0..target.len()).any(is_on_the_way) {
+            return Ok(());
+        }
+        let mut strategy = Strategy::like(game, &self.rule);
+        for state in (0..target.len()).filter(|&state| agent_helps && is_on_the_way(state)) {
+            strategy.choices[state] = ways.choices[state];
+        }
+        ways.steer_nature(game, nature_helps, is_on_the_way, |overrule| {
+            self.tighten_with(engine, question, (guide, &strategy), overrule, monitor)
+        })
     }
 
     fn tighten_with(
@@ -88,6 +126,7 @@ impl Bounds {
         engine: &mut Engine,
         question: &Question<'_>,
         (guide, strategy): (&Values, &Strategy),
+        overrule: &mut dyn FnMut(usize, usize, &mut Distribution),
         monitor: &mut Monitor<'_, '_>,
     ) -> Result<(), Halt> {
         let game = question.game;
@@ -96,7 +135,7 @@ impl Bounds {
             return Ok(());
         };
         let replies = (!game.is_nominal())
-            .then(|| nature::replies(game, &mut engine.bellman, guide, member, &mut |_, _, _| ()))
+            .then(|| nature::replies(game, &mut engine.bellman, guide, member, overrule))
             .transpose()?;
         let row_error = ROW_ERROR * game.model.longest_row() as f64;
         let fixed = replies.as_ref().map_or(*game, |model| Game { model, set: &Nominal, row_error, ..*game });
@@ -143,7 +182,8 @@ const ROW_ERROR: f64 = f64::EPSILON;
 /// Half the largest distance between the bounds, and the rounding of their midpoint.
 fn gap(lower: &[f64], upper: &[f64]) -> f64 {
     let open = lower.iter().zip(upper).filter(|(low, high)| low != high);
-    open.map(|(low, high)| (0.5 * high - 0.5 * low).abs() + f64::EPSILON * low.abs().max(high.abs()))
+    let size = |low: &f64, high: &f64| low.abs().max(high.abs()).max(2.0 * f64::MIN_POSITIVE);
+    open.map(|(low, high)| (0.5 * high - 0.5 * low).abs() + f64::EPSILON * size(low, high))
         .fold(0.0, f64::max)
 }
 

@@ -165,23 +165,30 @@ impl Enclosure<'_> {
         Ok(holds || quotient.limit.is_some())
     }
 
-    /// If no step gains the free player anything, no value can pass the best one that a play can end with.
+    /// If no step within the component gains the free player anything, no value can pass the best way to end.
     fn limit(&self, members: &[u32], ids: &[u32]) -> Option<Point> {
         let (game, values, side) = (self.game, &self.engine.values, self.side);
         let states = || members.iter().map(|&state| state as usize);
-        let costs = game.cost_range(states());
-        if (side * costs.low).max(side * costs.high) > 0.0 && costs.low <= costs.high {
+        let pairs = || states().flat_map(|state| game.playable(state));
+        let (first, jumps) = (members[0] as usize, game.support == Support::Full);
+        let gains = |pair: usize| {
+            game.outcomes(pair).any(|(next, cost)| (jumps || ids[next] == ids[first]) && side * cost > 0.0)
+        };
+        if game.has_costs && pairs().any(gains) {
             return None;
         }
-        let everywhere =
-            0..if game.support == Support::Full || !game.workers.is_alone() { game.state_count() } else { 0 };
-        let listed = states().flat_map(|state| game.successors(state)).map(|&next| next as usize);
-        let first = members[0] as usize;
-        let outside =
-            listed.chain(everywhere).filter(|&next| ids[next] != ids[first] && !game.blocks(first, next));
-        let endings = outside
-            .map(|next| values.point(next))
-            .chain(states().filter_map(|state| Some(Point(self.rest(state)?, 0.0))));
+        let everywhere = (0..if jumps || !game.workers.is_alone() { game.state_count() } else { 0 })
+            .map(|next| (next, 0.0));
+        let outside = pairs()
+            .flat_map(|pair| game.outcomes(pair))
+            .chain(everywhere)
+            .filter(|&(next, _)| ids[next] != ids[first] && !game.blocks(first, next));
+        let ending = |(next, cost): (usize, f64)| match values.point(next) {
+            value if cost == 0.0 => value,
+            value => Point(Point(value.rounded(side), 0.0).plus(cost).rounded(side), 0.0),
+        };
+        let endings =
+            outside.map(ending).chain(states().filter_map(|state| Some(Point(self.rest(state)?, 0.0))));
         endings.reduce(|best, next| if side * next.minus(best) > 0.0 { next } else { best })
     }
 

@@ -47,11 +47,10 @@ impl Attractor {
             let (work, unranked) =
                 (Worklist::new(states), (0..states).filter(|&state| !goal.target[state]).collect());
             let extremes = Extremes::default();
-            let mut search = Search { moves, predecessors, goal, found, work, unranked, clock: 0, extremes };
-            let mut round = 0;
+            let mut search =
+                Search { moves, predecessors, goal, found, work, unranked, clock: 0, round: 0, extremes };
             while search.attract() {
-                round += 1;
-                search.lose(round);
+                search.lose();
             }
             search.found
         })
@@ -85,6 +84,7 @@ struct Search<'a, 'b> {
     /// Holds every state that is neither ranked nor lost.
     unranked: Vec<usize>,
     clock: u64,
+    round: u32,
     extremes: Extremes,
 }
 
@@ -142,15 +142,47 @@ impl Search<'_, '_> {
         self.revoke();
     }
 
-    /// Declares the unranked states lost, and takes their ranks from those that relied on them.
-    fn lose(&mut self, round: u32) {
+    /// Declares the unranked states lost, then those that cannot help risking one, and takes their ranks from
+    /// the others that relied on them.
+    fn lose(&mut self) {
+        self.round += 1;
         for state in std::mem::take(&mut self.unranked) {
-            self.found.rounds[state] = round;
-            let sources = self.predecessors.of(state).iter().map(|&source| source as usize);
-            let ranked = sources.filter(|&source| self.found.ranks[source] != UNRANKED);
-            ranked.for_each(|source| self.work.push(self.moves.game, source));
+            self.mark_lost(state);
         }
+        self.measure_extremes();
+        let mut suspects = Vec::new();
+        while let Some(state) = self.work.pop() {
+            if self.found.ranks[state] == UNRANKED || self.goal.target[state] {
+                continue;
+            } else if self.is_safe(state) {
+                suspects.push(state);
+            } else {
+                (self.round, self.found.ranks[state]) = (self.round + 1, UNRANKED);
+                self.mark_lost(state);
+            }
+        }
+        suspects.into_iter().for_each(|state| self.work.push(self.moves.game, state));
         self.revoke();
+    }
+
+    fn mark_lost(&mut self, state: usize) {
+        self.found.rounds[state] = self.round;
+        let sources = self.predecessors.of(state).iter().map(|&source| source as usize);
+        let ranked = sources.filter(|&source| self.found.ranks[source] != UNRANKED);
+        ranked.for_each(|source| self.work.push(self.moves.game, source));
+    }
+
+    /// Whether a play can be kept from the lost states for one step from `state`.
+    fn is_safe(&mut self, state: usize) -> bool {
+        let game = self.moves.game;
+        if self.goal.agent_helps && game.rule.is_none() {
+            return game.playable(state).any(|pair| self.judge(state, pair).safe);
+        }
+        let Some(risky) = game.playable(state).find(|&pair| !self.judge(state, pair).safe) else {
+            return true;
+        };
+        self.found.choices[state] = (risky - game.pairs(state).start) as u32;
+        false
     }
 
     /// Checks the rank of each state in the worklist, and of those that relied on one that fails.

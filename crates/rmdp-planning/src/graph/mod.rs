@@ -6,6 +6,7 @@ mod attractor;
 mod components;
 mod end_components;
 mod moves;
+mod steering;
 #[cfg(test)]
 mod tests;
 mod worklist;

@@ -16,16 +16,16 @@ pub(super) struct Damping {
     least: f64,
     /// The rounds since the residual was last near that.
     astray: u32,
-    accepted: Option<Snapshot>,
+    accepted: Snapshot,
 }
 
 impl Damping {
-    pub fn new() -> Self {
-        Self { rate: tuning::FIRST_DAMPING, rounds: 0, least: f64::INFINITY, astray: 0, accepted: None }
+    pub fn from(accepted: Snapshot) -> Self {
+        Self { rate: tuning::FIRST_DAMPING, rounds: 0, least: f64::INFINITY, astray: 0, accepted }
     }
 
-    /// Judges a step that began with the residual `width`, by the sweep after it. Says whether it was undone.
-    pub fn adapt(&mut self, engine: &mut Engine, width: f64) -> bool {
+    /// Judges a step that took the residual from `width` to `new_width`. Says whether it was undone.
+    pub fn adapt(&mut self, engine: &mut Engine, width: f64, new_width: f64) -> bool {
         (self.least, self.rounds) = (self.least.min(width), self.rounds + 1);
         self.astray = if width > tuning::REJECTION * self.least { self.astray + 1 } else { 0 };
         let surprises = engine.surprises().including(0.0);
@@ -38,11 +38,11 @@ impl Damping {
             true => conflict.min(rise).min(self.rate.recip()),
             false => conflict.max(surprises.half_width() / width).clamp(fastest, slowest),
         };
-        if let Some(accepted) = self.accepted.as_ref().filter(|_| conflict > tuning::REJECTION && !is_front) {
-            accepted.restore(engine, |_| true);
+        if conflict > tuning::REJECTION && !is_front && new_width > width {
+            self.accepted.restore(engine, |_| true);
             return true;
         }
-        self.accepted = Some(Snapshot::of(engine));
+        self.accepted = Snapshot::of(engine);
         false
     }
 

@@ -188,6 +188,12 @@ impl Engine {
             }
             self.residuals.push(d);
         }
+        if found.span.magnitude() > 0.0 {
+            // Each product that underflows loses up to the least double.
+            let underflow = (game.model.longest_row() + 8) as f64 * 0.0_f64.next_up();
+            (found.advantage, found.span) =
+                (found.advantage.widened(underflow), found.span.widened(underflow));
+        }
         if found.span.half_width().is_finite() { Ok(found) } else { Err(PlanError::Overflow) }
     }
 

@@ -185,14 +185,14 @@ impl Iteration<'_, '_, '_> {
                 }
                 if let Some(best) = best.take_if(|_| may_damp && *setbacks >= tuning::SETBACKS) {
                     best.restore(self.engine, |_| true);
-                    (self.phase, self.has_damped) = (Phase::Damped(Damping::new()), true);
+                    (self.phase, self.has_damped) = (Phase::Damped(Damping::from(best)), true);
                     return true;
                 } else if *setbacks >= tuning::SETBACKS && self.game.has_two_players() {
                     self.phase = Phase::Alternating;
                 }
             }
             Phase::Damped(damping) if last.is_finite() => {
-                let went_back = damping.adapt(self.engine, last);
+                let went_back = damping.adapt(self.engine, last, width);
                 if damping.has_faded(self.game.leak) || damping.has_failed() && !self.game.has_two_players() {
                     self.phase = Phase::SIMULTANEOUS;
                 } else if let Some((values, strategy)) = self.start.take_if(|_| damping.has_failed()) {

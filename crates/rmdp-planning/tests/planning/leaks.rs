@@ -87,3 +87,33 @@ fn a_smooth_ball_removes_a_leak_just_if_it_can_afford_to() {
         }
     }
 }
+
+#[test]
+fn the_agent_takes_a_sure_way_to_a_lower_gain_however_slow() {
+    // Each step down survives with probability 0.95, so the way takes about 10⁶⁷ steps.
+    let rows = (1..3000).flat_map(|state| [(state, 0, state - 1, 1.0, 1.0), (state, 1, state, 1.0, 0.5)]);
+    let (model, set) = (model(3000, rows), TotalVariation::new(0.05).unwrap());
+    let solution = converge(&Problem::new(&model, &set, Criterion::AVERAGE).unwrap());
+    assert!(solution.values.iter().all(|gain| gain.abs() < 1e-8));
+}
+
+#[test]
+fn nature_takes_a_sure_way_to_a_higher_gain_however_slow() {
+    let steps =
+        |state: usize| [(state, 0, state.saturating_sub(1), 1.0, 0.0), (state, 0, state + 1, 0.0, 0.0)];
+    let model = model(601, (0..600).flat_map(steps).chain([(600, 0, 600, 1.0, 1.0)]));
+    let set = TotalVariation::new(0.05).unwrap().with_support(Support::Listed);
+    let solution = converge(&Problem::new(&model, &set, Criterion::AVERAGE).unwrap());
+    assert!(solution.values.iter().all(|gain| (gain - 1.0).abs() < 1e-8));
+}
+
+#[test]
+fn a_seller_who_waits_for_free_gets_the_best_price() {
+    let rows = (1..60).flat_map(|state: usize| {
+        let (down, up) = ((state - 1).max(1), (state + 1).min(59));
+        [(state, 0, 0, 1.0, -(state as f64)), (state, 1, down, 0.5, 0.0), (state, 1, up, 0.5, 0.0)]
+    });
+    let (model, set) = (model(60, rows), TotalVariation::new(0.4).unwrap().with_support(Support::Listed));
+    let solution = converge(&Problem::new(&model, &set, Criterion::Total).unwrap());
+    assert!(solution.values[1..].iter().all(|value| (value + 59.0).abs() < 1e-6));
+}
