@@ -29,12 +29,14 @@ SETTINGS: dict[str, Options] = {
 
 def build(model: Model, discount: float) -> mdpsolver.model:
     """The model in mdpsolver's sparse form."""
-    pairs = np.arange(len(model.costs)).reshape(model.states, model.actions).tolist()
+    # It needs the same number of actions in every state, so a state with fewer repeats its own.
+    actions = np.diff(model.pair_starts).max()
+    pairs = [np.resize(model.pairs(state), actions) for state in range(model.states)]
     rows = [[model.row(pair) for pair in state] for state in pairs]
     solver = mdpsolver.model()
     solver.mdp(
         discount=discount,
-        rewards=(-model.costs).reshape(model.states, model.actions).tolist(),
+        rewards=[(-model.costs[state]).tolist() for state in pairs],
         tranMatProbs=[[model.probabilities[r].tolist() for r in s] for s in rows],
         tranMatColumns=[[model.targets[r].tolist() for r in s] for s in rows],
     )

@@ -23,8 +23,7 @@ def drn_lines(model: Model, radius: float, discount: float) -> Iterator[str]:
     yield f"@nr_states\n{stopped + 1}\n@nr_choices\n{len(costs) + 1}\n@model"
     for state in range(model.states):
         yield f"state {state} [0]" + (" init" if state == 0 else "")
-        for action in range(model.actions):
-            pair = state * model.actions + action
+        for action, pair in enumerate(model.pairs(state)):
             row = model.row(pair)
             yield f"\taction {action} [{costs[pair]}]"
             for target, low, high in zip(targets[row], lower[row], upper[row], strict=True):

@@ -13,14 +13,18 @@ Vector = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Model:
-    """Compressed rows. Pair `state * actions + action` owns one row and one cost."""
+    """Compressed rows. Each state owns some pairs, and each pair one row and one cost."""
 
     states: int
-    actions: int
+    pair_starts: NDArray[np.int32]
     row_starts: NDArray[np.int32]
     targets: NDArray[np.int32]
     probabilities: Vector
     costs: Vector
+
+    def pairs(self, state: int) -> range:
+        """The pairs of `state`."""
+        return range(self.pair_starts[state], self.pair_starts[state + 1])
 
     def row(self, pair: int) -> slice:
         """The transitions of `pair`."""
@@ -37,12 +41,11 @@ class Task:
 
     def model(self) -> Model:
         """The model, in which a terminal state is a free self-loop."""
-        costs = np.fromfile(self.folder / "costs", "<f8")
         return Model(
             states=len(self.answer),
-            actions=len(costs) // len(self.answer),
+            pair_starts=np.fromfile(self.folder / "pair_starts", "<i4"),
             row_starts=np.fromfile(self.folder / "row_starts", "<i4"),
             targets=np.fromfile(self.folder / "targets", "<i4"),
             probabilities=np.fromfile(self.folder / "probabilities", "<f8"),
-            costs=costs,
+            costs=np.fromfile(self.folder / "costs", "<f8"),
         )

@@ -84,6 +84,11 @@ pub fn distance(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max)
 }
 
+pub fn geometric_mean(numbers: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = numbers.len() as f64;
+    (numbers.map(f64::ln).sum::<f64>() / count).exp()
+}
+
 /// The cells of seconds and sweeps for each solve of a [`race`].
 pub fn timings(results: &[(f64, Solution)]) -> String {
     results.iter().map(|(seconds, solution)| format!(" {seconds:.4} | {} |", solution.iterations)).collect()

@@ -33,7 +33,9 @@ pub fn run() -> Result<()> {
         cmd!(shell, "rustc --version").read()?,
         python.version()?
     );
-    solving::run(&python)?;
+    solving::random(&python)?;
+    solving::textbook(&python)?;
+    solving::others(&python)?;
     loading::run(&python)
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use rmdp_core::Model;
 use serde_json::json;
 use tempfile::TempDir;
@@ -25,23 +25,24 @@ impl Task {
 
     /// Adds a model of costs. The peers know no terminal states, so those become free self-loops.
     pub fn with_model(self, model: &Model) -> Result<Self> {
-        let actions = model.actions().len();
-        let (mut row_starts, mut targets, mut probabilities, mut costs) = (vec![0], vec![], vec![], vec![]);
+        let (mut pair_starts, mut row_starts) = (vec![0], vec![0]);
+        let (mut targets, mut probabilities, mut costs) = (vec![], vec![], vec![]);
         for state in 0..model.state_count() {
-            for action in 0..actions {
-                if let Some(pair) = model.pair(state, action) {
-                    targets.extend(model.targets(pair));
-                    probabilities.extend(model.probabilities(pair));
-                    costs.push(model.expected_cost(pair));
-                } else {
-                    ensure!(model.is_terminal(state), "state {state} lacks action {action}");
-                    targets.push(u32::try_from(state)?);
-                    probabilities.push(1.0);
-                    costs.push(0.0);
-                }
+            let own = [u32::try_from(state)?];
+            let rows = model
+                .pairs(state)
+                .map(|pair| (model.targets(pair), model.probabilities(pair), model.expected_cost(pair)));
+            for (next, weights, cost) in
+                rows.chain(model.is_terminal(state).then_some((&own[..], &[1.0][..], 0.0)))
+            {
+                targets.extend(next);
+                probabilities.extend(weights);
+                costs.push(cost);
                 row_starts.push(i32::try_from(targets.len())?);
             }
+            pair_starts.push(i32::try_from(costs.len())?);
         }
+        self.write("pair_starts", &pair_starts, i32::to_le_bytes)?;
         self.write("row_starts", &row_starts, i32::to_le_bytes)?;
         self.write("targets", &targets, u32::to_le_bytes)?;
         self.write("probabilities", &probabilities, f64::to_le_bytes)?;

@@ -187,6 +187,11 @@ impl<'a> Game<'a> {
         self.set.shared_budget().filter(|_| self.nature == Nature::Adverse || self.rule.is_some())
     }
 
+    /// Whether a state may play several actions.
+    pub fn mixes(&self) -> bool {
+        self.shared_budget().is_some() || self.rule.is_some_and(|rule| !rule.is_deterministic())
+    }
+
     /// Turns `costs` into the model's own payoffs, with exactly 0 for terminal states.
     pub fn report(&self, costs: &mut [f64]) {
         for (state, cost) in costs.iter_mut().enumerate() {

@@ -38,6 +38,7 @@ pub(crate) struct Monitor<'s, 'o> {
     /// The states backed up since the last whole iteration, as a share of the model's.
     pending: f64,
     pub iterations: u64,
+    pub rows_read: u64,
     /// The best result so far, in the model's own sign.
     pub estimate: Vec<f64>,
     pub bound: Option<f64>,
@@ -53,6 +54,7 @@ impl<'s, 'o> Monitor<'s, 'o> {
             observer,
             pending: 0.0,
             iterations: 0,
+            rows_read: 0,
             estimate: Vec::new(),
             bound: None,
             fraction: 0.0,
@@ -104,6 +106,7 @@ impl<'s, 'o> Monitor<'s, 'o> {
 
     pub fn solution(&mut self, policy: Policy, stop: Stop) -> Solution {
         let values = std::mem::take(&mut self.estimate);
-        Solution { policy, values, bias: None, error_bound: self.bound, stop, iterations: self.iterations }
+        let Self { bound: error_bound, iterations, rows_read, .. } = *self;
+        Solution { policy, values, bias: None, error_bound, stop, iterations, rows_read }
     }
 }

@@ -23,6 +23,10 @@ pub struct Solution {
     pub stop: Stop,
     /// The number of Bellman sweeps.
     pub iterations: u64,
+    /// The number of rows backed up: a measure of the work that does not vary with the machine. It is not
+    /// serialized.
+    #[serde(skip)]
+    pub rows_read: u64,
 }
 
 impl Solution {

@@ -103,11 +103,15 @@ impl<'a> Solver<'a> {
         } else if let Some(start) = problem.start {
             start_from(engine, game, start);
         }
-        match *criterion {
+        let solution = match *criterion {
             Criterion::Discounted { .. } => discounted::solve(engine, game, method, monitor),
             Criterion::Average { offset } => average::solve(engine, game, offset, method, monitor),
             _ => stopping::solve(engine, game, criterion, monitor),
-        }
+        }?;
+        Ok(Solution {
+            rows_read: game.workers.sum(std::mem::take(&mut engine.bellman.work.rows_read)),
+            ..solution
+        })
     }
 
     /// Shows the observer some work between solves, and says whether it asks to stop.

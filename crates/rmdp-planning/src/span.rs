@@ -17,6 +17,12 @@ impl Span {
         numbers.into_iter().fold(Self::EMPTY, Self::including)
     }
 
+    /// The same in vectors.
+    pub fn of_slice(numbers: &[f64]) -> Self {
+        let [low, high] = rmdp_core::kernel::extremes(numbers);
+        Self { low, high }
+    }
+
     /// A NaN is passed over. Plain comparisons, which `f64::min` is slower than.
     #[inline]
     pub fn including(self, x: f64) -> Self {
@@ -47,5 +53,5 @@ impl Span {
 
 /// The largest absolute value in `values`.
 pub(crate) fn magnitude(values: &[f64]) -> f64 {
-    Span::of(values.iter().copied()).magnitude()
+    Span::of_slice(values).magnitude()
 }

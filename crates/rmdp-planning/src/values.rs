@@ -98,16 +98,28 @@ impl Values {
         }
     }
 
+    /// Adds a step to each value.
+    #[inline(always)]
+    pub fn add_all(&mut self, steps: impl Iterator<Item = f64>) {
+        if self.is_extended() {
+            for ((high, low), step) in self.high.iter_mut().zip(&mut self.low).zip(steps) {
+                Point(*high, *low) = Point(*high, *low).plus(step);
+            }
+        } else {
+            self.high.iter_mut().zip(steps).for_each(|(high, step)| *high += step);
+        }
+    }
+
     /// Moves into the offset what the values have in common. Values on both sides of 0 stay as they are.
     pub fn centre(&mut self) {
-        let span = Span::of(self.high.iter().copied());
+        let span = Span::of_slice(&self.high);
         self.shift(0.0_f64.max(span.low).min(span.high));
     }
 
     /// Moves `amount` out of every state's own value and into the offset.
     pub fn shift(&mut self, amount: f64) {
         if amount != 0.0 {
-            (0..self.high.len()).for_each(|state| self.add(state, -amount));
+            self.add_all((0..self.high.len()).map(|_| -amount));
             self.offset += amount;
         }
     }

@@ -85,6 +85,11 @@ impl<'a> Workers<'a> {
         std::array::from_fn(|i| all.iter().skip(i).step_by(N).copied().fold(numbers[i], f64::max))
     }
 
+    /// The total of `count` over the processes.
+    pub fn sum(self, count: u64) -> u64 {
+        self.0.map_or(count, |(cluster, ..)| cluster.concatenate(&[count as f64]).iter().sum::<f64>() as u64)
+    }
+
     /// Whether `holds` on some process.
     pub fn any(self, holds: bool) -> bool {
         self.max([f64::from(holds)]) == [1.0]

@@ -1,55 +1,75 @@
-//! The loops over one row that every solver spends its time in.
+//! The loops over rows that every solver spends its time in.
 //!
-//! Each kernel is written once, against [`pulp::Simd`], and runs on the widest instruction set
-//! that the processor has. The tests compare every instruction set with a plain version.
+//! Each kernel is written once, over the precision, the instruction set, and the way in which rows lie in a
+//! vector's lanes. It runs on the widest instruction set that the processor has. The tests compare each of
+//! those forms with a plain version.
 
-mod exp;
+mod elementary;
 mod gather;
+mod lanes;
+mod quantile;
 mod reduce;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
+mod vector;
 
-use pulp::{Arch, Simd, WithSimd};
-
-pub(crate) use exp::{Tilt, tilt};
-pub use gather::{gather, gather_dot, prefetch};
-pub use reduce::dot;
-pub(crate) use reduce::{Split, moments, split, summary};
+pub(crate) use elementary::ln;
+pub use gather::{gather_dot, gather_gaps, prefetch};
+pub(crate) use lanes::{Across, Along, Column, Lanes, MaskOf, OneByOne};
+pub(crate) use quantile::Quantile;
+pub(crate) use reduce::{Moments, Scaling, Summary, Tilt, Weighted};
+pub(crate) use vector::{Real, Vector};
 
 /// Runs `work` with the widest instruction set enabled, for the compiler to vectorise whatever is
 /// inlined into it.
 #[inline(always)]
 pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
-    Arch::new().dispatch(work)
+    fearless_simd::dispatch!(fearless_simd::Level::new(), _ => work())
 }
 
-/// Runs a kernel on a row of `len` entries.
-#[inline(always)]
-fn dispatch<K: WithSimd>(len: usize, kernel: K) -> K::Output {
-    // A partial vector and its reductions cost more than a few scalar steps.
-    if len <= 4 { kernel.with_simd(pulp::Scalar) } else { Arch::new().dispatch(kernel) }
-}
-
-/// Runs `$step` on each vector of weights and outcomes. The last is padded with weight 0 and a
-/// copy of a real outcome, so padding changes neither a sum nor a maximum.
-///
-/// A macro, since a closure that failed to inline would lose the caller's target features.
-macro_rules! for_each_vector {
-    ($simd:ident, $weights:expr, $outcomes:expr, |$p:ident, $z:ident| $step:block) => {
-        let (weights, last_weights) = S::as_simd_f64s($weights);
-        let (outcomes, last_outcomes) = S::as_simd_f64s($outcomes);
-        for (&$p, &$z) in weights.iter().zip(outcomes) $step
-        if !last_outcomes.is_empty() {
-            let ($p, $z) = $crate::kernel::pad($simd, last_weights, last_outcomes);
-            $step
+/// Evaluates `$kernel` with the `$lanes` that suit one row of this `$length`.
+macro_rules! on_row {
+    ($length:expr, $lanes:ident => $kernel:expr) => {
+        if $length < <f64 as $crate::kernel::Real>::LANES {
+            let $lanes = $crate::kernel::OneByOne($length);
+            $kernel
+        } else {
+            fearless_simd::dispatch!(fearless_simd::Level::new(), simd => {
+                let $lanes = $crate::kernel::Along::new(simd, $length);
+                $kernel
+            })
         }
     };
 }
-use for_each_vector;
+pub(crate) use on_row;
 
-#[inline(always)]
-fn pad<S: Simd>(simd: S, weights: &[f64], outcomes: &[f64]) -> (S::f64s, S::f64s) {
-    let real = simd.mask_between_m64s(0, outcomes.len() as u64).mask();
-    let padded = simd.select_f64s(real, simd.partial_load_f64s(outcomes), simd.splat_f64s(outcomes[0]));
-    (simd.partial_load_f64s(weights), padded)
+/// `Σ weights[i] · outcomes[i]`.
+#[inline]
+pub fn dot(weights: &[f64], outcomes: &[f64]) -> f64 {
+    on_row!(weights.len().min(outcomes.len()), lanes => Weighted { lanes, weights, outcomes }.mean().first())
+}
+
+/// The least and the largest of `numbers`, passing over any NaN. They are `[∞, −∞]` if there is none.
+pub fn extremes<T: Copy + PartialOrd + From<f32>>(numbers: &[T]) -> [T; 2] {
+    const WIDTH: usize = 32;
+    let lower = |least: T, x: T| if x < least { x } else { least };
+    let higher = |largest: T, x: T| if x > largest { x } else { largest };
+    let (chunks, rest) = numbers.as_chunks::<WIDTH>();
+    let mut found = [f32::INFINITY.into(), f32::NEG_INFINITY.into()];
+    if !chunks.is_empty() {
+        found = vectorized(
+            #[inline(always)]
+            || {
+                let (mut lows, mut highs) = ([found[0]; WIDTH], [found[1]; WIDTH]);
+                for chunk in chunks {
+                    for lane in 0..WIDTH {
+                        (lows[lane], highs[lane]) =
+                            (lower(lows[lane], chunk[lane]), higher(highs[lane], chunk[lane]));
+                    }
+                }
+                [lows.into_iter().fold(found[0], lower), highs.into_iter().fold(found[1], higher)]
+            },
+        );
+    }
+    rest.iter().fold(found, |[low, high], &x| [lower(low, x), higher(high, x)])
 }

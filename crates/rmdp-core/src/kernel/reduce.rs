@@ -1,194 +1,155 @@
-//! Weighted sums and extremes of a row's outcomes.
+//! Weighted sums and extremes of each row's outcomes.
 
-use pulp::{Simd, WithSimd};
+use super::elementary::{exp_negative, ln};
+use super::lanes::Lanes;
+use super::vector::Vector;
 
-use super::{dispatch, for_each_vector};
-
-/// `Σ weights[i] · outcomes[i]`.
-#[inline]
-pub fn dot(weights: &[f64], outcomes: &[f64]) -> f64 {
-    dispatch(weights.len(), DotKernel { weights, outcomes })
+/// Rows of weights and outcomes.
+pub(crate) struct Weighted<'a, L: Lanes> {
+    pub lanes: L,
+    pub weights: &'a [L::Cell],
+    pub outcomes: &'a [L::Cell],
 }
 
+/// The mean of a row, and its extremes among the outcomes of positive weight.
 #[derive(Clone, Copy)]
-pub(super) struct DotKernel<'a> {
-    pub weights: &'a [f64],
-    pub outcomes: &'a [f64],
+pub(crate) struct Summary<V> {
+    pub mean: V,
+    pub bottom: V,
+    pub top: V,
 }
 
-impl WithSimd for DotKernel<'_> {
-    type Output = f64;
+/// Takes outcomes to `x = (z − top) · scale` in `[−1, 0]`, where near ties at the top keep their digits.
+#[derive(Clone, Copy)]
+pub(crate) struct Scaling<V> {
+    pub top: V,
+    pub scale: V,
+}
 
+impl<V: Vector> Scaling<V> {
+    /// Only an outcome of no weight lies outside the range by more than rounding.
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> f64 {
-        let mut sum = simd.splat_f64s(0.0);
-        for_each_vector!(simd, self.weights, self.outcomes, |p, z| {
-            sum = simd.mul_add_e_f64s(p, z, sum);
-        });
-        simd.reduce_sum_f64s(sum)
+    pub fn of(self, outcome: V) -> V {
+        ((outcome - self.top) * self.scale).min(0.0).max(-1.0)
     }
 }
 
-/// The mean and extremes of a row.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Summary {
-    /// `Σ p z`.
-    pub mean: f64,
-    /// The least outcome of positive weight.
-    pub bottom: f64,
-    /// The largest outcome of positive weight.
-    pub top: f64,
-    /// The largest outcome of any weight.
-    pub listed_top: f64,
-}
-
-#[inline]
-pub(crate) fn summary(weights: &[f64], outcomes: &[f64]) -> Summary {
-    dispatch(weights.len(), SummaryKernel { weights, outcomes })
-}
-
+/// Moments of `x − centre` over the outcomes whose `x` is at or above a cut.
 #[derive(Clone, Copy)]
-pub(super) struct SummaryKernel<'a> {
-    pub weights: &'a [f64],
-    pub outcomes: &'a [f64],
+pub(crate) struct Moments<V> {
+    /// The weight at or above the cut, and below it.
+    pub kept: V,
+    pub dropped: V,
+    pub first: V,
+    pub second: V,
+    /// The least `x` that is kept and has weight.
+    pub least: V,
 }
 
-impl WithSimd for SummaryKernel<'_> {
-    type Output = Summary;
+/// The distribution `q ∝ p exp(βx)`.
+#[derive(Clone, Copy)]
+pub(crate) struct Tilt<V> {
+    /// `Σ p exp(βx)`.
+    pub total: V,
+    /// The mean and variance of `x` under `q`, and the Kullback–Leibler divergence of `q`.
+    pub mean: V,
+    pub variance: V,
+    pub divergence: V,
+}
+
+impl<L: Lanes> Weighted<'_, L> {
+    /// The weights and the outcomes of a column.
+    #[inline(always)]
+    pub fn at(&self, column: usize) -> (L::Vector, L::Vector) {
+        (self.lanes.weights(self.weights, column), self.lanes.outcomes(self.outcomes, column))
+    }
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Summary {
-        let (zero, low, high) = limits(simd);
-        let (mut mean, mut bottom, mut top, mut listed_top) = (zero, high, low, low);
-        for_each_vector!(simd, self.weights, self.outcomes, |p, z| {
-            let weighs = simd.greater_than_f64s(p, zero);
-            mean = simd.mul_add_e_f64s(p, z, mean);
-            bottom = simd.min_f64s(bottom, simd.select_f64s(weighs, z, high));
-            top = simd.max_f64s(top, simd.select_f64s(weighs, z, low));
-            listed_top = simd.max_f64s(listed_top, z);
-        });
-        Summary {
-            mean: simd.reduce_sum_f64s(mean),
-            bottom: simd.reduce_min_f64s(bottom),
-            top: simd.reduce_max_f64s(top),
-            listed_top: simd.reduce_max_f64s(listed_top),
+    pub fn mean(&self) -> L::Vector {
+        let mut mean = self.lanes.splat(0.0);
+        for column in self.lanes.columns() {
+            let (p, z) = self.at(column);
+            mean = p.mul_add(z, mean);
         }
+        self.lanes.sum(mean)
     }
-}
-
-/// A row as seen from a threshold `t`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Split {
-    /// The weight of outcomes above `t`.
-    pub above: f64,
-    /// The weight of outcomes equal to `t`.
-    pub equal: f64,
-    /// `Σ p (z − t)₊`.
-    pub excess: f64,
-    /// The nearest outcome below `t`, or −∞.
-    pub next_lower: f64,
-    /// The nearest outcome above `t`, or +∞.
-    pub next_higher: f64,
-}
-
-#[inline]
-pub(crate) fn split(weights: &[f64], outcomes: &[f64], threshold: f64) -> Split {
-    dispatch(weights.len(), SplitKernel { weights, outcomes, threshold })
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct SplitKernel<'a> {
-    pub weights: &'a [f64],
-    pub outcomes: &'a [f64],
-    pub threshold: f64,
-}
-
-impl WithSimd for SplitKernel<'_> {
-    type Output = Split;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Split {
-        let (zero, low, high) = limits(simd);
-        let t = simd.splat_f64s(self.threshold);
-        let (mut above, mut equal, mut excess, mut next_lower, mut next_higher) =
-            (zero, zero, zero, low, high);
-        for_each_vector!(simd, self.weights, self.outcomes, |p, z| {
-            let (higher, lower) = (simd.greater_than_f64s(z, t), simd.less_than_f64s(z, t));
-            let kept = simd.select_f64s(higher, p, zero);
-            above = simd.add_f64s(above, kept);
-            equal = simd.add_f64s(equal, simd.select_f64s(simd.equal_f64s(z, t), p, zero));
-            excess = simd.mul_add_e_f64s(kept, simd.sub_f64s(z, t), excess);
-            next_lower = simd.max_f64s(next_lower, simd.select_f64s(lower, z, low));
-            next_higher = simd.min_f64s(next_higher, simd.select_f64s(higher, z, high));
-        });
-        Split {
-            above: simd.reduce_sum_f64s(above),
-            equal: simd.reduce_sum_f64s(equal),
-            excess: simd.reduce_sum_f64s(excess),
-            next_lower: simd.reduce_max_f64s(next_lower),
-            next_higher: simd.reduce_min_f64s(next_higher),
+    pub fn summary(&self) -> Summary<L::Vector> {
+        let lanes = self.lanes;
+        let (mut mean, mut bottom) = (lanes.splat(0.0), lanes.splat(f64::INFINITY));
+        let mut top = -bottom;
+        for column in lanes.columns() {
+            let (p, z) = self.at(column);
+            mean = p.mul_add(z, mean);
+            bottom.set_if(p.gt(0.0), bottom.min(z));
+            top.set_if(p.gt(0.0), top.max(z));
         }
+        Summary { mean: lanes.sum(mean), bottom: lanes.lowest(bottom), top: lanes.highest(top) }
     }
-}
 
-/// Moments of `x = (z − centre) · scale` over the outcomes at or above a cut.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Moments {
-    /// The weight at or above the cut.
-    pub kept: f64,
-    /// The weight below it.
-    pub dropped: f64,
-    /// `Σ p x`.
-    pub first: f64,
-    /// `Σ p x²`.
-    pub second: f64,
-}
-
-#[inline]
-pub(crate) fn moments(weights: &[f64], outcomes: &[f64], cut: f64, centre: f64, scale: f64) -> Moments {
-    dispatch(weights.len(), MomentsKernel { weights, outcomes, cut, centre, scale })
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct MomentsKernel<'a> {
-    pub weights: &'a [f64],
-    pub outcomes: &'a [f64],
-    pub cut: f64,
-    pub centre: f64,
-    pub scale: f64,
-}
-
-impl WithSimd for MomentsKernel<'_> {
-    type Output = Moments;
+    /// The largest outcome of any weight, and the first place that has it.
+    #[inline(always)]
+    pub fn peak(&self) -> (L::Vector, L::Vector) {
+        let lanes = self.lanes;
+        let (mut top, mut place) = (lanes.splat(f64::NEG_INFINITY), lanes.splat(0.0));
+        for column in lanes.columns() {
+            let z = lanes.outcomes(self.outcomes, column);
+            place.set_if(z.gt(top), lanes.places(column));
+            top = top.max(z);
+        }
+        let highest = lanes.highest(top);
+        (highest, lanes.lowest(place.if_else(top.eq(highest), f64::INFINITY)))
+    }
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Moments {
-        let zero = simd.splat_f64s(0.0);
-        let (cut, centre) = (simd.splat_f64s(self.cut), simd.splat_f64s(self.centre));
-        let scale = simd.splat_f64s(self.scale);
-        let (mut kept, mut dropped, mut first, mut second) = (zero, zero, zero, zero);
-        for_each_vector!(simd, self.weights, self.outcomes, |p, z| {
-            let weight = simd.select_f64s(simd.less_than_f64s(z, cut), zero, p);
-            // An outcome of no weight may lie so far out that scaling it overflows.
-            let gap = simd.select_f64s(simd.greater_than_f64s(weight, zero), simd.sub_f64s(z, centre), zero);
-            let x = simd.mul_f64s(gap, scale);
-            let weighted = simd.mul_f64s(weight, x);
-            kept = simd.add_f64s(kept, weight);
-            dropped = simd.add_f64s(dropped, simd.sub_f64s(p, weight));
-            first = simd.add_f64s(first, weighted);
-            second = simd.mul_add_e_f64s(weighted, x, second);
-        });
+    pub fn moments(
+        &self,
+        scaling: Scaling<L::Vector>,
+        cut: L::Vector,
+        centre: L::Vector,
+    ) -> Moments<L::Vector> {
+        let lanes = self.lanes;
+        let [mut kept, mut dropped, mut first, mut second, mut least] = [lanes.splat(0.0); 5];
+        for column in lanes.columns() {
+            let (p, z) = self.at(column);
+            let x = scaling.of(z);
+            let (weight, gap) = (p.only_if(x.ge(cut)), x - centre);
+            (kept, dropped) = (kept + weight, dropped + (p - weight));
+            (first, second) = (weight.mul_add(gap, first), (weight * gap).mul_add(gap, second));
+            least.set_if(weight.gt(0.0), least.min(x));
+        }
         Moments {
-            kept: simd.reduce_sum_f64s(kept),
-            dropped: simd.reduce_sum_f64s(dropped),
-            first: simd.reduce_sum_f64s(first),
-            second: simd.reduce_sum_f64s(second),
+            kept: lanes.sum(kept),
+            dropped: lanes.sum(dropped),
+            first: lanes.sum(first),
+            second: lanes.sum(second),
+            least: lanes.lowest(least),
         }
     }
-}
 
-/// Vectors of 0, −∞ and +∞.
-#[inline(always)]
-fn limits<S: Simd>(simd: S) -> (S::f64s, S::f64s, S::f64s) {
-    (simd.splat_f64s(0.0), simd.splat_f64s(f64::NEG_INFINITY), simd.splat_f64s(f64::INFINITY))
+    /// Also writes `p exp(βx)` to `tilted`.
+    #[inline(always)]
+    pub fn tilt(
+        &self,
+        scaling: Scaling<L::Vector>,
+        beta: L::Vector,
+        tilted: &mut [L::Cell],
+    ) -> Tilt<L::Vector> {
+        let lanes = self.lanes;
+        let [mut total, mut less_one, mut first, mut second] = [lanes.splat(0.0); 4];
+        for column in lanes.columns() {
+            let (p, z) = self.at(column);
+            let x = scaling.of(z);
+            let (exp, exp_less_one) = exp_negative(beta * x);
+            let weight = p * exp;
+            lanes.store(tilted, column, weight);
+            (total, less_one) = (total + weight, p.mul_add(exp_less_one, less_one));
+            (first, second) = (weight.mul_add(x, first), (weight * x).mul_add(x, second));
+        }
+        let total = lanes.sum(total);
+        let mean = lanes.sum(first) / total;
+        let divergence = (beta * mean - ln(total, lanes.sum(less_one))).max(0.0);
+        Tilt { total, mean, variance: lanes.sum(second) / total - mean * mean, divergence }
+    }
 }

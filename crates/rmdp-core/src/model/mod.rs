@@ -75,6 +75,9 @@ pub struct Model {
     /// Each pair's expected cost and cost size. Empty when costs are stored per pair.
     summaries: Arc<[(f64, CostSize)]>,
     longest_row: usize,
+    least_probability: f64,
+    lists_zeros: bool,
+    largest_cost: f64,
     shares_targets: bool,
     last_step: Option<usize>,
 }
@@ -114,6 +117,21 @@ impl Model {
     /// The most outcomes that any pair lists.
     pub fn longest_row(&self) -> usize {
         self.longest_row
+    }
+
+    /// The least positive probability.
+    pub fn least_probability(&self) -> f64 {
+        self.least_probability
+    }
+
+    /// No cost is larger in size than this.
+    pub fn largest_cost(&self) -> f64 {
+        self.largest_cost
+    }
+
+    /// Whether some listed transition has probability 0.
+    pub fn lists_zeros(&self) -> bool {
+        self.lists_zeros
     }
 
     /// Whether payoffs are costs or rewards.
@@ -250,6 +268,7 @@ impl Model {
         if !self.summaries.is_empty() {
             let costs = self.summaries.iter().map(|&(expected, _)| expected).collect();
             Arc::make_mut(&mut self.parts).costs = Costs::PerPair(costs);
+            self.largest_cost = self.parts.costs.largest();
             self.summaries = Arc::default();
         }
         self

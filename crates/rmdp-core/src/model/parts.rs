@@ -18,6 +18,14 @@ pub enum Costs {
     PerTransition(Vec<f64>),
 }
 
+impl Costs {
+    pub(super) fn largest(&self) -> f64 {
+        let (Self::PerPair(costs) | Self::PerTransition(costs)) = self;
+        let [low, high] = crate::kernel::extremes(costs);
+        high.max(-low)
+    }
+}
+
 /// The compressed rows of a model, unchecked: state → pairs → transitions.
 ///
 /// Generators fill these directly and call [`Model::try_from`], which copies nothing.
@@ -226,7 +234,20 @@ impl TryFrom<Parts> for Model {
                 parts.timing = Timing::Stationary;
             }
         }
-        Ok(Self { parts: Arc::new(parts), summaries, longest_row, shares_targets, last_step })
+        let [least, _] = crate::kernel::extremes(&parts.probabilities);
+        let positive = parts.probabilities.iter().copied().filter(|&p| p > 0.0);
+        let (lists_zeros, least_probability) =
+            (least == 0.0, if least > 0.0 { least } else { positive.fold(1.0, f64::min) });
+        Ok(Self {
+            largest_cost: parts.costs.largest(),
+            parts: Arc::new(parts),
+            summaries,
+            longest_row,
+            least_probability,
+            lists_zeros,
+            shares_targets,
+            last_step,
+        })
     }
 }
 

@@ -8,6 +8,9 @@ use super::{Distribution, Extent, Row, Scratch, Support, Sweep, UncertaintySet, 
 /// The outcome that a probe gives to what is forbidden, beside outcomes of 0 and 1.
 const PENALTY: f64 = -1e9;
 
+/// No more than this share of a budget is put down to rounding.
+pub(super) const LARGEST_RESIDUE: f64 = 1e-6;
+
 /// Outcomes that nature must give no probability.
 #[derive(Clone, Copy)]
 pub struct Forbidden<'a> {
@@ -20,7 +23,7 @@ pub struct Forbidden<'a> {
 /// Whether `budget` covers `price`, each a sum of `len` terms. Numbers that balance in decimal, as
 /// 0.1, 0.2 and 0.7 do, miss each other in binary, so a shortfall that rounding explains is none.
 pub(super) fn affords(budget: f64, price: f64, len: usize) -> bool {
-    price - budget <= (len as f64 * f64::EPSILON).min(1e-6 * budget)
+    price - budget <= (len as f64 * f64::EPSILON).min(LARGEST_RESIDUE * budget)
 }
 
 impl Forbidden<'_> {

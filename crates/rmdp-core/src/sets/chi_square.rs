@@ -1,10 +1,12 @@
 //! Chi-square balls.
 
 use super::avoid::{affords, by_conditioning};
+use super::maximize::{Maximize, Maximum, Rows, one_row};
 use super::{
-    Distribution, Extent, Forbidden, Nominal, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst,
+    Distribution, Extent, Forbidden, Radius, Row, Scratch, SetError, Support, Tiled, UncertaintySet, Worst,
 };
-use crate::{Model, kernel};
+use crate::Model;
+use crate::kernel::{Lanes, Real, Scaling, Vector, Weighted};
 
 /// The distributions with `Σ (q − p)² / p ≤ R`.
 ///
@@ -25,6 +27,42 @@ impl ChiSquare {
     }
 }
 
+impl Maximize for ChiSquare {
+    #[inline(always)]
+    fn maximize<L: Lanes>(&self, rows: Rows<'_, L>, reply: &mut [L::Cell]) -> Maximum<L::Vector> {
+        let (lanes, radius) = (rows.nominal.lanes, rows.radius(&self.radius));
+        let spread = rows.spread(radius);
+        let (nominal, scaling) = (&rows.nominal, spread.scaling);
+
+        // Outcomes whose probability would go negative are dropped, until none would. The cut
+        // only rises, and never passes the optimal t.
+        let mut face =
+            Face::new(nominal, scaling, radius, lanes.splat(-1.0), scaling.of(spread.summary.mean));
+        let mut is_open = !spread.is_flat;
+        loop {
+            let cut = face.zero_at().min(0.0);
+            is_open = is_open & face.least.lt(cut);
+            if !L::Vector::any(is_open) {
+                break;
+            }
+            let smaller = Face::new(nominal, scaling, radius, cut.if_else(is_open, face.cut), face.centre);
+            is_open = is_open & smaller.slack.ge(0.0);
+            face.set_if(is_open, smaller);
+        }
+        let root = face.slack.sqrt();
+        let slope = (root / face.deviation).only_if(face.deviation.gt(0.0));
+        let normal = (face.kept.if_else(!spread.is_flat, 1.0) * L::Real::LIFT).recip();
+        for column in lanes.columns() {
+            let (p, z) = nominal.at(column);
+            let x = scaling.of(z);
+            let ratio = (x - face.centre - face.offset).mul_add(slope, 1.0).max(0.0);
+            lanes.store(reply, column, (p * L::Real::LIFT * normal * ratio).only_if(x.ge(face.cut)));
+        }
+        let value = face.deviation.mul_add(root, face.centre + face.offset).min(0.0);
+        spread.maximum(radius, value, lanes.splat(0.0), rows.warm_start)
+    }
+}
+
 impl UncertaintySet for ChiSquare {
     fn support(
         &self,
@@ -32,46 +70,11 @@ impl UncertaintySet for ChiSquare {
         scratch: &mut Scratch,
         distribution: Option<&mut Distribution>,
     ) -> Worst {
-        let radius = self.radius.of(row.pair);
-        let summary = kernel::summary(row.nominal, row.outcomes);
-        let span = summary.top - summary.bottom;
-        if radius == 0.0 || span < f64::MIN_POSITIVE {
-            let error = if radius == 0.0 { 0.0 } else { span };
-            return Worst { error, ..Nominal.support(row, scratch, distribution) };
-        }
-        // Work with x = (z − top) / span in [−1, 0], where near ties at the top keep their digits.
-        let (x, scale) = (&mut scratch.numbers, span.recip());
-        x.clear();
-        x.extend(row.outcomes.iter().map(|z| ((z - summary.top) * scale).clamp(-1.0, 0.0)));
-        let mean = ((summary.mean - summary.top) * scale).clamp(-1.0, 0.0);
+        one_row(self, row, scratch, distribution)
+    }
 
-        // Outcomes whose probability would go negative are dropped, until none would. The cut
-        // only rises, and never passes the optimal t.
-        let mut face = Face::new(row.nominal, x, radius, -1.0, mean);
-        while let cut = face.zero_at().min(0.0)
-            && cut > face.cut
-        {
-            let mut entries = row.nominal.iter().zip(x.iter());
-            if !entries.any(|(&p, &x)| p > 0.0 && face.cut <= x && x < cut) {
-                break;
-            }
-            let smaller = Face::new(row.nominal, x, radius, cut, face.centre);
-            if smaller.slack < 0.0 {
-                break;
-            }
-            face = smaller;
-        }
-        if let Some(distribution) = distribution {
-            let slope = if face.deviation > 0.0 { face.slack.sqrt() / face.deviation } else { 0.0 };
-            let normal = face.kept.recip();
-            distribution.assign(row.nominal.iter().zip(x.iter()).map(|(&p, &x)| {
-                let ratio = 1.0 + (x - face.centre - face.offset) * slope;
-                if x >= face.cut { p * normal * ratio.max(0.0) } else { 0.0 }
-            }));
-        }
-        Worst::exact(
-            summary.top + (face.centre + face.offset + face.deviation * face.slack.sqrt()).min(0.0) * span,
-        )
+    fn tiled(&self) -> Option<Tiled<'_>> {
+        Some(Tiled::new(self))
     }
 
     fn check(&self, model: &Model) -> Result<(), SetError> {
@@ -108,52 +111,65 @@ impl UncertaintySet for ChiSquare {
     }
 }
 
-/// The problem confined to the outcomes at or above `cut`, with probabilities free to go negative.
+/// The problem confined to the scaled outcomes at or above `cut`, with probabilities free to go negative.
 /// Its maximum is `mean + deviation · √slack`, under `p` conditioned on those outcomes.
-struct Face {
-    cut: f64,
-    /// Their nominal mass `P`.
-    kept: f64,
+#[derive(Clone, Copy)]
+struct Face<V> {
+    cut: V,
+    /// The least of them, and their nominal mass `P`.
+    least: V,
+    kept: V,
     /// `(1 + R) P − 1`: the radius that is left after dropping the others.
-    slack: f64,
+    slack: V,
     /// A point near their mean, about which the variance is taken so that it does not cancel.
-    centre: f64,
+    centre: V,
     /// Their mean less `centre`.
-    offset: f64,
+    offset: V,
     /// Their standard deviation.
-    deviation: f64,
+    deviation: V,
 }
 
-impl Face {
-    #[inline]
-    fn new(nominal: &[f64], x: &[f64], radius: f64, cut: f64, centre: f64) -> Self {
-        let moments = kernel::moments(nominal, x, cut, centre, 1.0);
-        let offset = moments.first / moments.kept;
-        // A large radius magnifies the variance, so move a centre that would make it cancel.
-        let mean = centre + offset;
-        if 2.0 * offset * offset > moments.second / moments.kept && mean != centre {
-            return Self::new(nominal, x, radius, cut, mean);
-        }
-        let deviation = (moments.second / moments.kept - offset * offset).max(0.0).sqrt();
-        Self {
-            cut,
-            kept: moments.kept,
-            slack: radius * moments.kept - moments.dropped,
-            centre,
-            offset,
-            deviation,
+impl<V: Vector> Face<V> {
+    #[inline(always)]
+    fn new<L: Lanes<Vector = V>>(
+        nominal: &Weighted<'_, L>,
+        scaling: Scaling<V>,
+        radius: V,
+        cut: V,
+        mut centre: V,
+    ) -> Self {
+        loop {
+            let moments = nominal.moments(scaling, cut, centre);
+            let (offset, second) = (moments.first / moments.kept, moments.second / moments.kept);
+            // A large radius magnifies the variance, so move a centre that would make it cancel.
+            let moves = (offset * offset * 2.0).gt(second) & !(centre + offset).eq(centre);
+            if !V::any(moves) {
+                let (kept, deviation) = (moments.kept, (second - offset * offset).max(0.0).sqrt());
+                let slack = radius * kept - moments.dropped;
+                return Self { cut, least: moments.least, kept, slack, centre, offset, deviation };
+            }
+            centre.set_if(moves, centre + offset);
         }
     }
 
+    #[inline(always)]
+    fn set_if(&mut self, mask: V::Mask, other: Self) {
+        self.cut.set_if(mask, other.cut);
+        self.least.set_if(mask, other.least);
+        self.kept.set_if(mask, other.kept);
+        self.slack.set_if(mask, other.slack);
+        self.centre.set_if(mask, other.centre);
+        self.offset.set_if(mask, other.offset);
+        self.deviation.set_if(mask, other.deviation);
+    }
+
     /// The outcome whose probability would be 0.
-    #[inline]
-    fn zero_at(&self) -> f64 {
-        if self.slack <= 0.0 {
-            return self.cut;
-        }
+    #[inline(always)]
+    fn zero_at(&self) -> V {
         // Rounded up, since an outcome just below it may hold nearly all the mass.
         let beyond = self.offset - self.deviation / self.slack.sqrt();
-        let zero = self.centre + beyond;
-        if zero - self.centre < beyond { zero.next_up() } else { zero }
+        let mut zero = self.centre + beyond;
+        zero.set_if((zero - self.centre).lt(beyond), zero.abs().mul_add(0.625 * V::Real::EPSILON, zero));
+        zero.if_else(self.slack.gt(0.0), self.cut)
     }
 }

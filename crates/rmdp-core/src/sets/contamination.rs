@@ -1,11 +1,12 @@
 //! Contamination sets.
 
-use super::ranking::{self, Destination};
+use super::maximize::{Maximize, Maximum, Rows, one_row};
 use super::{
-    Distribution, Extent, Forbidden, Nominal, Prepared, Radius, Row, Scratch, SetError, Support,
-    UncertaintySet, Worst,
+    Distribution, Extent, Forbidden, Nominal, Prepared, Radius, Row, Scratch, SetError, Support, Tiled,
+    UncertaintySet, Worst, ranking,
 };
-use crate::{Model, kernel, parameter};
+use crate::kernel::{Lanes, Vector};
+use crate::{Model, parameter};
 
 /// Mixtures `(1 − R) p + R q`, with `q` any distribution on the support.
 ///
@@ -35,16 +36,38 @@ impl Contamination {
     }
 }
 
-impl UncertaintySet for Contamination {
-    fn support(&self, row: &Row<'_>, _: &mut Scratch, distribution: Option<&mut Distribution>) -> Worst {
-        let radius = self.radius.of(row.pair);
-        let summary = kernel::summary(row.nominal, row.outcomes);
-        let destination = Destination::find(row, summary.listed_top);
-        if let Some(distribution) = distribution {
-            distribution.assign(row.nominal.iter().map(|p| (1.0 - radius) * p));
-            destination.receive(radius, row, distribution);
+impl Maximize for Contamination {
+    #[inline(always)]
+    fn maximize<L: Lanes>(&self, rows: Rows<'_, L>, reply: &mut [L::Cell]) -> Maximum<L::Vector> {
+        let (lanes, radius, destination) =
+            (rows.nominal.lanes, rows.radius(&self.radius), rows.destination());
+        let (kept, mut mean) = (-radius + 1.0, lanes.splat(0.0));
+        for column in lanes.columns() {
+            let (p, z) = rows.nominal.at(column);
+            lanes.store(
+                reply,
+                column,
+                p.mul_add(kept, radius.only_if(lanes.places(column).eq(destination.place))),
+            );
+            mean = p.mul_add(z, mean);
         }
-        Worst::exact((1.0 - radius) * summary.mean + radius * destination.outcome)
+        let value = kept * lanes.sum(mean) + radius * destination.outcome;
+        Maximum { jump: radius.only_if(destination.place.lt(0.0)), ..Maximum::exact(value, rows.warm_start) }
+    }
+}
+
+impl UncertaintySet for Contamination {
+    fn support(
+        &self,
+        row: &Row<'_>,
+        scratch: &mut Scratch,
+        distribution: Option<&mut Distribution>,
+    ) -> Worst {
+        one_row(self, row, scratch, distribution)
+    }
+
+    fn tiled(&self) -> Option<Tiled<'_>> {
+        Some(Tiled::new(self))
     }
 
     fn check(&self, model: &Model) -> Result<(), SetError> {

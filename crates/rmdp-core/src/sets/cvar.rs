@@ -1,10 +1,11 @@
 //! Conditional value at risk.
 
 use super::avoid::affords;
-use super::quantile::Quantile;
+use super::maximize::{Maximize, Maximum, Rows, one_row};
 use super::{
-    Distribution, Extent, Forbidden, Nominal, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst,
+    Distribution, Extent, Forbidden, Radius, Row, Scratch, SetError, Support, Tiled, UncertaintySet, Worst,
 };
+use crate::kernel::{Lanes, Quantile, Real, Vector};
 use crate::{Model, parameter};
 
 /// The distributions with `q ≤ p / A`, for a level `A` in `(0, 1]`.
@@ -26,6 +27,34 @@ impl Cvar {
     }
 }
 
+impl Maximize for Cvar {
+    #[inline(always)]
+    fn maximize<L: Lanes>(&self, rows: Rows<'_, L>, reply: &mut [L::Cell]) -> Maximum<L::Vector> {
+        let (lanes, level) = (rows.nominal.lanes, rows.radius(&self.level));
+        // At level 1, a sum could round the least probabilities away.
+        let mass = level.if_else(level.lt(1.0), f64::INFINITY);
+        let tail = Quantile::upper(
+            lanes,
+            mass,
+            rows.warm_start,
+            #[inline(always)]
+            |column| rows.nominal.at(column),
+        );
+        let (threshold, zero) = (tail.threshold, lanes.splat(0.0));
+        let (share, scale) = (tail.share(mass - tail.above, zero), (level * L::Real::LIFT).recip());
+        let (mut excess, mut place) = (zero, zero);
+        for column in lanes.columns() {
+            let (p, z) = rows.nominal.at(column);
+            let (lifted, is_at) = (p * L::Real::LIFT, z.eq(threshold));
+            let whole = (lifted * scale).only_if(z.gt(threshold));
+            lanes.store(reply, column, (lifted * share * scale).if_else(is_at, whole));
+            excess = whole.mul_add(z - threshold, excess);
+            place.set_if(is_at, lanes.places(column));
+        }
+        Maximum::exact(threshold + lanes.sum(excess), lanes.highest(place))
+    }
+}
+
 impl UncertaintySet for Cvar {
     fn support(
         &self,
@@ -33,23 +62,11 @@ impl UncertaintySet for Cvar {
         scratch: &mut Scratch,
         distribution: Option<&mut Distribution>,
     ) -> Worst {
-        let level = self.level.of(row.pair);
-        if level == 1.0 {
-            // A quantile would round the least probabilities away.
-            return Nominal.support(row, scratch, distribution);
-        }
-        let tail = Quantile::upper(row.nominal, row.outcomes, level, scratch);
-        if let Some(distribution) = distribution {
-            distribution
-                .assign(row.nominal.iter().zip(row.outcomes).map(|(p, &z)| p * tail.share(z) / level));
-        }
-        if level < 1e-6 {
-            // A tiny probability times a tiny outcome underflows, so divide by the level first.
-            let above = row.nominal.iter().zip(row.outcomes).filter(|&(_, &z)| z > tail.threshold);
-            let excess: f64 = above.map(|(p, z)| p / level * (z - tail.threshold)).sum();
-            return Worst::exact(tail.threshold + excess);
-        }
-        Worst::exact(tail.threshold + tail.excess / level)
+        one_row(self, row, scratch, distribution)
+    }
+
+    fn tiled(&self) -> Option<Tiled<'_>> {
+        Some(Tiled::new(self))
     }
 
     fn check(&self, model: &Model) -> Result<(), SetError> {

@@ -1,33 +1,45 @@
 //! The support function of a box of probabilities.
 
-use super::quantile::Quantile;
-use super::{Distribution, Scratch, Worst};
-use crate::kernel;
+use super::maximize::Maximum;
+use crate::kernel::{Lanes, Quantile, Vector};
 
-/// Maximises `q·z` over distributions with `lower ≤ q ≤ upper`: start at the lower bounds, and
-/// fill in falling order of outcome.
+/// A column of a box: each probability's lower bound, the room up to its upper one, and its outcome.
+pub(super) struct Sides<V> {
+    pub lower: V,
+    pub room: V,
+    pub outcome: V,
+}
+
+/// Maximises `q·z` over a box: start at the lower bounds, and fill in the `budget` that they leave in falling
+/// order of outcome. Less than `residue` of it is rounding.
 ///
-/// With `b = 1 − Σ lower`, the value is `lower·z + min over t of b t + Σ (upper − lower)(z − t)₊`.
-#[inline]
-pub(super) fn fill(
-    bounds: impl ExactSizeIterator<Item = (f64, f64)>,
-    outcomes: &[f64],
-    scratch: &mut Scratch,
-    distribution: Option<&mut Distribution>,
-) -> Worst {
-    let mut numbers = std::mem::take(&mut scratch.numbers);
-    numbers.resize(2 * outcomes.len(), 0.0);
-    let (lower, room) = numbers.split_at_mut(outcomes.len());
-    for ((low, high), (lower, room)) in bounds.zip(lower.iter_mut().zip(room.iter_mut())) {
-        (*lower, *room) = (low, high - low);
+/// The value is `lower·z + min over t of budget · t + Σ room · (z − t)₊`.
+#[inline(always)]
+pub(super) fn fill<L: Lanes>(
+    lanes: L,
+    [budget, residue]: [L::Vector; 2],
+    warm_start: L::Vector,
+    reply: &mut [L::Cell],
+    sides: impl Fn(usize) -> Sides<L::Vector>,
+) -> Maximum<L::Vector> {
+    let quantile = Quantile::upper(
+        lanes,
+        budget,
+        warm_start,
+        #[inline(always)]
+        |column| {
+            let Sides { room, outcome, .. } = sides(column);
+            (room, outcome)
+        },
+    );
+    let (threshold, share) = (quantile.threshold, quantile.share(budget - quantile.above, residue));
+    let [mut base, mut excess, mut place] = [lanes.splat(0.0); 3];
+    for column in lanes.columns() {
+        let Sides { lower, room, outcome } = sides(column);
+        let (full, is_at) = (room.only_if(outcome.gt(threshold)), outcome.eq(threshold));
+        lanes.store(reply, column, lower + (room * share).if_else(is_at, full));
+        (base, excess) = (lower.mul_add(outcome, base), full.mul_add(outcome - threshold, excess));
+        place.set_if(is_at, lanes.places(column));
     }
-    let base = kernel::moments(lower, outcomes, f64::NEG_INFINITY, 0.0, 1.0);
-    let budget = (1.0 - base.kept).max(0.0);
-    let quantile = Quantile::upper(room, outcomes, budget, scratch).without_residue(outcomes.len());
-    if let Some(distribution) = distribution {
-        let entries = lower.iter().zip(room.iter()).zip(outcomes);
-        distribution.assign(entries.map(|((low, room), &z)| low + room * quantile.share(z)));
-    }
-    scratch.numbers = numbers;
-    Worst::exact(base.first + budget * quantile.threshold + quantile.excess)
+    Maximum::exact(budget.mul_add(threshold, lanes.sum(base + excess)), lanes.highest(place))
 }

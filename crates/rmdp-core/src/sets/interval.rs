@@ -1,9 +1,11 @@
 //! Bounds on each transition's probability.
 
 use super::avoid::affords;
-use super::fill::fill;
-use super::{Distribution, Extent, Forbidden, Row, Scratch, SetError, Support, UncertaintySet, Worst};
+use super::fill::{Sides, fill};
+use super::maximize::{Maximize, Maximum, Rows, one_row};
+use super::{Distribution, Extent, Forbidden, Row, Scratch, SetError, Support, Tiled, UncertaintySet, Worst};
 use crate::Model;
+use crate::kernel::{Lanes, Vector, Weighted};
 use crate::model::SUM_TOLERANCE;
 
 /// The distributions on the listed successors with `lower ≤ q ≤ upper`.
@@ -68,6 +70,38 @@ impl Interval {
     }
 }
 
+impl Maximize for Interval {
+    #[inline(always)]
+    fn maximize<L: Lanes>(&self, rows: Rows<'_, L>, reply: &mut [L::Cell]) -> Maximum<L::Vector> {
+        let residue = rows.residue();
+        let Rows {
+            nominal: Weighted { lanes, outcomes, .. }, pairs, warm_start, spare: [one, other], ..
+        } = rows;
+        let range = |row: usize| self.row_starts[pairs[row]]..self.row_starts[pairs[row] + 1];
+        let lower = lanes.arrange(|row| &self.lower[range(row)], one);
+        let upper = lanes.arrange(|row| &self.upper[range(row)], other);
+        let mut least = lanes.splat(0.0);
+        for column in lanes.columns() {
+            least = least + lanes.weights(lower, column);
+        }
+        fill(
+            lanes,
+            [(-lanes.sum(least) + 1.0).max(0.0), residue],
+            warm_start,
+            reply,
+            #[inline(always)]
+            |column| {
+                let lower = lanes.weights(lower, column);
+                Sides {
+                    lower,
+                    room: lanes.weights(upper, column) - lower,
+                    outcome: lanes.outcomes(outcomes, column),
+                }
+            },
+        )
+    }
+}
+
 impl UncertaintySet for Interval {
     fn support(
         &self,
@@ -75,9 +109,11 @@ impl UncertaintySet for Interval {
         scratch: &mut Scratch,
         distribution: Option<&mut Distribution>,
     ) -> Worst {
-        let range = self.row_starts[row.pair]..self.row_starts[row.pair + 1];
-        let bounds = self.lower[range.clone()].iter().copied().zip(self.upper[range].iter().copied());
-        fill(bounds, row.outcomes, scratch, distribution)
+        one_row(self, row, scratch, distribution)
+    }
+
+    fn tiled(&self) -> Option<Tiled<'_>> {
+        Some(Tiled::new(self))
     }
 
     fn check(&self, model: &Model) -> Result<(), SetError> {

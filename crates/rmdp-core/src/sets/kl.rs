@@ -1,15 +1,13 @@
 //! Kullback–Leibler balls.
 
 use super::avoid::{affords, by_conditioning};
-use super::radius::TINY_RADIUS;
+use super::maximize::{Maximize, Maximum, Rows, one_row};
 use super::{
-    Distribution, Extent, Forbidden, Nominal, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst,
+    Distribution, Extent, Forbidden, Radius, Row, Scratch, SetError, Support, Tiled, UncertaintySet, Worst,
 };
 use crate::Model;
-use crate::kernel::{self, Tilt};
+use crate::kernel::{Lanes, Real, Tilt, Vector, ln};
 
-/// Enough steps to bisect the whole range of tilts down to rounding.
-const STEPS: usize = 250;
 /// Above `−ln` of the least positive number, so a ball this wide holds every larger one.
 const WIDEST: f64 = 746.0;
 
@@ -32,6 +30,74 @@ impl KullbackLeibler {
     }
 }
 
+impl Maximize for KullbackLeibler {
+    #[inline(always)]
+    fn maximize<L: Lanes>(&self, rows: Rows<'_, L>, reply: &mut [L::Cell]) -> Maximum<L::Vector> {
+        let (lanes, radius) = (rows.nominal.lanes, rows.radius(&self.radius).min(WIDEST));
+        let (spread, zero) = (rows.spread(radius), lanes.splat(0.0));
+        let (nominal, scaling) = (&rows.nominal, spread.scaling);
+        let (mean, accuracy) = (scaling.of(spread.summary.mean), scaling.scale * rows.accuracy);
+        let [mut at_top, mut below, mut variance] = [zero; 3];
+        for column in lanes.columns() {
+            let (p, z) = nominal.at(column);
+            let (top, gap) = (p.only_if(z.eq(scaling.top)), scaling.of(z) - mean);
+            (at_top, below, variance) = (at_top + top, below + (p - top), (p * gap).mul_add(gap, variance));
+        }
+        let (at_top, below) = (lanes.sum(at_top), lanes.sum(below));
+        let mut saturates = !spread.is_flat & below.le(radius);
+        if L::Vector::any(saturates) {
+            saturates = saturates & (-ln(at_top, -below)).le(radius);
+        }
+
+        // On `[−1, 0]` the divergence is at most `β² / 8`, and near `β² variance / 2`. The warm start is the
+        // tilt's ratio to that guess, which barely moves with the values.
+        let (mut low, mut high) = ((radius * 8.0).sqrt(), lanes.splat(f64::INFINITY));
+        let guess = (radius * 2.0 / lanes.sum(variance)).sqrt().min(low.mul_add(8.0, 30.0));
+        let is_warm = rows.warm_start.gt(0.0) & rows.warm_start.lt(high);
+        let mut beta = (guess * rows.warm_start).if_else(is_warm, guess).max(low);
+        let is_tilted = !(spread.is_flat | saturates);
+        let (mut is_open, mut total, [mut value, mut error, mut newton]) = (is_tilted, at_top, [zero; 3]);
+        // Enough steps to bisect the whole range of tilts, and too few for one to overflow.
+        let steps = (L::Real::BIAS / 4.0) as usize - 6;
+        for step in (1..=steps).take_while(|_| L::Vector::any(is_tilted)) {
+            let tilt = nominal.tilt(scaling, beta, reply);
+            (value, error) = estimate(tilt, beta, radius, mean, accuracy);
+            // Newton's step for `√divergence = √radius`, which is nearly linear in β.
+            newton =
+                beta + ((radius * tilt.divergence).sqrt() - tilt.divergence) * 2.0 / (beta * tilt.variance);
+            total.set_if(is_tilted, tilt.total);
+            low.set_if(tilt.divergence.lt(radius), beta);
+            high.set_if(!tilt.divergence.lt(radius), beta);
+            let epsilon = 4.0 * L::Real::EPSILON;
+            is_open = is_open & !error.le(accuracy.max(epsilon)) & high.gt(low * (1.0 + epsilon));
+            if !L::Vector::any(is_open) || step == steps {
+                break;
+            }
+            let mut next = (low.sqrt() * high.sqrt()).min(beta * 16.0);
+            if step < 8 || step % 3 != 0 {
+                next.set_if(newton.gt(low) & newton.lt(high.min(beta * 16.0)), newton);
+            }
+            beta.set_if(is_open, next);
+        }
+        let normal = (total.if_else(!spread.is_flat, 1.0) * L::Real::LIFT).recip();
+        for column in lanes.columns() {
+            let (p, z) = nominal.at(column);
+            let weight = lanes
+                .outcomes(reply, column)
+                .if_else(is_tilted, p.only_if(spread.is_flat | z.eq(scaling.top)));
+            lanes.store(reply, column, weight * L::Real::LIFT * normal);
+        }
+        let underflow = (total * beta.max(1.0)).recip() * (2.0 * L::Real::MIN_POSITIVE);
+        let error = error + (lanes.lengths() + 8.0).mul_add(2.0 * L::Real::EPSILON, underflow);
+        spread.maximum(
+            radius,
+            value.only_if(is_tilted),
+            error.only_if(is_tilted),
+            (newton / guess).only_if(is_tilted),
+        )
+    }
+}
+
 impl UncertaintySet for KullbackLeibler {
     fn support(
         &self,
@@ -39,62 +105,11 @@ impl UncertaintySet for KullbackLeibler {
         scratch: &mut Scratch,
         distribution: Option<&mut Distribution>,
     ) -> Worst {
-        let radius = self.radius.of(row.pair).min(WIDEST);
-        let summary = kernel::summary(row.nominal, row.outcomes);
-        let (top, span) = (summary.top, summary.top - summary.bottom);
-        if radius == 0.0 || span < f64::MIN_POSITIVE {
-            let error = if radius == 0.0 { 0.0 } else { span };
-            return Worst { error, ..Nominal.support(row, scratch, distribution) };
-        }
-        // Work with x = (z − top) / span in [−1, 0], where the divergence is at most β² / 8.
-        let (scale, len) = (span.recip(), row.nominal.len());
-        let (mean, accuracy) = ((summary.mean - top) * scale, scratch.accuracy * scale);
-        let (mut low, mut high) = ((8.0 * radius).sqrt(), f64::INFINITY);
-        // A tiny radius hardly moves the value, so any tilt would pass, whatever it removed.
-        let mut beta = if radius < TINY_RADIUS { f64::INFINITY } else { scratch.warm_start };
-        let check_first = beta == f64::INFINITY;
-        let mut may_saturate = true;
-        if !(low..high).contains(&beta) {
-            let spread = kernel::moments(row.nominal, row.outcomes, summary.bottom, summary.mean, scale);
-            beta = (2.0 * radius / spread.second).sqrt().min(8.0 * low + 30.0).max(low);
-        }
-        scratch.numbers.resize(len + 8, 0.0);
-        let mut step = 0;
-        let (point, value, error) = loop {
-            // Checked late, unless it held last time: most rows finish in one pass without it.
-            if may_saturate && (step == 1 || check_first) {
-                let at_top = kernel::moments(row.nominal, row.outcomes, top, top, scale);
-                if at_top.dropped <= at_top.kept * radius.exp_m1() {
-                    scratch.warm_start = f64::INFINITY;
-                    return saturate(row, top, at_top.kept, distribution);
-                }
-                may_saturate = false;
-            }
-            let point = Point::new(
-                beta,
-                kernel::tilt(row.nominal, row.outcomes, top, scale, beta, &mut scratch.numbers),
-            );
-            let (value, error) = point.estimate(radius, mean, accuracy);
-            (low, high) = if point.divergence < radius { (beta, high) } else { (low, beta) };
-            step += 1;
-            if error <= accuracy.max(4.0 * f64::EPSILON)
-                || high <= low * (1.0 + 4.0 * f64::EPSILON)
-                || step == STEPS
-            {
-                break (point, value, error);
-            }
-            let newton = point.newton(radius);
-            let trusted = newton > low && newton < high.min(16.0 * beta) && (step < 8 || step % 3 != 0);
-            beta = if trusted { newton } else { (low * high).sqrt().min(16.0 * beta) };
-        };
-        scratch.warm_start = point.newton(radius);
-        if let Some(distribution) = distribution {
-            let normal = point.total.recip();
-            distribution.assign(scratch.numbers[..len].iter().map(|w| w * normal));
-        }
-        let rounding =
-            2.0 * (len + 8) as f64 * f64::EPSILON + 2.0 * f64::MIN_POSITIVE / (point.total * beta.max(1.0));
-        Worst { value: top + value * span, error: (error + rounding) * span }
+        one_row(self, row, scratch, distribution)
+    }
+
+    fn tiled(&self) -> Option<Tiled<'_>> {
+        Some(Tiled::new(self))
     }
 
     fn check(&self, model: &Model) -> Result<(), SetError> {
@@ -133,57 +148,23 @@ pub(super) fn conditioning(kept: f64, dropped: f64) -> f64 {
     if dropped < kept { (dropped / kept).ln_1p() } else { -kept.ln() }
 }
 
-/// Nature can afford the highest outcomes alone, whose nominal mass is `mass`.
-fn saturate(row: &Row<'_>, top: f64, mass: f64, distribution: Option<&mut Distribution>) -> Worst {
-    if let Some(distribution) = distribution {
-        distribution.assign(
-            row.nominal.iter().zip(row.outcomes).map(|(p, &z)| if z == top { p / mass } else { 0.0 }),
-        );
-    }
-    Worst::exact(top)
-}
-
-/// The tilt `q ∝ p exp(βx)`, which is the worst case for the radius `divergence`.
-struct Point {
-    beta: f64,
-    total: f64,
-    mean: f64,
-    variance: f64,
-    divergence: f64,
-}
-
-impl Point {
-    #[inline]
-    fn new(beta: f64, tilt: Tilt) -> Self {
-        let (mean, variance, divergence) = tilt.statistics(beta);
-        Self { beta, total: tilt.total, mean, variance, divergence }
-    }
-
-    /// `σ` at `radius`, with a bound on the error.
-    ///
-    /// As a function of the radius `σ` is concave, with slope `1/β` and curvature
-    /// `−1/(β³ variance)`. So the tangent here lies above it, and the chord from radius 0 below.
-    /// Close by, the Taylor parabola is far better: `x` has range 1, so a step `Δ` in β changes
-    /// the variance by a factor of at most `exp |Δ|`, which bounds the remainder.
-    #[inline]
-    fn estimate(&self, radius: f64, nominal_mean: f64, accuracy: f64) -> (f64, f64) {
-        let rise = (radius - self.divergence) / self.beta;
-        let tangent = self.mean + rise;
-        let step = rise / self.variance;
-        let drift = step.abs() * (1.0 + 3.0 / self.beta);
-        let bend = 0.5 * rise * step / self.beta;
-        // The variance is a difference of moments, and good only to their rounding.
-        let remainder = bend * (drift + 1e-13 * self.mean * self.mean / self.variance);
-        if self.variance > 0.0 && drift < 0.25 && remainder < accuracy {
-            return (tangent - bend, remainder);
-        }
-        let chord = nominal_mean + (self.mean - nominal_mean) * (radius / self.divergence).min(1.0);
-        (tangent.min(0.0), if rise >= 0.0 { rise } else { (tangent - chord).abs() })
-    }
-
-    /// Newton's step for `√divergence = √radius`, which is nearly linear in β.
-    #[inline]
-    fn newton(&self, radius: f64) -> f64 {
-        self.beta + 2.0 * ((radius * self.divergence).sqrt() - self.divergence) / (self.beta * self.variance)
-    }
+/// `σ` at `radius` with a bound on the error, from the `tilt` that is the worst case for its own divergence.
+///
+/// As a function of the radius `σ` is concave, with slope `1/β` and curvature `−1/(β³ variance)`. So the tangent
+/// at the tilt lies above it, and the chord from radius 0 below. Close by, the Taylor parabola is far better: the
+/// outcomes have range 1, so a step `Δ` in β changes the variance by a factor of at most `exp |Δ|`, which bounds
+/// the remainder.
+#[inline(always)]
+fn estimate<V: Vector>(tilt: Tilt<V>, beta: V, radius: V, nominal_mean: V, accuracy: V) -> (V, V) {
+    let (slope, inverse_variance) = (beta.recip(), tilt.variance.recip());
+    let rise = (radius - tilt.divergence) * slope;
+    let (tangent, step) = (tilt.mean + rise, rise * inverse_variance);
+    let (drift, bend) = (step.abs() * slope.mul_add(3.0, 1.0), rise * step * slope * 0.5);
+    // The variance is a difference of moments, and good only to their rounding.
+    let remainder =
+        bend * (tilt.mean * tilt.mean * inverse_variance).mul_add(450.0 * V::Real::EPSILON, drift);
+    let is_close = tilt.variance.gt(0.0) & drift.lt(0.25) & remainder.lt(accuracy);
+    let chord = nominal_mean + (tilt.mean - nominal_mean) * (radius / tilt.divergence);
+    let gap = rise.if_else(rise.ge(0.0), (tangent - chord).abs());
+    ((tangent - bend).if_else(is_close, tangent.min(0.0)), remainder.if_else(is_close, gap))
 }

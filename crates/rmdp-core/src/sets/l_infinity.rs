@@ -1,13 +1,14 @@
 //! L-infinity balls.
 
-use super::avoid::affords;
-use super::fill::fill;
-use super::quantile::sort_rising;
-use super::radius::TINY_RADIUS;
+use super::avoid::{LARGEST_RESIDUE, affords};
+use super::fill::{Sides, fill};
+use super::maximize::{Maximize, Maximum, Rows, one_row};
 use super::{
-    Distribution, Extent, Forbidden, Nominal, Radius, Row, Scratch, SetError, Support, UncertaintySet, Worst,
+    Distribution, Extent, Forbidden, Nominal, Radius, Row, Scratch, SetError, Support, Tiled, UncertaintySet,
+    Worst,
 };
 use crate::Model;
+use crate::kernel::{Lanes, Vector};
 
 /// The distributions on the listed successors with `|q − p| ≤ R` in every entry.
 #[derive(Clone, Debug)]
@@ -25,6 +26,32 @@ impl LInfinity {
     }
 }
 
+impl Maximize for LInfinity {
+    #[inline(always)]
+    fn maximize<L: Lanes>(&self, rows: Rows<'_, L>, reply: &mut [L::Cell]) -> Maximum<L::Vector> {
+        let (lanes, radius) = (rows.nominal.lanes, rows.radius(&self.radius).min(1.0));
+        // Summed from what each outcome can give, the budget keeps its digits however small the radius is.
+        let mut budget = lanes.splat(0.0);
+        for column in lanes.columns() {
+            budget = budget + rows.nominal.at(column).0.min(radius);
+        }
+        let budget = lanes.sum(budget);
+        let residue = rows.residue().min(budget * LARGEST_RESIDUE);
+        fill(
+            lanes,
+            [budget, residue],
+            rows.warm_start,
+            reply,
+            #[inline(always)]
+            |column| {
+                let (p, outcome) = rows.nominal.at(column);
+                let spare = p.min(radius);
+                Sides { lower: p - spare, room: spare + lanes.listed(column, radius), outcome }
+            },
+        )
+    }
+}
+
 impl UncertaintySet for LInfinity {
     fn support(
         &self,
@@ -32,16 +59,11 @@ impl UncertaintySet for LInfinity {
         scratch: &mut Scratch,
         distribution: Option<&mut Distribution>,
     ) -> Worst {
-        let radius = self.radius.of(row.pair);
-        let bounds = row.nominal.iter().map(|p| ((p - radius).max(0.0), (p + radius).min(1.0)));
-        match distribution {
-            Some(distribution) if radius < TINY_RADIUS => {
-                distribution.assign(row.nominal.iter().copied());
-                exchange(radius, row.outcomes, &mut distribution.listed, &mut scratch.indices);
-                fill(bounds, row.outcomes, scratch, None)
-            }
-            _ => fill(bounds, row.outcomes, scratch, distribution),
-        }
+        one_row(self, row, scratch, distribution)
+    }
+
+    fn tiled(&self) -> Option<Tiled<'_>> {
+        Some(Tiled::new(self))
     }
 
     fn check(&self, model: &Model) -> Result<(), SetError> {
@@ -65,25 +87,5 @@ impl UncertaintySet for LInfinity {
 
     fn extent(&self) -> Extent {
         self.radius.extent(Extent::AroundNominal)
-    }
-}
-
-/// Moves up to `radius` from each low outcome to each high one, with rounding that is relative to
-/// `radius` and not to 1.
-#[cold]
-fn exchange(radius: f64, outcomes: &[f64], probabilities: &mut [f64], order: &mut Vec<usize>) {
-    sort_rising(outcomes, order);
-    let (mut top, mut room) = (order.len() - 1, radius);
-    for &giver in order.iter() {
-        let mut spare = probabilities[giver].min(radius);
-        while spare > 0.0 && outcomes[order[top]] > outcomes[giver] {
-            let mass = spare.min(room);
-            probabilities[giver] -= mass;
-            probabilities[order[top]] += mass;
-            (spare, room) = (spare - mass, room - mass);
-            if room == 0.0 {
-                (top, room) = (top - 1, radius);
-            }
-        }
     }
 }

@@ -15,13 +15,14 @@ mod fill;
 mod interval;
 mod kl;
 mod l_infinity;
+mod maximize;
 mod nominal;
-mod quantile;
 mod radius;
 mod ranking;
 mod row;
 mod s_rectangular;
 mod scenarios;
+mod tile;
 mod total_variation;
 mod wasserstein;
 
@@ -40,6 +41,7 @@ pub use radius::Radius;
 pub use row::{Distribution, Prepared, Row, Scratch, Sweep, Worst};
 pub use s_rectangular::{Move, SRectangular};
 pub use scenarios::Scenarios;
+pub use tile::{Precision, Tile, TileResult, Tiled};
 pub use total_variation::TotalVariation;
 pub use wasserstein::Wasserstein;
 
@@ -59,6 +61,11 @@ pub trait UncertaintySet: Send + Sync {
     /// inexactness belongs in [`Worst::error`].
     fn support(&self, row: &Row<'_>, scratch: &mut Scratch, distribution: Option<&mut Distribution>)
     -> Worst;
+
+    /// The same support function for a whole [`Tile`] of rows, which the built-in sets that need only a row have.
+    fn tiled(&self) -> Option<Tiled<'_>> {
+        None
+    }
 
     /// Checks once that the set fits `model`.
     ///

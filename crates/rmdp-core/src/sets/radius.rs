@@ -6,10 +6,6 @@ use super::{Extent, SetError, Support};
 use crate::Model;
 use crate::parameter::{self, OutOfRange};
 
-/// Below this radius, rounding that is relative to 1 could swallow a move, or a successor that nature
-/// cannot empty.
-pub(super) const TINY_RADIUS: f64 = 1e-9;
-
 /// The size of a set.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Radius {

@@ -1,11 +1,11 @@
 //! The worst state that nature can send mass to.
 
-use super::{Distribution, Prepared, Row, Support};
+use super::{Prepared, Row, Support};
 
 /// The states of highest value in falling order, enough of them that no row reprices them all.
 struct Ranking(Vec<u32>);
 
-/// Ranks the states, once per sweep, for [`Destination::find`].
+/// Ranks the states, once per sweep, for [`best_unlisted`].
 pub(super) fn prepare(support: Support, values: &[f64], repriced: usize) -> Prepared {
     if support == Support::Listed {
         return Box::new(());
@@ -24,33 +24,11 @@ pub(super) fn prepare(support: Support, values: &[f64], repriced: usize) -> Prep
     Box::new(Ranking(order))
 }
 
-/// The state of highest outcome within a row's support.
-#[derive(Debug, Default)]
-pub(super) struct Destination {
-    pub outcome: f64,
-    unlisted: Option<u32>,
-}
-
-impl Destination {
-    /// The better of the row's largest outcome and the best state that it does not list.
-    #[inline]
-    pub fn find(row: &Row<'_>, listed_top: f64) -> Self {
-        let ranked = row.prepared::<Ranking>().map_or(&[][..], |ranking| &ranking.0);
-        let mut higher = ranked.iter().copied().take_while(|&state| row.values[state as usize] > listed_top);
-        // Without repricing, a value above every listed outcome cannot belong to a listed state.
-        let unlisted = higher.find(|state| !row.repriced || row.targets.binary_search(state).is_err());
-        Self { outcome: unlisted.map_or(listed_top, |state| row.values[state as usize]), unlisted }
-    }
-
-    /// Adds `mass` to this state's probability.
-    #[inline]
-    pub fn receive(&self, mass: f64, row: &Row<'_>, distribution: &mut Distribution) {
-        match self.unlisted {
-            Some(state) if mass > 0.0 => distribution.unlisted.push((state, mass)),
-            Some(_) => {}
-            None => {
-                distribution.listed[row.outcomes.iter().position(|&z| z == self.outcome).unwrap_or(0)] += mass
-            }
-        }
-    }
+/// The best state that `row` does not list, with its outcome, if nature may go there. Where no outcome is
+/// repriced it may be a listed one, which then cannot beat the row's own.
+#[inline]
+pub(super) fn best_unlisted(row: &Row<'_>) -> Option<(u32, f64)> {
+    let mut ranked = row.prepared::<Ranking>()?.0.iter();
+    let &state = ranked.find(|state| !row.repriced || row.targets.binary_search(state).is_err())?;
+    Some((state, row.values[state as usize]))
 }

@@ -78,6 +78,13 @@ impl<'a> Row<'a> {
         Self { nominal, ..self }
     }
 
+    /// For a built-in set with full support: a state that does as well as any that the row does not list, with
+    /// its outcome.
+    #[inline]
+    pub fn best_unlisted(&self) -> Option<(u32, f64)> {
+        super::ranking::best_unlisted(self)
+    }
+
     /// What [`UncertaintySet::prepare`] returned for this sweep, if it is a `T`.
     #[inline]
     pub fn prepared<T: Any>(&self) -> Option<&'a T> {

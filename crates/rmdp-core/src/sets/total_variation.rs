@@ -1,14 +1,13 @@
 //! Total-variation balls.
 
-use super::avoid::affords;
-use super::quantile::{Quantile, sort_rising};
-use super::radius::TINY_RADIUS;
-use super::ranking::{self, Destination};
+use super::avoid::{LARGEST_RESIDUE, affords};
+use super::maximize::{Maximize, Maximum, Rows, one_row};
 use super::{
-    Distribution, Extent, Forbidden, Nominal, Prepared, Radius, Row, Scratch, SetError, Support,
-    UncertaintySet, Worst,
+    Distribution, Extent, Forbidden, Nominal, Prepared, Radius, Row, Scratch, SetError, Support, Tiled,
+    UncertaintySet, Worst, ranking,
 };
-use crate::{Model, kernel};
+use crate::Model;
+use crate::kernel::{Lanes, Quantile, Vector};
 
 /// The distributions with `½ ‖q − p‖₁ ≤ R`. A radius of 1 or more admits them all.
 ///
@@ -36,6 +35,41 @@ impl TotalVariation {
     }
 }
 
+impl Maximize for TotalVariation {
+    #[inline(always)]
+    fn maximize<L: Lanes>(&self, rows: Rows<'_, L>, reply: &mut [L::Cell]) -> Maximum<L::Vector> {
+        let (lanes, radius, destination) =
+            (rows.nominal.lanes, rows.radius(&self.radius).min(1.0), rows.destination());
+        // Counted from below, the mass that moves keeps its digits however small it is.
+        let moved = Quantile::upper(
+            lanes,
+            radius,
+            rows.warm_start,
+            #[inline(always)]
+            |column| {
+                let (p, z) = rows.nominal.at(column);
+                (p, -z)
+            },
+        );
+        let residue = rows.residue().min(radius * LARGEST_RESIDUE);
+        let (threshold, kept) = (-moved.threshold, moved.share(moved.at_least - radius, residue));
+        let [mut excess, mut place] = [lanes.splat(0.0); 2];
+        for column in lanes.columns() {
+            let ((p, z), places) = (rows.nominal.at(column), lanes.places(column));
+            let (whole, is_at) = (p.only_if(z.gt(threshold)), z.eq(threshold));
+            let received = radius.only_if(places.eq(destination.place));
+            lanes.store(reply, column, (p * kept).if_else(is_at, whole) + received);
+            excess = whole.mul_add(z - threshold, excess);
+            place.set_if(is_at, places);
+        }
+        let value = (-radius + 1.0) * threshold + lanes.sum(excess) + radius * destination.outcome;
+        Maximum {
+            jump: radius.only_if(destination.place.lt(0.0)),
+            ..Maximum::exact(value, lanes.highest(place))
+        }
+    }
+}
+
 impl UncertaintySet for TotalVariation {
     fn support(
         &self,
@@ -43,23 +77,11 @@ impl UncertaintySet for TotalVariation {
         scratch: &mut Scratch,
         distribution: Option<&mut Distribution>,
     ) -> Worst {
-        let radius = self.radius.of(row.pair).min(1.0);
-        if radius == 0.0 {
-            return Nominal.support(row, scratch, distribution);
-        }
-        let destination = Destination::find(row, kernel::summary(row.nominal, row.outcomes).listed_top);
-        let kept = Quantile::upper(row.nominal, row.outcomes, 1.0 - radius, scratch)
-            .without_residue(row.nominal.len());
-        if let Some(distribution) = distribution {
-            if radius < TINY_RADIUS {
-                distribution.assign(row.nominal.iter().copied());
-                take_from_lowest(radius, row.outcomes, &mut distribution.listed, &mut scratch.indices);
-            } else {
-                distribution.assign(row.nominal.iter().zip(row.outcomes).map(|(p, &z)| p * kept.share(z)));
-            }
-            destination.receive(radius, row, distribution);
-        }
-        Worst::exact((1.0 - radius) * kept.threshold + kept.excess + radius * destination.outcome)
+        one_row(self, row, scratch, distribution)
+    }
+
+    fn tiled(&self) -> Option<Tiled<'_>> {
+        Some(Tiled::new(self))
     }
 
     fn check(&self, model: &Model) -> Result<(), SetError> {
@@ -84,23 +106,5 @@ impl UncertaintySet for TotalVariation {
 
     fn extent(&self) -> Extent {
         self.radius.extent(Extent::AroundNominal)
-    }
-}
-
-/// Removes `mass` from the lowest outcomes, with rounding that is relative to `mass` and not to 1.
-#[cold]
-fn take_from_lowest(mass: f64, outcomes: &[f64], probabilities: &mut [f64], order: &mut Vec<usize>) {
-    sort_rising(outcomes, order);
-    let mut left = mass;
-    for &index in order.iter() {
-        let rest = probabilities[index] - left;
-        if rest > 4.0 * f64::EPSILON * mass {
-            probabilities[index] = rest;
-            return;
-        }
-        (probabilities[index], left) = (0.0, -rest);
-        if left <= 0.0 {
-            return;
-        }
     }
 }

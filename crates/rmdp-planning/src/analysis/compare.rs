@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use rmdp_core::sets::Nominal;
 use rmdp_core::{DecisionRule, Policy, Progress, Stop};
 
-use crate::bellman::Play;
+use crate::bellman::{Freeze, Play};
 use crate::criteria::{average, stages};
 use crate::criterion::{Criterion, Nature};
 use crate::error::PlanError;
@@ -131,9 +131,9 @@ pub(crate) fn worse_choices(
             let (Some(ours), Some(theirs)) = (best.policy.rule(step), other.rule(step)) else { continue };
             engine.values.centre();
             let mut slack = 2.0 * error
-                + engine.sweep(&Game { rule: Some(theirs), ..game }, Play::Held, 0.0, false)?.error;
+                + engine.sweep(&Game { rule: Some(theirs), ..game }, Play::Held, 0.0, Freeze::No)?.error;
             let paid = std::mem::take(&mut engine.residuals);
-            let rounding = engine.sweep(&game, Play::Greedy, 0.0, false)?.error;
+            let rounding = engine.sweep(&game, Play::Greedy, 0.0, Freeze::No)?.error;
             (slack, error) =
                 (slack + rounding, error + rounding + f64::EPSILON * magnitude(engine.values.relative()));
             for (state, worse) in worse.iter_mut().enumerate() {
@@ -173,7 +173,7 @@ fn worse_on_average(
         engine.values = values.into();
         let mut steps = Vec::new();
         for rule in rules {
-            engine.sweep(&Game { rule: Some(rule), ..game }, Play::Held, 0.0, false)?;
+            engine.sweep(&Game { rule: Some(rule), ..game }, Play::Held, 0.0, Freeze::No)?;
             steps.push((engine.backups.advantages.clone(), engine.backups.errors.clone()));
         }
         let beyond = |state: usize| {

@@ -6,7 +6,7 @@ use rmdp_core::memory::ensure_fits;
 use rmdp_core::model::Costs;
 use rmdp_core::{DecisionRule, Model, Policy};
 
-use crate::bellman::Play;
+use crate::bellman::{Freeze, Play};
 use crate::criteria::qualitative::mask;
 use crate::criteria::stages;
 use crate::criterion::{Criterion, Nature};
@@ -94,8 +94,8 @@ fn complete(
             let (rule, is_open) = (&policy.rules()[index], mask(stage.model, &open[index]));
             (given.values, worst.values) =
                 (values.clone().into(), values.iter().map(|value| -value).collect::<Vec<_>>().into());
-            given.sweep(&Game { rule: Some(rule), ..own }, Play::Held, 0.0, false)?;
-            worst.sweep(&spoiler, Play::Greedy, 0.0, false)?;
+            given.sweep(&Game { rule: Some(rule), ..own }, Play::Held, 0.0, Freeze::No)?;
+            worst.sweep(&spoiler, Play::Greedy, 0.0, Freeze::No)?;
             for (state, value) in values.iter_mut().enumerate() {
                 *value += if is_open[state] { -worst.residuals[state] } else { given.residuals[state] };
             }

@@ -6,18 +6,24 @@
 //! | Module | Backs up |
 //! |---|---|
 //! | [`pair`] | one pair, with nature's reply |
-//! | [`state`] | one state: the best action, or a given or s-rectangular mixture |
-//! | [`sweep`] | many states, in parallel |
+//! | [`tile`] | up to 16 pairs with short rows, in the lanes of vectors |
+//! | [`block`] | some states, each by its best action |
+//! | [`mixture`] | one state, by a given or s-rectangular mixture of actions |
+//! | [`sweep`] | many blocks, in parallel |
 
+mod block;
 mod elimination;
 mod frame;
+mod frozen;
+mod memory;
+mod mixture;
 mod pair;
-mod state;
 mod strategy;
 mod sweep;
+mod tile;
 
+pub(crate) use block::Play;
 pub(crate) use frame::Frame;
 pub(crate) use pair::{Mode, Operator};
-pub(crate) use state::Play;
 pub(crate) use strategy::Strategy;
-pub(crate) use sweep::{Backups, Bellman};
+pub(crate) use sweep::{Backups, Bellman, Freeze};

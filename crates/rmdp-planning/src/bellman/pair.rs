@@ -1,6 +1,9 @@
 //! The advantage of one state-action pair, with nature's reply.
 
-use rmdp_core::sets::{Distribution, Extent, Move, Row, SRectangular, Scratch, Sweep, Worst};
+use rmdp_core::kernel::gather_gaps;
+use rmdp_core::sets::{
+    Distribution, Extent, Move, Precision, Row, SRectangular, Scratch, Sweep, Tiled, Worst,
+};
 
 use super::frame::Frame;
 
@@ -47,12 +50,13 @@ pub(crate) enum Mode {
 #[derive(Default)]
 pub(crate) struct Workspace {
     pub scratch: Scratch,
-    outcomes: Vec<f64>,
+    pub(super) outcomes: Vec<f64>,
     avoided: Vec<bool>,
+    /// The rows backed up so far.
+    pub rows_read: u64,
     /// Nature's reply to the pair that was last backed up.
     pub reply: Distribution,
-    /// Its reply to the best pair so far.
-    pub(super) best_reply: Distribution,
+
     /// Under an s-rectangular set, the moves of the last state. The rest keep their buffers.
     pub(super) moves: Vec<Move>,
     pub(super) move_count: usize,
@@ -80,23 +84,31 @@ pub(crate) struct Operator<'a> {
     pub game: &'a Game<'a>,
     pub(super) mode: Mode,
     pub is_nominal: bool,
+    pub(super) mixes: bool,
     pub(super) nominal_is_lower_bound: bool,
     pub shared_budget: Option<&'a SRectangular>,
     reweights: bool,
+    /// The set's support function for tiles, if they are used, and their precision.
+    pub(super) tiled: Option<Tiled<'a>>,
+    pub(super) precision: Precision,
+    /// Whether each outcome is its state's value, with no cost of its own, and can be reached.
+    pub(super) reads_values_alone: bool,
     /// Nature maximises cost times this.
-    sign: f64,
+    pub(super) sign: f64,
     sweep: Sweep<'a>,
     /// As in the [`Frame`].
-    origin: Option<Point>,
+    pub(super) origin: Option<Point>,
     everywhere: &'a [f64],
+    /// The state that every row would jump to, with its outcome, if no outcome is repriced.
+    favourite: Option<(u32, f64)>,
 }
 
 /// What a row's value has besides its outcomes.
 #[derive(Clone, Copy)]
 pub(super) struct Loaded {
-    constant: f64,
+    pub constant: f64,
     /// The magnitude of the numbers behind the outcomes.
-    size: f64,
+    pub size: f64,
 }
 
 impl<'a> Operator<'a> {
@@ -111,18 +123,39 @@ impl<'a> Operator<'a> {
 
     fn with(game: &'a Game<'a>, frame: &'a Frame, mode: Mode, is_repriced: bool) -> Self {
         let repriced = if is_repriced { game.model.longest_row() } else { 0 };
+        let (sweep, reweights) =
+            (Sweep::new(game.set, &frame.outcomes, repriced), game.set.extent() == Extent::Reweighting);
         Self {
             game,
             mode,
+            tiled: None,
+            precision: Precision::Double,
+            reads_values_alone: game.transition_costs(0).is_none()
+                && !(reweights && game.model.lists_zeros()),
+            favourite: sweep.row(0, &[], &[], &[]).best_unlisted().filter(|_| !is_repriced),
             is_nominal: game.is_nominal(),
+            mixes: game.mixes(),
             nominal_is_lower_bound: nominal_is_lower_bound(game),
             shared_budget: game.shared_budget(),
-            reweights: game.set.extent() == Extent::Reweighting,
+            reweights,
             sign: game.nature.sign(),
-            sweep: Sweep::new(game.set, &frame.outcomes, repriced),
+            sweep,
             origin: frame.origin,
             everywhere: &frame.outcomes,
         }
+    }
+
+    /// The same, with short rows in tiles of this `precision` if the set has a kernel for them.
+    pub(super) fn on_tiles(self, precision: Precision) -> Self {
+        let tiled = self.game.set.tiled().filter(|_| matches!(self.mode, Mode::Estimate(_)));
+        Self { tiled, precision, ..self }
+    }
+
+    /// The state that nature would jump to from `pair`, with its outcome.
+    #[inline(always)]
+    pub(super) fn best_unlisted(&self, pair: usize) -> Option<(u32, f64)> {
+        self.origin?;
+        self.favourite.or_else(|| self.row(pair, &[]).best_unlisted())
     }
 
     /// The advantage of `pair` under its nominal row.
@@ -130,11 +163,14 @@ impl<'a> Operator<'a> {
     pub(super) fn nominal(&self, values: &Values, state: usize, pair: usize) -> Estimate {
         let (game, model) = (self.game, self.game.model);
         let (targets, weights) = (model.targets(pair), model.probabilities(pair));
-        let (own, mut rise, mut size) = (values.point(state), 0.0, 0.0);
-        for (&target, weight) in targets.iter().zip(weights) {
-            let gap = weight * values.point(target as usize).minus(own);
-            (rise, size) = (rise + gap, size + gap.abs());
-        }
+        let own = values.point(state);
+        let (rise, size) = match values.is_extended() {
+            false => gather_gaps(targets, weights, values.relative(), own.0),
+            true => targets.iter().zip(weights).fold((0.0, 0.0), |(rise, size), (&target, weight)| {
+                let gap = weight * values.point(target as usize).minus(own);
+                (rise + gap, size + gap.abs())
+            }),
+        };
         let mut size = game.cost_size(pair) + game.discount * size;
         if size < f64::MIN_POSITIVE && matches!(self.mode, Mode::Bound(_)) {
             let moves = |(&target, &p): (&u32, &f64)| p > 0.0 && values.point(target as usize) != own;
@@ -226,11 +262,16 @@ impl<'a> Operator<'a> {
         outcomes: &[f64],
         size: f64,
     ) -> Option<f64> {
+        let floor = -FAR * outcomes.iter().copied().fold(self.near(values, state, pair, size)?, f64::max);
+        (-size < floor).then_some(floor)
+    }
+
+    /// The size of a step's cost, if outcomes of this `size` are far beyond it.
+    #[inline(always)]
+    pub(super) fn near(&self, values: &Values, state: usize, pair: usize, size: f64) -> Option<f64> {
         (values.is_extended() && self.origin.is_none() && self.game.discount == 1.0).then_some(())?;
         let near = self.game.cost_size(pair).max(self.game.leak * values.get(state).abs());
-        (near > 0.0 && size > FAR * near).then_some(())?;
-        let floor = -FAR * outcomes.iter().copied().fold(near, f64::max);
-        (-size < floor).then_some(floor)
+        (near > 0.0 && size > FAR * near).then_some(near)
     }
 
     /// Nature's best while it keeps off what it must avoid, and off the outcomes below `floor`. Also gives the size
@@ -272,13 +313,13 @@ impl<'a> Operator<'a> {
         );
     }
 
-    fn accuracy(&self) -> f64 {
+    pub(super) fn accuracy(&self) -> f64 {
         if let Mode::Estimate(accuracy) = self.mode { accuracy } else { 0.0 }
     }
 
     /// Writes the outcomes of `pair`, in the sign that nature maximises.
     #[inline(always)]
-    fn load(&self, values: &Values, state: usize, pair: usize, outcomes: &mut Vec<f64>) -> Loaded {
+    pub(super) fn load(&self, values: &Values, state: usize, pair: usize, outcomes: &mut Vec<f64>) -> Loaded {
         let (game, model, own) = (self.game, self.game.model, values.point(state));
         let (origin, scale) = (self.origin.unwrap_or(own), self.sign * game.discount);
         outcomes.clear();
@@ -303,7 +344,7 @@ impl<'a> Operator<'a> {
     }
 
     #[inline(always)]
-    fn has_blocked(&self, state: usize, pair: usize) -> bool {
+    pub(super) fn has_blocked(&self, state: usize, pair: usize) -> bool {
         self.game.restriction.is_some()
             && self.game.outcomes(pair).any(|(target, _)| self.game.blocks(state, target))
     }
@@ -419,7 +460,7 @@ impl<'a> Operator<'a> {
 
     /// The advantage of a step in which `pair` may have to wait, given that of its acting.
     #[inline(always)]
-    fn finish(&self, pair: usize, acting: Estimate) -> Estimate {
+    pub(super) fn finish(&self, pair: usize, acting: Estimate) -> Estimate {
         let rate = self.game.rate(pair);
         let lean = if let Mode::Bound(side) = self.mode { side * acting.error } else { 0.0 };
         Estimate { value: rate * (acting.value + lean) + self.game.step_cost, error: rate * acting.error }
@@ -449,5 +490,5 @@ fn unblock(avoided: &[bool], reply: &mut Distribution) -> f64 {
 /// much again. The rest allows for the few operations around the sum.
 #[inline(always)]
 fn rounding(len: usize) -> f64 {
-    (len + 8) as f64 * f64::EPSILON
+    (len as i64 + 8) as f64 * f64::EPSILON
 }

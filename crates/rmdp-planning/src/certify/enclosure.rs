@@ -10,7 +10,7 @@
 
 use rmdp_core::sets::Support;
 
-use crate::bellman::{Frame, Mode, Operator, Play};
+use crate::bellman::{Frame, Freeze, Mode, Operator, Play};
 use crate::error::PlanError;
 use crate::game::Game;
 use crate::graph::{Components, EndComponents};
@@ -196,7 +196,14 @@ impl Enclosure<'_> {
     fn first_rows(&mut self, members: &[u32], limit: Option<Point>) -> Result<Quotient, PlanError> {
         let (guide_game, guide) = self.guide;
         let Engine { bellman, backups, domain, .. } = &mut *self.engine;
-        bellman.sweep(guide_game, guide, members, (Play::Held, Mode::Estimate(0.0)), true, backups)?;
+        bellman.sweep(
+            guide_game,
+            guide,
+            members,
+            (Play::Held, Mode::Estimate(0.0)),
+            Freeze::Exact,
+            backups,
+        )?;
         backups.chain.gather(self.game.workers, members);
         let nodes = domain.len();
         domain.pinned.resize(nodes, true);
@@ -321,7 +328,14 @@ impl Enclosure<'_> {
         setbacks: u32,
     ) -> Result<Option<(f64, Option<usize>)>, PlanError> {
         let Engine { bellman, backups, values, domain, .. } = &mut *self.engine;
-        bellman.sweep(self.game, values, members, (Play::Greedy, Mode::Bound(self.side)), true, backups)?;
+        bellman.sweep(
+            self.game,
+            values,
+            members,
+            (Play::Greedy, Mode::Bound(self.side)),
+            Freeze::Exact,
+            backups,
+        )?;
         backups.chain.gather(self.game.workers, members);
         let (mut breaches, mut worst) = (vec![0.0; domain.len()], None);
         let mut report = |breach: f64, place| {

@@ -3,7 +3,7 @@
 
 use rmdp_core::DecisionRule;
 
-use crate::bellman::Play;
+use crate::bellman::{Freeze, Play};
 use crate::criterion::Offset;
 use crate::error::PlanError;
 use crate::game::Game;
@@ -29,9 +29,9 @@ pub(super) fn of(
     if certified && !engine.evaluator.is_slow {
         return Ok(read(engine, game, |_| true));
     }
-    if !(certified && engine.backups.is_frozen) {
+    if !(certified && engine.backups.freeze == Freeze::Exact) {
         engine.bellman.adapt(game);
-        engine.sweep(&Game { rule: Some(rule), ..*game }, Play::Held, 0.0, true)?;
+        engine.sweep(&Game { rule: Some(rule), ..*game }, Play::Held, 0.0, Freeze::Exact)?;
     }
     let Engine { values, domain, backups, residuals, evaluator, .. } = &mut *engine;
     let chain = &mut backups.chain;

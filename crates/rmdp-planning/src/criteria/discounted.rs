@@ -2,7 +2,7 @@
 
 use rmdp_core::Stop;
 
-use crate::bellman::Play;
+use crate::bellman::{Freeze, Play};
 use crate::certify::Bracket;
 use crate::criterion::Method;
 use crate::error::PlanError;
@@ -35,7 +35,7 @@ pub(crate) fn solve(
     }))?;
     if monitor.bound.is_none() {
         // A warm start was cut short before its first greedy sweep.
-        let residual = engine.sweep(game, Play::Greedy, 0.0, false)?;
+        let residual = engine.sweep(game, Play::Greedy, 0.0, Freeze::No)?;
         bracket.review(game, engine, &residual, monitor)?;
     }
     Ok(monitor.solution(bracket.strategy.rule(game).into(), stop))

@@ -7,7 +7,7 @@ use rmdp_core::memory::ensure_fits;
 use rmdp_core::{DecisionRule, Objective, Policy, Stop};
 
 use super::stages;
-use crate::bellman::Play;
+use crate::bellman::{Freeze, Play};
 use crate::criterion::Criterion;
 use crate::error::PlanError;
 use crate::game::Game;
@@ -100,9 +100,10 @@ impl Induction<'_> {
             std::mem::swap(&mut engine.values, &mut self.values);
             let before = engine.values.offset.abs() + magnitude(engine.values.relative());
             let residual = (engine.domain.len() > 0)
-                .then(|| engine.sweep(&game, Play::Greedy, accuracy, false))
+                .then(|| engine.sweep(&game, Play::Greedy, accuracy, Freeze::No))
                 .transpose()?;
             engine.advance(1.0);
+            monitor.rows_read += game.workers.sum(std::mem::take(&mut engine.bellman.work.rows_read));
             std::mem::swap(&mut engine.values, &mut self.values);
             if problem.policy.is_none() {
                 let unchanged =

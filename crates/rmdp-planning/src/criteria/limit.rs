@@ -7,7 +7,7 @@
 use rmdp_core::Stop;
 
 use super::bias;
-use crate::bellman::Play;
+use crate::bellman::{Freeze, Play};
 use crate::error::PlanError;
 use crate::game::Game;
 use crate::iteration::Engine;
@@ -33,7 +33,7 @@ pub(super) fn solve(
     *engine = Engine::new(game);
     engine.bellman.eliminate_actions(game);
     let stop = loop {
-        let Span { low, high } = engine.sweep(&unleaky, Play::Greedy, accuracy, false)?.advantage;
+        let Span { low, high } = engine.sweep(&unleaky, Play::Greedy, accuracy, Freeze::No)?.advantage;
         let (bracket, cost) =
             (Span { low: low / time_step, high: high / time_step }, engine.backups.cost_size / time_step);
         engine.advance(1.0);

@@ -9,7 +9,7 @@ use rmdp_core::{Model, Objective, Stop};
 
 use super::qualitative::Qualitative;
 use super::settled_replies;
-use crate::bellman::{Play, Strategy};
+use crate::bellman::{Freeze, Play, Strategy};
 use crate::certify::{Bounds, Endless, Question};
 use crate::criterion::Criterion;
 use crate::error::PlanError;
@@ -220,7 +220,7 @@ impl Search<'_, '_, '_> {
             return Ok(());
         }
         self.engine.select(&states);
-        self.engine.sweep(leaky, Play::Held, 0.0, true)?;
+        self.engine.sweep(leaky, Play::Held, 0.0, Freeze::Exact)?;
         let Engine { backups, domain, .. } = &*self.engine;
         let outside = states.len() as u32;
         let edges = |node| {

@@ -1,6 +1,6 @@
 //! The state of a solve, which every method moves on, and which the next solve can start from.
 
-use crate::bellman::{Backups, Bellman, Mode, Play, Strategy};
+use crate::bellman::{Backups, Bellman, Freeze, Mode, Play, Strategy};
 use crate::error::PlanError;
 use crate::game::Game;
 use crate::graph::Adjacency;
@@ -159,16 +159,16 @@ impl Engine {
             + 4.0 * self.values.resolution(state) * f64::from(self.values.is_extended())
     }
 
-    /// Backs up the domain, where a set may leave the error `accuracy`. The chain is kept if it `freezes`.
+    /// Backs up the domain, where a set may leave the error `accuracy`.
     pub fn sweep(
         &mut self,
         game: &Game<'_>,
         play: Play,
         accuracy: f64,
-        freezes: bool,
+        freeze: Freeze,
     ) -> Result<Residual, PlanError> {
         let how = (play, Mode::Estimate(accuracy));
-        self.bellman.sweep(game, &self.values, &self.domain.states, how, freezes, &mut self.backups)?;
+        self.bellman.sweep(game, &self.values, &self.domain.states, how, freeze, &mut self.backups)?;
         let empty = Span::EMPTY;
         let mut found = Residual { advantage: empty, span: empty, error: 0.0, excess: empty, worst: [0; 2] };
         self.residuals.clear();

@@ -9,7 +9,7 @@ use super::damping::Damping;
 use super::engine::{Certificate, Engine, Residual, Snapshot};
 use super::headway::{Crawl, Headway};
 use super::{prioritized, tuning};
-use crate::bellman::{Play, Strategy};
+use crate::bellman::{Freeze, Play, Strategy};
 use crate::game::Game;
 use crate::linear::{Evaluator, Targets};
 use crate::monitor::{Halt, Monitor};
@@ -111,14 +111,19 @@ impl Iteration<'_, '_, '_> {
         let (mut headway, mut last, mut crawl) = (Headway::new(), f64::INFINITY, Crawl::default());
         for round in 0.. {
             if std::mem::take(&mut self.engine.is_warm) {
-                let width = self.engine.sweep(self.game, Play::Held, 0.0, true)?.width(false);
+                let width = self.engine.sweep(self.game, Play::Held, 0.0, self.freeze())?.width(false);
                 self.monitor.count(self.engine.share())?;
                 if self.evaluate(play, width, false)? == Some(End::Paused) {
                     return Ok(End::Paused);
                 }
             }
             let is_plain = matches!(self.phase, Phase::Plain(_));
-            let residual = self.engine.sweep(self.game, play, self.accuracy, !is_plain)?;
+            let residual = self.engine.sweep(
+                self.game,
+                play,
+                self.accuracy,
+                if is_plain { Freeze::No } else { self.freeze() },
+            )?;
             let width = residual.width(self.certificate.ignores_constant());
             if play == Play::Greedy {
                 let Some(goal) = self.certificate.review(self.game, self.engine, &residual, self.monitor)?
@@ -158,6 +163,10 @@ impl Iteration<'_, '_, '_> {
             }
         }
         Ok(End::Paused)
+    }
+
+    fn freeze(&self) -> Freeze {
+        if self.engine.is_slow() { Freeze::Exact } else { Freeze::Packed }
     }
 
     fn damping(&self) -> f64 {
@@ -268,12 +277,23 @@ impl Iteration<'_, '_, '_> {
                 before.restore(self.engine, |_| true);
             }
         }
-        let was_fast = !self.engine.is_slow();
-        let Engine { values, domain, backups, residuals, evaluator, .. } = &mut *self.engine;
-        if !(was_fast && evaluator.evaluate_fast(game, &backups.chain, residuals, values, targets.rough)) {
-            if was_fast && (self.takes_over)() {
-                return Ok(Some(End::Paused));
+        if !self.engine.is_slow() {
+            let Engine { values, backups, residuals, evaluator, .. } = &mut *self.engine;
+            if !evaluator.evaluate_fast(
+                game,
+                (&backups.packed, backups.part_length),
+                residuals,
+                values,
+                targets.rough,
+            ) {
+                if (self.takes_over)() {
+                    return Ok(Some(End::Paused));
+                }
+                self.engine.sweep(game, Play::Held, self.accuracy, Freeze::Exact)?;
             }
+        }
+        let Engine { values, domain, backups, residuals, evaluator, .. } = &mut *self.engine;
+        if backups.freeze == Freeze::Exact {
             backups.chain.gather(game.workers, &domain.states);
             if crawls {
                 Evaluator::residual(game, &backups.chain, domain, values, residuals);
@@ -305,7 +325,7 @@ impl Iteration<'_, '_, '_> {
             self.game.workers.max([self.game.model.pair_count() as f64 / self.game.state_count() as f64]);
         let sweeps = std::mem::take(&mut self.engine.evaluator.solver.passes) / (4.0 * pairs.max(1.0));
         for _ in 0..(sweeps as u32).min(tuning::SHARED_AFTER) {
-            self.engine.sweep(self.game, play, self.accuracy, false)?;
+            self.engine.sweep(self.game, play, self.accuracy, Freeze::No)?;
             self.engine.advance(1.0);
             self.monitor.count(self.engine.share())?;
         }

@@ -3,7 +3,7 @@
 use super::engine::{Certificate, Engine};
 use super::policy_iteration::End;
 use super::tuning;
-use crate::bellman::Play;
+use crate::bellman::{Freeze, Play};
 use crate::game::Game;
 use crate::monitor::{Halt, Monitor};
 
@@ -26,7 +26,7 @@ pub(crate) fn value_iteration(
     let (mut accuracy, mut least, mut stalled) = (0.0, f64::INFINITY, 0);
     engine.select_all();
     loop {
-        let residual = engine.sweep(game, Play::Greedy, accuracy, false)?;
+        let residual = engine.sweep(game, Play::Greedy, accuracy, Freeze::No)?;
         let Some(goal) = certificate.review(game, engine, &residual, monitor)? else {
             return Ok(End::Certified);
         };

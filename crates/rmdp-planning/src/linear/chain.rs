@@ -11,41 +11,67 @@ pub(crate) struct Rows {
     costs: Vec<f64>,
     targets: Vec<u32>,
     weights: Vec<f64>,
-    /// Where the row that is being written starts.
-    open: usize,
+    /// The entries of the row that is being written. Those after it are spare.
+    open: Range<usize>,
 }
 
 impl Rows {
     /// Makes room for this many rows, and about this many entries. Growing by doubling would touch twice
     /// the memory.
     pub fn reset(&mut self, rows: usize, entries: usize) {
+        self.spans.clear();
         self.spans.resize(rows, 0..0);
         self.costs.resize(rows, 0.0);
-        self.targets.clear();
-        self.weights.clear();
-        self.targets.reserve_exact(entries);
-        self.weights.reserve_exact(entries);
-        self.open = 0;
+        if self.targets.len() < entries {
+            (self.targets, self.weights) = (vec![0; entries], vec![0.0; entries]);
+        }
+        self.open = 0..0;
     }
 
-    /// Adds `share` times some `weights` to the open row.
+    pub fn len(&self) -> usize {
+        self.spans.len()
+    }
+
+    /// Adds `count` entries to the open row, for the caller to fill in.
     #[inline(always)]
-    pub fn add(&mut self, share: f64, targets: &[u32], weights: &[f64]) {
-        self.targets.extend_from_slice(targets);
-        self.weights.extend(weights.iter().map(|weight| share * weight));
+    pub fn extend(&mut self, count: usize) -> (&mut [u32], &mut [f64]) {
+        let entries = self.open.end..self.open.end + count;
+        if entries.end > self.targets.len() {
+            self.grow(entries.end + entries.end / 4);
+        }
+        self.open.end = entries.end;
+        (&mut self.targets[entries.clone()], &mut self.weights[entries])
+    }
+
+    #[cold]
+    fn grow(&mut self, entries: usize) {
+        self.targets.resize(entries, 0);
+        self.weights.resize(entries, 0.0);
     }
 
     #[inline(always)]
     pub fn push(&mut self, target: u32, weight: f64) {
-        self.targets.push(target);
-        self.weights.push(weight);
+        let (targets, weights) = self.extend(1);
+        (targets[0], weights[0]) = (target, weight);
     }
 
     /// Makes the open row that of `slot`, in place of any before it.
     #[inline(always)]
     pub fn close(&mut self, slot: usize, cost: f64) {
-        (self.spans[slot], self.costs[slot]) = (self.open..self.targets.len(), cost);
-        self.open = self.targets.len();
+        if slot >= self.len() {
+            self.spans.resize(slot + 1, 0..0);
+            self.costs.resize(slot + 1, 0.0);
+        }
+        let (span, open) = (&mut self.spans[slot], self.open.clone());
+        if open.end - open.start <= span.end - span.start {
+            for (to, from) in (span.start..).zip(open.clone()) {
+                (self.targets[to], self.weights[to]) = (self.targets[from], self.weights[from]);
+            }
+            (span.end, self.open.end) = (span.start + open.len(), open.start);
+        } else {
+            (self.open.start, *span) = (open.end, open);
+        }
+        self.costs[slot] = cost;
     }
 
     #[inline(always)]
@@ -106,7 +132,9 @@ impl Chain {
     pub fn replace(&mut self, index: usize, (targets, weights): (&[u32], &[f64]), cost: f64) {
         let slot = index & (self.part_length() - 1);
         let part = &mut self.parts[index >> self.shift];
-        part.add(1.0, targets, weights);
+        let entries = part.extend(targets.len());
+        entries.0.copy_from_slice(targets);
+        entries.1.copy_from_slice(weights);
         part.close(slot, cost);
     }
 

@@ -2,7 +2,8 @@
 
 use super::chain::Chain;
 use super::domain::Domain;
-use super::jacobi;
+use super::jacobi::Series;
+use super::packed::Packed;
 use super::solver::LinearSolver;
 use crate::error::PlanError;
 use crate::game::Game;
@@ -32,6 +33,7 @@ pub(crate) struct Targets {
 pub(crate) struct Evaluator {
     /// Whether the model has shown that it does not mix fast.
     pub is_slow: bool,
+    series: Series,
     pub solver: LinearSolver,
     /// The residual that rounding left above the last target, or 0.
     pub shortfall: f64,
@@ -45,16 +47,16 @@ impl Evaluator {
         self.shortfall = 0.0;
         self.withheld.clear();
     }
-    /// Evaluates a whole model's `chain`, if it mixes fast. `d` is its residual, and stays so if it does not.
+    /// Evaluates a whole model's `chain`, whose residual is `d`, and says whether it mixed fast enough to finish.
     pub fn evaluate_fast(
         &mut self,
         game: &Game<'_>,
-        chain: &Chain,
-        d: &mut Vec<f64>,
+        chain: (&[Packed], usize),
+        d: &[f64],
         values: &mut Values,
         target: f64,
     ) -> bool {
-        self.is_slow = self.is_slow || !jacobi::correct(game, chain, d, values, target);
+        self.is_slow = !self.series.correct(game, chain, d, values, target);
         self.reset();
         !self.is_slow
     }

@@ -1,63 +1,83 @@
 //! The series `d + γPd + (γP)²d + …`, which converges fast up to a constant if the chain mixes fast.
 
-use rmdp_core::kernel::gather_dot;
+use rmdp_core::kernel::extremes;
 
-use super::chain::Chain;
+use super::packed::Packed;
 use crate::game::Game;
 use crate::span::Span;
 use crate::values::Values;
 
 /// The series is given up when [`PASSES`] terms leave more than this share of the residual.
-const SLOW_MIXING: f64 = 0.6;
-const PASSES: usize = 3;
+pub(super) const SLOW_MIXING: f64 = 0.6;
+pub(super) const PASSES: usize = 3;
+/// The share of the residual that single precision cannot take out.
+const RESOLUTION: f64 = 1e-7;
 
-/// Adds the series to the values of a whole model, and says whether a term came within `target` of a
-/// constant. If not, `d` is the residual that is left.
-pub(super) fn correct(
-    game: &Game<'_>,
-    chain: &Chain,
-    d: &mut Vec<f64>,
-    values: &mut Values,
-    target: f64,
-) -> bool {
-    let (mut next, mut sum) = (vec![0.0; d.len()], vec![0.0; d.len()]);
-    let mut span = Span::of(d.iter().copied());
-    let mut checkpoint = span.half_width();
-    let (mut passes, target) = (0, target.max(f64::EPSILON * span.magnitude()));
-    let converged = loop {
-        // The series of a constant is known.
-        let middle = span.middle();
-        values.offset += middle / game.leak;
-        if passes > 0 && span.half_width() <= target {
-            sum.iter_mut().zip(&*d).for_each(|(sum, term)| *sum += term - middle);
-            break true;
+/// The terms of the series, in single precision and in units of the first one's half-width.
+#[derive(Default)]
+pub(super) struct Series {
+    term: Vec<f32>,
+    next: Vec<f32>,
+    sum: Vec<f32>,
+}
+
+impl Series {
+    /// Adds the series for the residual `d` to the values of a whole model, whose chain comes in `parts` of this
+    /// `length`. Says whether a term came within `target` of a constant.
+    pub fn correct(
+        &mut self,
+        game: &Game<'_>,
+        (parts, length): (&[Packed], usize),
+        d: &[f64],
+        values: &mut Values,
+        target: f64,
+    ) -> bool {
+        let (Self { term, next, sum }, first) = (self, Span::of_slice(d));
+        let (unit, states) = (first.half_width().max(f64::MIN_POSITIVE), d.len());
+        let target = (target.max(f64::EPSILON * first.magnitude()) / unit).max(RESOLUTION);
+        for numbers in [&mut *term, &mut *next, &mut *sum] {
+            numbers.resize(states.next_multiple_of(Packed::LANES), 0.0);
         }
-        if passes > 0
-            && passes % PASSES == 0
-            && span.half_width() >= SLOW_MIXING * std::mem::replace(&mut checkpoint, span.half_width())
-        {
-            d.iter_mut().for_each(|term| *term -= middle);
-            break false;
+        sum.fill(0.0);
+        term.iter_mut().zip(d).for_each(|(term, d)| *term = ((d - first.middle()) * unit.recip()) as f32);
+        // The series of a constant is known, so each term's is taken out.
+        let (mut middle, mut constant, mut checkpoint) = (0.0_f32, 0.0, 1.0);
+        let mut converged = false;
+        for passes in 1.. {
+            let chunks = next.chunks_mut(length).zip(sum.chunks_mut(length).zip(term.chunks(length)));
+            let spans =
+                game.workers.map(parts.iter().zip(chunks).enumerate().collect(), |(index, (part, chunk))| {
+                    let (next, (sum, own)) = chunk;
+                    part.multiply(term, next);
+                    for ((next, sum), own) in next.iter_mut().zip(sum).zip(own) {
+                        (*next, *sum) = (game.discount as f32 * (*next - middle), *sum + (own - middle));
+                    }
+                    span_of(&next[..length.min(states - index * length)])
+                });
+            let mut span = spans.into_iter().fold(Span::EMPTY, Span::join);
+            if !game.workers.is_alone() {
+                let mut shared: Vec<f64> = next[..states].iter().map(|&term| term.into()).collect();
+                game.workers.share(0..states, &mut shared);
+                next.iter_mut().zip(shared).for_each(|(term, shared)| *term = shared as f32);
+                span = span_of(&next[..states]);
+            }
+            std::mem::swap(term, next);
+            (middle, converged) = (span.middle() as f32, span.half_width() <= target);
+            constant += f64::from(middle);
+            let stalls = |before: f64| span.half_width() >= SLOW_MIXING * before;
+            if converged
+                || passes % PASSES == 0 && stalls(std::mem::replace(&mut checkpoint, span.half_width()))
+            {
+                break;
+            }
         }
-        let length = chain.part_length();
-        let parts =
-            chain.parts.iter().zip(next.chunks_mut(length)).zip(sum.chunks_mut(length).zip(d.chunks(length)));
-        let spans = game.workers.map(parts.collect(), |((rows, next), (sum, own))| {
-            sum.iter_mut().zip(own).for_each(|(sum, term)| *sum += term - middle);
-            Span::of(next.iter_mut().enumerate().map(|(slot, next)| {
-                let (targets, weights) = rows.row(slot);
-                *next = game.discount * (gather_dot(targets, weights, d) - middle);
-                *next
-            }))
-        });
-        span = spans.into_iter().fold(Span::EMPTY, Span::join);
-        if !game.workers.is_alone() {
-            game.workers.share(0..next.len(), &mut next);
-            span = Span::of(next.iter().copied());
-        }
-        std::mem::swap(d, &mut next);
-        passes += 1;
-    };
-    sum.into_iter().enumerate().for_each(|(state, step)| values.add(state, step));
-    converged
+        values.offset += (first.middle() + unit * constant) / game.leak;
+        values.add_all(sum.iter().zip(&*term).map(|(sum, term)| unit * f64::from(sum + (term - middle))));
+        converged
+    }
+}
+
+fn span_of(terms: &[f32]) -> Span {
+    let [low, high] = extremes(terms).map(f64::from);
+    Span { low, high }
 }

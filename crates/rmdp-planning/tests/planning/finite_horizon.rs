@@ -12,7 +12,7 @@ fn backward_induction_equals_the_plain_operator_and_its_policy_attains_it() {
             let problem = Problem::new(&model, &**set, criterion).unwrap().with_nature(nature);
             for sweeps in [1, 4, 9] {
                 let solution = Solver::new().max_iterations(sweeps).solve(&problem).unwrap();
-                assert_eq!(solution.converged(), sweeps == 9);
+                assert_eq!(solution.converged(), sweeps == 9, "{solution:?}");
                 assert_covers(&solution, &truth, 1e-12);
                 let attained =
                     Solver::new().solve(&problem.clone().with_policy(&solution.policy).unwrap()).unwrap();

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Move;
-use crate::sets::ranking::Destination;
+
 use crate::sets::{Sweep, Worst};
 use crate::{Model, kernel};
 
@@ -21,24 +21,25 @@ pub(super) struct Segments {
     /// The action's value before that outcome was touched.
     level: f64,
     moved: f64,
-    destination: Destination,
+    /// The best outcome, and its state if the row does not list it.
+    destination: (f64, Option<u32>),
 }
 
 impl Move {
     fn start(&mut self, model: &Model, sweep: &Sweep<'_>) {
         let nominal = model.probabilities(self.pair);
-        let summary = kernel::summary(nominal, &self.outcomes);
-        let destination = Destination::find(&self.row(model, sweep), summary.listed_top);
+        let top = self.outcomes.iter().fold(f64::NEG_INFINITY, |top, &z| if z > top { z } else { top });
+        let unlisted = self.row(model, sweep).best_unlisted().filter(|&(_, outcome)| outcome > top);
+        let destination = unlisted.map_or((top, None), |(state, outcome)| (outcome, Some(state)));
         let mut ahead = std::mem::take(&mut self.segments.ahead).into_vec();
         ahead.clear();
-        let below =
-            (0..nominal.len()).filter(|&i| nominal[i] > 0.0 && self.outcomes[i] < destination.outcome);
-        let gaps = below.map(|i| (self.scale * (destination.outcome - self.outcomes[i]), i));
+        let below = (0..nominal.len()).filter(|&i| nominal[i] > 0.0 && self.outcomes[i] < destination.0);
+        let gaps = below.map(|i| (self.scale * (destination.0 - self.outcomes[i]), i));
         ahead.extend(gaps.filter(|&(gap, _)| gap > 0.0).map(|(gap, i)| (gap.to_bits(), i)));
         self.segments = Segments {
             ahead: ahead.into(),
             current: None,
-            level: self.cost + self.scale * summary.mean,
+            level: self.cost + self.scale * kernel::dot(nominal, &self.outcomes),
             moved: 0.0,
             destination,
         };
@@ -70,10 +71,12 @@ impl Move {
         self.segments.current.is_some()
     }
 
-    fn finish(&mut self, model: &Model, sweep: &Sweep<'_>) {
-        let mut reply = std::mem::take(&mut self.reply);
-        self.segments.destination.receive(self.segments.moved, &self.row(model, sweep), &mut reply);
-        self.reply = reply;
+    fn finish(&mut self) {
+        let Segments { moved, destination: (top, unlisted), .. } = self.segments;
+        match unlisted {
+            Some(state) => self.reply.unlisted.extend((moved > 0.0).then_some((state, moved))),
+            None => self.reply.listed[self.outcomes.iter().position(|&z| z == top).unwrap_or(0)] += moved,
+        }
     }
 }
 
@@ -119,7 +122,7 @@ pub(super) fn minimax(radius: f64, model: &Model, sweep: &Sweep<'_>, moves: &mut
         action.weight =
             capping.map_or(least_gap / gap(action) / total, |capping| f64::from(index == capping));
         action.spend(((value - action.segments.level + rise) / gap(action)).max(0.0).min(action.room()));
-        action.finish(model, sweep);
+        action.finish();
     }
     Worst { value: value + rise, error }
 }
@@ -149,6 +152,6 @@ pub(super) fn maximize(radius: f64, model: &Model, sweep: &Sweep<'_>, moves: &mu
         action.advance();
         offers.push((ordered(worth(action)), index));
     }
-    moves.iter_mut().for_each(|action| action.finish(model, sweep));
+    moves.iter_mut().for_each(Move::finish);
     Worst::exact(moves.iter().map(|action| action.weight * action.segments.level).sum())
 }

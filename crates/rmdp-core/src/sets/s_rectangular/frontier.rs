@@ -1,8 +1,9 @@
 //! What one action's value costs nature, for the smooth divergences.
 
 use super::Move;
+use crate::Model;
+use crate::kernel::{self, Lanes, Moments, Scaling, Summary, Tilt, Vector, Weighted, on_row};
 use crate::sets::{Distribution, kl};
-use crate::{Model, kernel};
 
 /// A point on an action's frontier: the `q` that maximises `slope · q·x − d(q, p)`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,18 +35,31 @@ pub(super) struct Curve {
 impl Curve {
     /// Starts at the nominal row.
     pub fn start<'m>(action: &'m mut Move, model: &Model) -> &'m mut Self {
-        let (curve, summary) =
-            (&mut action.curve, kernel::summary(model.probabilities(action.pair), &action.outcomes));
-        let span = summary.top - summary.bottom;
-        curve.top = action.cost + action.scale * summary.top;
+        let (curve, weights, outcomes) =
+            (&mut action.curve, model.probabilities(action.pair), &action.outcomes[..]);
+        let (bottom, top) = on_row!(weights.len(), lanes => {
+            let Summary { bottom, top, .. } = Weighted { lanes, weights, outcomes }.summary();
+            (bottom.first(), top.first())
+        });
+        let span = top - bottom;
+        curve.top = action.cost + action.scale * top;
         curve.span = Some(action.scale * span).filter(|&span| span >= f64::MIN_POSITIVE).unwrap_or(0.0);
         let scale = if curve.span > 0.0 { span.recip() } else { 0.0 };
         curve.x.clear();
-        curve.x.extend(action.outcomes.iter().map(|z| ((z - summary.top) * scale).clamp(-1.0, 0.0)));
-        curve.weights.resize(curve.x.len() + 8, 0.0);
+        curve.x.extend(action.outcomes.iter().map(|z| ((z - top) * scale).clamp(-1.0, 0.0)));
+        curve.weights.resize(curve.x.len(), 0.0);
         curve.mean = kernel::dot(model.probabilities(action.pair), &curve.x);
         curve.rest();
         curve
+    }
+
+    /// The moments of `x − centre` over the outcomes at or above `cut`.
+    fn moments(&self, weights: &[f64], cut: f64, centre: f64) -> Moments<f64> {
+        on_row!(weights.len(), lanes => {
+            let row = Weighted { lanes, weights, outcomes: &self.x };
+            let Moments { kept, dropped, first, second, least } = row.moments(unscaled(lanes), lanes.splat(cut), lanes.splat(centre));
+            Moments { kept: kept.first(), dropped: dropped.first(), first: first.first(), second: second.first(), least: least.first() }
+        })
     }
 
     /// Goes back to the nominal row.
@@ -68,6 +82,11 @@ impl Curve {
     }
 }
 
+#[inline(always)]
+fn unscaled<L: Lanes>(lanes: L) -> Scaling<L::Vector> {
+    Scaling { top: lanes.splat(0.0), scale: lanes.splat(1.0) }
+}
+
 /// A divergence whose frontier has a slope everywhere.
 pub(super) trait Frontier {
     /// Moves `curve` to a positive, finite slope.
@@ -78,7 +97,7 @@ pub(super) trait Frontier {
 
     /// Moves `curve` to its end, where `q` holds the highest outcomes alone.
     fn saturate(curve: &mut Curve, nominal: &[f64]) {
-        let top = kernel::moments(nominal, &curve.x, 0.0, 0.0, 1.0);
+        let top = curve.moments(nominal, 0.0, 0.0);
         for ((w, p), &x) in curve.weights.iter_mut().zip(nominal).zip(&curve.x) {
             *w = if x == 0.0 { *p } else { 0.0 };
         }
@@ -93,9 +112,11 @@ pub(super) struct KlFrontier;
 impl Frontier for KlFrontier {
     #[inline]
     fn move_to(curve: &mut Curve, nominal: &[f64], slope: f64) {
-        let tilt = kernel::tilt(nominal, &curve.x, 0.0, 1.0, slope, &mut curve.weights);
-        let (value, response, divergence) = tilt.statistics(slope);
-        curve.point = Point { slope, value, divergence, response };
+        curve.point = on_row!(nominal.len(), lanes => {
+            let row = Weighted { lanes, weights: nominal, outcomes: &curve.x };
+            let Tilt { mean, variance, divergence, .. } = row.tilt(unscaled(lanes), lanes.splat(slope), &mut curve.weights);
+            Point { slope, value: mean.first(), divergence: divergence.first(), response: variance.first() }
+        });
     }
 
     fn conditioning(kept: f64, dropped: f64) -> f64 {
@@ -111,14 +132,14 @@ impl Frontier for ChiSquareFrontier {
     #[inline]
     fn move_to(curve: &mut Curve, nominal: &[f64], slope: f64) {
         let (mut cut, mut centre) = (-1.0, curve.mean);
-        let mut face = kernel::moments(nominal, &curve.x, cut, centre, 1.0);
+        let mut face = curve.moments(nominal, cut, centre);
         while let zero = (centre + face.first / face.kept - 2.0 / (slope * face.kept)).min(0.0)
             && zero > cut
         {
             cut = zero;
-            let rough = kernel::moments(nominal, &curve.x, cut, 0.0, 1.0);
+            let rough = curve.moments(nominal, cut, 0.0);
             centre = rough.first / rough.kept;
-            face = kernel::moments(nominal, &curve.x, cut, centre, 1.0);
+            face = curve.moments(nominal, cut, centre);
         }
         let offset = face.first / face.kept;
         let (mean, response) = (centre + offset, 0.5 * (face.second - offset * face.first).max(0.0));
