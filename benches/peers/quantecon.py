@@ -40,13 +40,14 @@ def factorizes(model: Model) -> bool:
 
 
 def plain(form: DiscreteDP, start: Vector | None, limit: float) -> Run | None:
-    """One solve by policy iteration, given up if its first two rounds already pass the limit."""
+    """One solve by policy iteration, which ties can keep from ending, within about the limit."""
     began = perf_counter()
-    form.policy_iteration(v_init=start, max_iter=2)
-    if perf_counter() - began > 2 * limit:
+    form.policy_iteration(v_init=start, max_iter=1)
+    rounds = int(2 * limit / (perf_counter() - began))
+    if rounds == 0:
         return None
     began = perf_counter()
-    result = form.policy_iteration(v_init=start, max_iter=10**6)
+    result = form.policy_iteration(v_init=start, max_iter=rounds)
     return perf_counter() - began, -result.v
 
 

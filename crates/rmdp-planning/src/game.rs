@@ -100,7 +100,7 @@ impl<'a> Game<'a> {
     }
 
     /// The states that `state` lists, with repeats, in the pairs that it may play and perhaps in others.
-    #[inline]
+    #[inline(always)]
     pub fn successors(&self, state: usize) -> &'a [u32] {
         let mut pairs = self.pairs(state);
         if let Some(rule) = self.rule.filter(|_| !pairs.is_empty()) {
@@ -194,8 +194,9 @@ impl<'a> Game<'a> {
 
     /// Turns `costs` into the model's own payoffs, with exactly 0 for terminal states.
     pub fn report(&self, costs: &mut [f64]) {
-        for (state, cost) in costs.iter_mut().enumerate() {
-            *cost = if self.model.is_terminal(state) { 0.0 } else { self.model.objective().signed(*cost) };
+        let (objective, starts) = (self.model.objective(), &self.model.parts().pair_starts);
+        for (cost, (start, end)) in costs.iter_mut().zip(starts.iter().zip(&starts[1..])) {
+            *cost = if start == end { 0.0 } else { objective.signed(*cost) };
         }
         self.workers.share(0..costs.len(), costs);
     }

@@ -102,6 +102,10 @@ impl<'a> Solver<'a> {
             engine.is_warm = true;
         } else if let Some(start) = problem.start {
             start_from(engine, game, start);
+        } else if !criterion.is_stopping() && !matches!(method, Some(Method::ValueIteration | Method::Limit))
+        {
+            engine.start_cold(game);
+            engine.start_coarse(game)?;
         }
         let solution = match *criterion {
             Criterion::Discounted { .. } => discounted::solve(engine, game, method, monitor),

@@ -98,6 +98,16 @@ impl Values {
         }
     }
 
+    /// The first state of the highest value, or for a negative `sign` the lowest.
+    pub fn favourite(&self, sign: f64) -> usize {
+        let span = Span::of_slice(&self.high);
+        let extreme = if sign > 0.0 { span.high } else { span.low };
+        let ties = (0..self.high.len()).filter(|&state| self.high[state] == extreme);
+        let better =
+            |best, next| if sign * self.point(next).minus(self.point(best)) > 0.0 { next } else { best };
+        ties.take(if self.is_extended() { usize::MAX } else { 1 }).reduce(better).unwrap_or(0)
+    }
+
     /// Adds a step to each value.
     #[inline(always)]
     pub fn add_all(&mut self, steps: impl Iterator<Item = f64>) {

@@ -131,23 +131,6 @@ impl<S: Simd> Along<S> {
         Self { length, offsets: Wide(SimdBase::from_fn(simd, |lane| lane as f64)) }
     }
 
-    /// The `values` of a column of `targets`.
-    #[inline(always)]
-    pub fn gather(self, targets: &[u32], values: &[f64], column: usize) -> Wide<S, f64> {
-        let (simd, targets) = (self.offsets.0.token(), &targets[self.entries(column)]);
-        let first = targets[0];
-        // A dense row, or one of an inventory, has runs of successors that one load reads.
-        let is_run =
-            (0..).zip(targets).fold(0, |gaps, (lane, target)| gaps | (target.wrapping_sub(lane) ^ first))
-                == 0;
-        if is_run {
-            return Wide(SimdBase::from_slice(simd, &values[first as usize..][..f64::LANES]));
-        }
-        let mut gathered = [0.0; f64::LANES];
-        gathered.iter_mut().zip(targets).for_each(|(value, &target)| *value = values[target as usize]);
-        Wide(SimdBase::from_slice(simd, &gathered))
-    }
-
     #[inline(always)]
     fn overlaps(self, column: usize) -> bool {
         (column + 1) * f64::LANES > self.length
@@ -234,6 +217,28 @@ impl<S: Simd> Lanes for Along<S> {
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 pub(crate) struct Column<T: Real>(pub T::Array);
+
+impl<T: Real> Column<T> {
+    #[inline(always)]
+    pub fn of<N: Copy + Into<f64>>(numbers: &[N]) -> Self {
+        let mut column = Self::default();
+        column
+            .0
+            .as_mut()
+            .iter_mut()
+            .zip(&numbers[..T::LANES])
+            .for_each(|(own, &number)| *own = T::of(number.into()));
+        column
+    }
+
+    #[inline(always)]
+    pub fn write<N: Real>(self, numbers: &mut [N]) {
+        numbers[..T::LANES]
+            .iter_mut()
+            .zip(self.0.as_ref())
+            .for_each(|(number, own)| *number = N::of(own.widened()));
+    }
+}
 
 /// A row in each lane. Their cells come padded to the longest.
 #[derive(Clone, Copy)]

@@ -14,7 +14,7 @@ pub(crate) mod tests;
 mod vector;
 
 pub(crate) use elementary::ln;
-pub use gather::{gather_dot, gather_gaps, prefetch};
+pub use gather::{gather_gaps, gather_scaled, prefetch};
 pub(crate) use lanes::{Across, Along, Column, Lanes, MaskOf, OneByOne};
 pub(crate) use quantile::Quantile;
 pub(crate) use reduce::{Moments, Scaling, Summary, Tilt, Weighted};

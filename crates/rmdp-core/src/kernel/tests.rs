@@ -160,8 +160,9 @@ fn gathers_equal_their_plain_versions() {
         let plain = |f: fn(f64) -> f64| {
             targets.iter().zip(&weights).map(|(&target, w)| w * f(values[target as usize])).sum::<f64>()
         };
-        let single: Vec<f32> = values.iter().map(|&value| value as f32).collect();
-        assert_close(gather_dot(&targets, &weights, &single), plain(|value| f64::from(value as f32)));
+        let mut scaled = vec![1.0];
+        gather_scaled(&targets, &values, 2.0, -0.5, &mut scaled);
+        assert_close(dot(&scaled, &weights) + 10.0, plain(|value| 11.0 - 0.5 * value));
         let (sum, size) = gather_gaps(&targets, &weights, &values, 2.0);
         assert_close(sum + 10.0, plain(|value| value + 8.0));
         assert_close(size, plain(|value| (value - 2.0).abs()));

@@ -100,21 +100,25 @@ impl Model {
     }
 
     /// The number of state-action pairs.
+    #[inline]
     pub fn pair_count(&self) -> usize {
         self.parts.pair_actions.len()
     }
 
     /// The number of listed transitions.
+    #[inline]
     pub fn transition_count(&self) -> usize {
         self.parts.targets.len()
     }
 
     /// Whether some row has several outcomes with one next state.
+    #[inline]
     pub fn shares_targets(&self) -> bool {
         self.shares_targets
     }
 
     /// The most outcomes that any pair lists.
+    #[inline]
     pub fn longest_row(&self) -> usize {
         self.longest_row
     }
@@ -135,6 +139,7 @@ impl Model {
     }
 
     /// Whether payoffs are costs or rewards.
+    #[inline]
     pub fn objective(&self) -> Objective {
         self.parts.objective
     }
@@ -310,6 +315,7 @@ impl Model {
     }
 
     /// The compressed rows.
+    #[inline]
     pub fn parts(&self) -> &Parts {
         &self.parts
     }

@@ -41,6 +41,7 @@ impl Timing {
 
 impl Model {
     /// The time that each pair takes, unless the model has no durations.
+    #[inline]
     pub fn durations(&self) -> Option<&[f64]> {
         if let Timing::Durations(durations) = &self.parts.timing { Some(durations) } else { None }
     }

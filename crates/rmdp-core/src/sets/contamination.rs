@@ -86,6 +86,14 @@ impl UncertaintySet for Contamination {
         forbidden.moved(row, self.support, possible, |dropped| dropped == 0.0 || radius == 1.0)
     }
 
+    fn contamination(&self) -> Option<f64> {
+        if let (&Radius::Uniform(radius), Support::Full) = (&self.radius, self.support) {
+            Some(radius)
+        } else {
+            None
+        }
+    }
+
     fn allowed_support(&self) -> Support {
         self.radius.allowed_support(self.support)
     }

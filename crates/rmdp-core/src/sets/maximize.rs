@@ -1,4 +1,4 @@
-//! A support function in lanes, which serves both a single row and a [tile](super::Tile) of them.
+//! A support function in lanes, which serves both a single row and [tiles](super::Tiles) of them.
 
 use super::ranking::best_unlisted;
 use super::{Distribution, Radius, Row, Scratch, Worst};

@@ -22,7 +22,7 @@ mod ranking;
 mod row;
 mod s_rectangular;
 mod scenarios;
-mod tile;
+mod tiles;
 mod total_variation;
 mod wasserstein;
 
@@ -41,7 +41,7 @@ pub use radius::Radius;
 pub use row::{Distribution, Prepared, Row, Scratch, Sweep, Worst};
 pub use s_rectangular::{Move, SRectangular};
 pub use scenarios::Scenarios;
-pub use tile::{Precision, Tile, TileResult, Tiled};
+pub use tiles::{Precision, Tiled, Tiles};
 pub use total_variation::TotalVariation;
 pub use wasserstein::Wasserstein;
 
@@ -62,7 +62,7 @@ pub trait UncertaintySet: Send + Sync {
     fn support(&self, row: &Row<'_>, scratch: &mut Scratch, distribution: Option<&mut Distribution>)
     -> Worst;
 
-    /// The same support function for a whole [`Tile`] of rows, which the built-in sets that need only a row have.
+    /// The same support function for whole [`Tiles`] of rows, which the built-in sets that need only a row have.
     fn tiled(&self) -> Option<Tiled<'_>> {
         None
     }
@@ -113,6 +113,11 @@ pub trait UncertaintySet: Send + Sync {
         _scratch: &mut Scratch,
         _distribution: &mut Distribution,
     ) -> Option<Worst> {
+        None
+    }
+
+    /// `R`, if every row's set is `(1 − R) p + R q` with `q` on any states. That is a nominal row and one jump.
+    fn contamination(&self) -> Option<f64> {
         None
     }
 

@@ -13,7 +13,9 @@ pub(super) fn prepare(support: Support, values: &[f64], repriced: usize) -> Prep
     let falling = |a: &u32, b: &u32| values[*b as usize].total_cmp(&values[*a as usize]).then(a.cmp(b));
     let states = 0..values.len() as u32;
     if repriced == 0 {
-        return Box::new(Ranking(states.min_by(falling).into_iter().collect()));
+        let [_, top] = crate::kernel::extremes(values);
+        let first = values.iter().position(|&value| value == top);
+        return Box::new(Ranking(first.map(|state| state as u32).into_iter().collect()));
     }
     let mut order: Vec<u32> = states.collect();
     if repriced + 1 < order.len() {

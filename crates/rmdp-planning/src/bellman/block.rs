@@ -3,18 +3,14 @@
 //! The incumbents are backed up first, and then the rivals that action elimination leaves. Both come as lists,
 //! so that short rows can share a tile.
 
-use rmdp_core::sets::{Tile, Tiled};
+use rmdp_core::sets::Tiled;
 
-use super::frozen::{Frozen, InTile, Reply};
+use super::batch::{BATCH, Batch, Candidate, leading};
+use super::contests::{BLOCK, Contests, Leaders, List, NO_PAIR};
+use super::frozen::{Frozen, InTile};
 use super::memory::Memory;
-use super::pair::{Estimate, Mode, Operator, Workspace};
-use super::tile::Pushed;
+use super::pair::{Operator, Workspace};
 use crate::values::Values;
-
-/// The states of a block, and about the most rivals in a list. Their rows should stay in the cache.
-pub(super) const BLOCK: usize = 256;
-/// How far down a list rows are fetched ahead.
-const LOOKAHEAD: usize = 8;
 
 /// How the agent acts, unless the game gives it a rule.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,43 +21,44 @@ pub(crate) enum Play {
     Held,
 }
 
+/// The backup of one state. See [`Outputs`] and [`Summary`].
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Backup {
     pub advantage: f64,
-    /// How far that may be from the exact advantage, of the best action or of the one chosen.
     pub error: f64,
-    /// The mean size of the costs that are paid.
     pub cost_size: f64,
     pub switched: bool,
 }
 
-/// A pair to back up, and its state's place in the block.
+/// What the backups of some states have besides their advantages.
 #[derive(Clone, Copy, Default)]
-struct Candidate {
-    index: usize,
-    pair: usize,
+pub(super) struct Summary {
+    /// The largest mean size of the costs that a state pays.
+    pub cost_size: f64,
+    pub switched: bool,
 }
 
-/// The best of a state's pairs so far.
-#[derive(Clone, Copy)]
-struct Contest {
-    state: usize,
-    winner: Option<usize>,
-    best: Estimate,
-    /// No pair so far is truly worth less than this.
-    least: f64,
-    /// As [`Memory::rise`] gives it.
-    rise: f64,
+/// Where the backups go.
+pub(super) struct Outputs<'o> {
+    pub advantages: &'o mut [f64],
+    /// How far each may be from the exact advantage, of the best action or of the one chosen.
+    pub errors: &'o mut [f64],
+    pub summary: &'o mut Summary,
 }
 
 /// Buffers that one thread reuses from block to block.
-#[derive(Default)]
-pub(super) struct Lists {
-    contests: Vec<Contest>,
-    candidates: Vec<Candidate>,
-    tile: Tile,
-    /// The rows in the tile.
-    pushed: Vec<(Candidate, Pushed)>,
+pub(super) struct Buffers {
+    contests: Contests,
+    incumbents: [usize; BLOCK],
+    list: List,
+    batch: Batch,
+}
+
+impl Default for Buffers {
+    fn default() -> Self {
+        let (contests, list, batch) = Default::default();
+        Self { contests, incumbents: [NO_PAIR; BLOCK], list, batch }
+    }
 }
 
 /// What the backups of some states have in common.
@@ -76,203 +73,132 @@ pub(super) struct Block<'a, 'm> {
 }
 
 impl Block<'_, '_> {
-    /// Backs up `states`, and hands each result to `take` in their order.
-    #[inline(always)]
-    pub fn run(&mut self, states: &[u32], play: Play, lists: &mut Lists, mut take: impl FnMut(Backup)) {
-        let game = self.operator.game;
-        if self.operator.mixes {
-            (0..states.len())
-                .for_each(|index| take(self.mixture(self.first_slot + index, states[index] as usize, play)));
-            return;
+    /// Backs up `states`, of which there are at most [`BLOCK`].
+    pub fn run(&mut self, states: &[u32], play: Play, buffers: &mut Buffers, out: Outputs<'_>) {
+        let operator = self.operator;
+        if operator.mixes {
+            return self.mixtures(states, play, out);
         }
-        self.list_incumbents(states, lists);
-        self.evaluate(lists, lists.candidates.len());
-        if play == Play::Greedy && game.rule.is_none() {
-            self.try_rivals(lists);
+        buffers.contests.open(operator, self.values, &self.memory, states, &mut buffers.list);
+        self.evaluate(buffers);
+        let mut position = (0, 0);
+        buffers.incumbents[..states.len()].copy_from_slice(&buffers.contests.winners[..states.len()]);
+        while play == Play::Greedy && operator.game.rule.is_none() && position.0 < states.len() {
+            let Buffers { contests, incumbents, list, .. } = buffers;
+            contests.list_rivals(operator, &self.memory, states, incumbents, &mut position, list);
+            self.evaluate(buffers);
         }
-        for (slot, &Contest { state, winner, best, least, .. }) in (self.first_slot..).zip(&lists.contests) {
-            let Some(winner) = winner else {
-                self.frozen.stay(slot, state);
-                take(Backup::default());
-                continue;
-            };
-            if self.operator.is_nominal {
-                self.frozen.set(game, (slot, state), winner, game.model.probabilities(winner));
-            }
-            let choice = (winner - game.model.pairs(state).start) as u32;
-            take(Backup {
-                advantage: best.value,
-                error: if best.value - least > best.error { best.value - least } else { best.error },
-                cost_size: game.rate(winner) * game.cost_size(winner),
-                switched: game.rule.is_none()
-                    && std::mem::replace(self.memory.choice(state), choice) != choice,
-            });
-        }
+        self.close(states, &buffers.contests, out.advantages, out.errors, out.summary);
+        self.frozen.finish_block(operator, self.first_slot, states, &buffers.contests.winners);
     }
 
-    #[inline(always)]
-    fn list_incumbents(&mut self, states: &[u32], Lists { contests, candidates, .. }: &mut Lists) {
-        let game = self.operator.game;
-        contests.clear();
-        candidates.clear();
-        for (index, state) in states.iter().map(|&state| state as usize).enumerate() {
-            let held = game.pairs(state).nth(*self.memory.choice(state) as usize);
-            let held = held.filter(|&pair| game.rule.is_none() && game.allows(pair));
-            if let Some(pair) = held.or_else(|| game.playable(state).next()) {
-                candidates.push(Candidate { index, pair });
-            }
-            let rise = self.memory.rise(self.operator, self.values, state);
-            contests.push(Contest {
-                state,
-                winner: None,
-                best: Estimate::default(),
-                least: f64::INFINITY,
-                rise,
-            });
-        }
-    }
-
-    /// Backs up the pairs whose lower bound is below their state's best value so far.
-    #[inline(always)]
-    fn try_rivals(&mut self, lists: &mut Lists) {
-        let (game, mut count) = (self.operator.game, 0);
-        for index in 0..lists.contests.len() {
-            let Contest { state, winner: Some(incumbent), .. } = lists.contests[index] else { continue };
-            let mut pairs = game.model.pairs(state);
-            while !pairs.is_empty() {
-                let (Contest { least, rise, .. }, end) =
-                    (lists.contests[index], pairs.end.min(pairs.start + BLOCK));
-                if lists.candidates.len() < count + end - pairs.start {
-                    lists.candidates.resize(2 * (count + end - pairs.start), Candidate::default());
-                }
-                // Without a branch, which would be taken at random.
-                for pair in std::mem::replace(&mut pairs.start, end)..end {
-                    lists.candidates[count] = Candidate { index, pair };
-                    count += usize::from(
-                        (pair != incumbent) & game.allows(pair) & !self.memory.eliminates(pair, rise, least),
-                    );
-                }
-                if count >= BLOCK {
-                    self.evaluate(lists, std::mem::take(&mut count));
-                }
-            }
-        }
-        self.evaluate(lists, count);
-    }
-
-    /// Enters the first `count` candidates in their contests.
     #[inline(never)]
-    fn evaluate(&mut self, lists: &mut Lists, count: usize) {
-        let (operator, values) = (self.operator, self.values);
-        let Lists { contests, candidates, tile, pushed } = lists;
-        let candidates = &candidates[..count];
+    fn close(
+        &mut self,
+        states: &[u32],
+        contests: &Contests,
+        advantages: &mut [f64],
+        errors: &mut [f64],
+        summary: &mut Summary,
+    ) {
+        let game = self.operator.game;
+        let outputs = advantages.iter_mut().zip(errors).zip(states);
+        for (index, ((advantage, error), &state)) in outputs.enumerate().take(BLOCK) {
+            let (winner, best) = (contests.winners[index], contests.best[index]);
+            if winner == NO_PAIR {
+                (*advantage, *error) = (0.0, 0.0);
+                continue;
+            }
+            let (shortfall, cost_size) =
+                (best.value - contests.least[index], game.rate(winner) * game.cost_size(winner));
+            (*advantage, *error) = (best.value, if shortfall > best.error { shortfall } else { best.error });
+            summary.cost_size = if cost_size > summary.cost_size { cost_size } else { summary.cost_size };
+            if game.rule.is_none() {
+                let choice = (winner - game.model.pairs(state as usize).start) as u32;
+                summary.switched |= std::mem::replace(self.memory.choice(state as usize), choice) != choice;
+            }
+        }
+    }
+
+    /// Enters the listed pairs in their contests.
+    fn evaluate(&mut self, Buffers { contests, list, batch, .. }: &mut Buffers) {
+        let (operator, mut count) = (self.operator, list.count);
         self.work.rows_read += count as u64;
-        let fetch = |position: usize| {
-            candidates.get(position + LOOKAHEAD).into_iter().for_each(|ahead| operator.prefetch(ahead.pair));
-        };
-        if operator.is_nominal {
-            for (position, &Candidate { index, pair }) in candidates.iter().enumerate() {
-                fetch(position);
-                let contest = &mut contests[index];
-                self.enter(contest, pair, operator.nominal(values, contest.state, pair));
-            }
-            return;
-        }
-        tile.clear(operator.precision);
-        for (position, &candidate) in candidates.iter().enumerate() {
-            fetch(position);
-            let (state, pair) = (contests[candidate.index].state, candidate.pair);
-            let Some(set) = operator.tiled.filter(|_| operator.fits_tile(state, pair)) else {
-                self.evaluate_alone(&mut contests[candidate.index], candidate);
-                continue;
-            };
-            let warm_start = *self.memory.warm_start(pair);
-            pushed.push((candidate, operator.push(values, (state, pair), warm_start, tile, self.work)));
-            if tile.is_full() {
-                self.finish_tile(set, tile, pushed, contests);
+        if !operator.needs_no_kernel() && (operator.tiled.is_none() || !operator.tiles_all()) {
+            count = 0;
+            for position in 0..list.count {
+                let candidate = list.candidates[position];
+                if operator.tiled.is_some() && operator.fits_tile(&candidate) {
+                    (list.candidates[count], count) = (candidate, count + 1);
+                } else {
+                    self.evaluate_alone(contests, candidate);
+                }
             }
         }
-        if let Some(set) = operator.tiled.filter(|_| !pushed.is_empty()) {
-            self.finish_tile(set, tile, pushed, contests);
+        let leaders = &mut Leaders { rows: [0; BATCH], count: 0 };
+        for candidates in (0..count).step_by(BATCH).map(|first| &list.candidates[first..count]) {
+            if let Some(set) = operator.tiled.filter(|_| !operator.needs_no_kernel()) {
+                self.evaluate_tiles(set, contests, candidates, batch, leaders);
+            } else {
+                operator.nominal_batch(self.values, candidates, batch);
+                contests.enter_all(candidates, &batch.found, false, &mut self.memory, leaders);
+            }
         }
     }
 
     #[inline(never)]
-    fn finish_tile(
+    fn evaluate_tiles(
         &mut self,
         set: Tiled<'_>,
-        tile: &mut Tile,
-        pushed: &mut Vec<(Candidate, Pushed)>,
-        contests: &mut [Contest],
+        contests: &mut Contests,
+        candidates: &[Candidate],
+        batch: &mut Batch,
+        leaders: &mut Leaders,
     ) {
-        let operator = self.operator;
-        tile.maximize(set, operator.accuracy());
-        for (lane, &(candidate, pushed)) in pushed.iter().enumerate() {
-            let (contest, result) = (&mut contests[candidate.index], tile.result(lane));
-
-            let Some(estimate) =
-                operator.estimate(self.values, (contest.state, candidate.pair), pushed, result)
-            else {
-                self.evaluate_alone(contest, candidate);
-                continue;
-            };
-            *self.memory.warm_start(candidate.pair) = result.warm_start;
-            let jump = (result.jump > 0.0).then_some((pushed.unlisted, result.jump));
-            self.enter_with(contest, candidate, estimate, &InTile { tile, lane, jump });
+        let (warm_starts, first_pair) = (&mut *self.memory.warm_starts, self.memory.first_pair);
+        for (own, candidate) in batch.tiles.warm_starts.iter_mut().zip(candidates) {
+            *own = warm_starts[candidate.pair - first_pair];
         }
-        pushed.clear();
-        tile.clear(operator.precision);
-    }
-
-    #[inline(never)]
-    fn evaluate_alone(&mut self, contest: &mut Contest, candidate: Candidate) {
-        let (operator, values, state, pair) = (self.operator, self.values, contest.state, candidate.pair);
-        if contest.winner.is_none() || self.memory.may_beat(operator, values, state, pair, contest.least) {
-            let estimate =
-                self.memory.evaluate(operator, values, (state, pair), self.work, self.frozen.is_wanted());
-            if self.enter(contest, pair, estimate) {
+        self.operator.tiled_batch(set, self.values, candidates, batch);
+        for (&own, candidate) in batch.tiles.warm_starts.iter().zip(candidates) {
+            warm_starts[candidate.pair - first_pair] = own;
+        }
+        let left_out = contests.enter_all(candidates, &batch.found, true, &mut self.memory, leaders);
+        let rows = leaders.rows[..if self.frozen.is_wanted() { leaders.count } else { 0 }].iter();
+        for row in rows.map(|&row| usize::from(row) % BATCH) {
+            let (Candidate { pair, state, index }, jump) = (candidates[row], batch.tiles.jumps[row]);
+            if contests.winners[usize::from(index)] == pair {
+                let reply = InTile {
+                    tiles: &batch.tiles,
+                    row,
+                    jump: (jump > 0.0).then_some((batch.unlisted[row], jump)),
+                };
                 self.frozen.set(
-                    operator.game,
-                    (self.first_slot + candidate.index, state),
+                    self.operator.game,
+                    (self.first_slot + usize::from(index), state as usize),
                     pair,
-                    &self.work.reply,
+                    &reply,
                 );
             }
         }
-    }
-
-    #[inline(always)]
-    fn enter_with(
-        &mut self,
-        contest: &mut Contest,
-        candidate: Candidate,
-        estimate: Estimate,
-        reply: &impl Reply,
-    ) {
-        if self.enter(contest, candidate.pair, estimate) {
-            self.frozen.set(
-                self.operator.game,
-                (self.first_slot + candidate.index, contest.state),
-                candidate.pair,
-                reply,
-            );
+        let left_out = leading(if left_out { candidates } else { &[] });
+        for (_, candidate) in left_out.filter(|&(row, _)| !batch.found.of(row).is_finite()) {
+            self.evaluate_alone(contests, candidate);
         }
     }
 
-    /// Says whether `pair` takes the lead. It must be better by more than both errors, so that rounding cannot make
-    /// a policy flicker.
-    #[inline(always)]
-    fn enter(&mut self, contest: &mut Contest, pair: usize, estimate: Estimate) -> bool {
-        self.memory.remember(pair, contest.rise, estimate);
-        // A bound already leans to its side, and must be the least of all.
-        let doubt = if let Mode::Bound(_) = self.operator.mode { 0.0 } else { 1.0 };
-        let (best, lower) = (contest.best, estimate.value - doubt * estimate.error);
-        contest.least = if lower < contest.least { lower } else { contest.least };
-        let leads = contest.winner.is_none()
-            || estimate.value + doubt * estimate.error < best.value - doubt * best.error;
-        if leads {
-            (contest.winner, contest.best) = (Some(pair), estimate);
+    #[inline(never)]
+    fn evaluate_alone(&mut self, contests: &mut Contests, candidate: Candidate) {
+        let (operator, values) = (self.operator, self.values);
+        let (pair, state, index) = (candidate.pair, candidate.state as usize, usize::from(candidate.index));
+        if contests.winners[index] == NO_PAIR
+            || self.memory.may_beat(operator, values, state, pair, contests.least[index])
+        {
+            let estimate =
+                self.memory.evaluate(operator, values, (state, pair), self.work, self.frozen.is_wanted());
+            if contests.enter(candidate, estimate, &mut self.memory) {
+                self.frozen.set(operator.game, (self.first_slot + index, state), pair, &self.work.reply);
+            }
         }
-        leads
     }
 }

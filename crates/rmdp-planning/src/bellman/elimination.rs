@@ -5,8 +5,9 @@
 
 use super::pair::nominal_is_lower_bound;
 use crate::game::Game;
-use crate::span::Span;
+use crate::span::{Span, magnitude};
 use crate::values::Values;
+use rmdp_core::model::Costs;
 
 /// The bounds are dropped once the total rise is this many times the values, which its rounding then hides.
 const STALE: f64 = 1e6;
@@ -38,21 +39,22 @@ impl Elimination {
             game.rate(pair)
                 * if pays_expected { game.expected_cost(pair) - rounding * size.mean } else { -size.largest }
         };
-        Self {
-            bounds: (0..game.model.pair_count()).map(bound).collect(),
-            previous: vec![0.0; game.state_count()],
-            rise: 0.0,
-        }
+        let bounds = match &game.model.parts().costs {
+            Costs::PerPair(costs) if game.has_costs && game.time_step.is_none() => {
+                let rounding = (game.model.longest_row() + 8) as f64 * f64::EPSILON;
+                costs.iter().map(|cost| cost - rounding * cost.abs()).collect()
+            }
+            _ => (0..game.model.pair_count()).map(bound).collect(),
+        };
+        Self { bounds, previous: vec![0.0; game.state_count()], rise: 0.0 }
     }
 
     /// Takes in the values of a new sweep.
     pub fn advance(&mut self, discount: f64, values: &Values) -> Level {
-        let (mut change, mut span) = (Span::EMPTY, Span::EMPTY);
-        for (old, &value) in self.previous.iter_mut().zip(values.relative()) {
-            change = change.including(discount * value - std::mem::replace(old, discount * value));
-            span = span.including(value);
-        }
-        let size = span.magnitude();
+        let scaled = || values.relative().iter().map(|value| discount * value);
+        self.previous.iter_mut().zip(scaled()).for_each(|(old, new)| *old = new - *old);
+        let (change, size) = (Span::of_slice(&self.previous), magnitude(values.relative()));
+        self.previous.iter_mut().zip(scaled()).for_each(|(old, new)| *old = new);
         self.rise += change.low;
         self.rise -= 2.0 * f64::EPSILON * (self.rise.abs() + change.magnitude() + size);
         if self.rise.abs() > STALE * size {

@@ -25,9 +25,15 @@ impl Frame {
         let (sign, all) = (game.nature.sign(), 0..game.state_count());
         let class = || all.clone().filter(|&state| !game.blocks(member, state));
         let better = |best: Point, next: Point| if sign * next.minus(best) > 0.0 { next } else { best };
-        let origin = class().map(|state| values.point(state)).fold(values.point(member), better);
-        let mut outcomes: Vec<f64> =
-            all.clone().map(|state| sign * game.discount * values.point(state).minus(origin)).collect();
+        let origin = match game.restriction {
+            None => values.point(values.favourite(sign)),
+            Some(_) => class().map(|state| values.point(state)).fold(values.point(member), better),
+        };
+        let scale = sign * game.discount;
+        let mut outcomes: Vec<f64> = match values.is_extended() {
+            true => all.clone().map(|state| scale * values.point(state).minus(origin)).collect(),
+            false => values.relative().iter().map(|value| scale * (value - origin.0)).collect(),
+        };
         if game.restriction.is_some() {
             let repriced =
                 class().filter(|_| game.transition_costs(0).is_some()).flat_map(|state| game.playable(state));

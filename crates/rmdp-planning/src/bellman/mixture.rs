@@ -2,15 +2,30 @@
 
 use rmdp_core::sets::Move;
 
-use super::block::{Backup, Block, Play};
+use super::block::{Backup, Block, Outputs, Play};
+
 use super::pair::{Loaded, Mode, Operator, Workspace};
 
 /// Weights that move by less than this do not count as a change of policy.
 const STEADY: f64 = 1e-6;
 
 impl Block<'_, '_> {
+    pub(super) fn mixtures(
+        &mut self,
+        states: &[u32],
+        play: Play,
+        Outputs { advantages, errors, summary }: Outputs<'_>,
+    ) {
+        for (index, &state) in states.iter().enumerate() {
+            let backup = self.mixture(self.first_slot + index, state as usize, play);
+            (advantages[index], errors[index]) = (backup.advantage, backup.error);
+            summary.cost_size = summary.cost_size.max(backup.cost_size);
+            summary.switched |= backup.switched;
+        }
+    }
+
     /// Backs up `state`, whose row goes to `slot`.
-    pub(super) fn mixture(&mut self, slot: usize, state: usize, play: Play) -> Backup {
+    fn mixture(&mut self, slot: usize, state: usize, play: Play) -> Backup {
         let game = self.operator.game;
         let found = match self.operator.shared_budget {
             _ if game.pairs(state).is_empty() => None,

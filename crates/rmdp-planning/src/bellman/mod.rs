@@ -6,12 +6,14 @@
 //! | Module | Backs up |
 //! |---|---|
 //! | [`pair`] | one pair, with nature's reply |
-//! | [`tile`] | up to 16 pairs with short rows, in the lanes of vectors |
+//! | [`batch`] | a list of pairs, with short rows in tiles |
 //! | [`block`] | some states, each by its best action |
 //! | [`mixture`] | one state, by a given or s-rectangular mixture of actions |
 //! | [`sweep`] | many blocks, in parallel |
 
+mod batch;
 mod block;
+mod contests;
 mod elimination;
 mod frame;
 mod frozen;
@@ -20,7 +22,6 @@ mod mixture;
 mod pair;
 mod strategy;
 mod sweep;
-mod tile;
 
 pub(crate) use block::Play;
 pub(crate) use frame::Frame;

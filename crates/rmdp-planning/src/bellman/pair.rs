@@ -1,6 +1,6 @@
 //! The advantage of one state-action pair, with nature's reply.
 
-use rmdp_core::kernel::gather_gaps;
+use rmdp_core::kernel::{gather_gaps, gather_scaled};
 use rmdp_core::sets::{
     Distribution, Extent, Move, Precision, Row, SRectangular, Scratch, Sweep, Tiled, Worst,
 };
@@ -9,7 +9,7 @@ use super::frame::Frame;
 
 use crate::criterion::Nature;
 use crate::game::Game;
-use crate::span::Span;
+use crate::span::{Span, magnitude};
 use crate::values::{Point, Values};
 
 /// An outcome that nature must avoid is put below the others by their spread times one of these: the
@@ -34,6 +34,11 @@ impl Estimate {
     pub fn lower(self) -> f64 {
         self.value - self.error
     }
+
+    #[inline(always)]
+    pub fn is_finite(self) -> bool {
+        (self.value + self.error).is_finite()
+    }
 }
 
 /// What a backup is for.
@@ -50,7 +55,7 @@ pub(crate) enum Mode {
 #[derive(Default)]
 pub(crate) struct Workspace {
     pub scratch: Scratch,
-    pub(super) outcomes: Vec<f64>,
+    outcomes: Vec<f64>,
     avoided: Vec<bool>,
     /// The rows backed up so far.
     pub rows_read: u64,
@@ -91,8 +96,11 @@ pub(crate) struct Operator<'a> {
     /// The set's support function for tiles, if they are used, and their precision.
     pub(super) tiled: Option<Tiled<'a>>,
     pub(super) precision: Precision,
-    /// Whether each outcome is its state's value, with no cost of its own, and can be reached.
-    pub(super) reads_values_alone: bool,
+    /// In place of tiles, where nature's reply is the same jump from every row.
+    pub(super) contaminated: Option<Contaminated>,
+    /// Whether some listed outcomes cannot be reached. They must not count towards rounding.
+    pub(super) hides_zeros: bool,
+    pub(super) mean_length: usize,
     /// Nature maximises cost times this.
     pub(super) sign: f64,
     sweep: Sweep<'a>,
@@ -100,15 +108,23 @@ pub(crate) struct Operator<'a> {
     pub(super) origin: Option<Point>,
     everywhere: &'a [f64],
     /// The state that every row would jump to, with its outcome, if no outcome is repriced.
-    favourite: Option<(u32, f64)>,
+    pub(super) favourite: Option<(u32, f64)>,
+}
+
+/// A jump with the probability `radius` to nature's favourite `state`, which has this `value`.
+#[derive(Clone, Copy)]
+pub(super) struct Contaminated {
+    pub radius: f64,
+    pub state: u32,
+    pub value: Point,
 }
 
 /// What a row's value has besides its outcomes.
 #[derive(Clone, Copy)]
 pub(super) struct Loaded {
-    pub constant: f64,
+    constant: f64,
     /// The magnitude of the numbers behind the outcomes.
-    pub size: f64,
+    size: f64,
 }
 
 impl<'a> Operator<'a> {
@@ -129,9 +145,10 @@ impl<'a> Operator<'a> {
             game,
             mode,
             tiled: None,
+            contaminated: None,
             precision: Precision::Double,
-            reads_values_alone: game.transition_costs(0).is_none()
-                && !(reweights && game.model.lists_zeros()),
+            hides_zeros: reweights && game.model.lists_zeros(),
+            mean_length: game.model.transition_count() / game.model.pair_count(),
             favourite: sweep.row(0, &[], &[], &[]).best_unlisted().filter(|_| !is_repriced),
             is_nominal: game.is_nominal(),
             mixes: game.mixes(),
@@ -147,43 +164,72 @@ impl<'a> Operator<'a> {
 
     /// The same, with short rows in tiles of this `precision` if the set has a kernel for them.
     pub(super) fn on_tiles(self, precision: Precision) -> Self {
-        let tiled = self.game.set.tiled().filter(|_| matches!(self.mode, Mode::Estimate(_)));
-        Self { tiled, precision, ..self }
+        let hides_costs = self.hides_zeros && self.game.transition_costs(0).is_some();
+        let tiled = self.game.set.tiled().filter(|_| matches!(self.mode, Mode::Estimate(_)) && !hides_costs);
+        let jump =
+            self.game.set.contamination().zip(self.favourite).zip(self.origin).filter(|_| tiled.is_some());
+        let contaminated = jump.map(|((radius, (state, _)), value)| Contaminated { radius, state, value });
+        Self { tiled, precision, contaminated, ..self }
     }
 
     /// The state that nature would jump to from `pair`, with its outcome.
     #[inline(always)]
     pub(super) fn best_unlisted(&self, pair: usize) -> Option<(u32, f64)> {
-        self.origin?;
-        self.favourite.or_else(|| self.row(pair, &[]).best_unlisted())
+        self.row(pair, &[]).best_unlisted()
     }
 
     /// The advantage of `pair` under its nominal row.
     #[inline(always)]
     pub(super) fn nominal(&self, values: &Values, state: usize, pair: usize) -> Estimate {
-        let (game, model) = (self.game, self.game.model);
-        let (targets, weights) = (model.targets(pair), model.probabilities(pair));
-        let own = values.point(state);
-        let (rise, size) = match values.is_extended() {
-            false => gather_gaps(targets, weights, values.relative(), own.0),
-            true => targets.iter().zip(weights).fold((0.0, 0.0), |(rise, size), (&target, weight)| {
-                let gap = weight * values.point(target as usize).minus(own);
-                (rise + gap, size + gap.abs())
-            }),
+        let (game, (rise, size)) = (self.game, self.gaps(values, state, pair));
+        let size = game.cost_size(pair) + game.discount * size;
+        let error = match self.has_own_errors() {
+            true => self.nominal_error(values, state, pair, size),
+            false => rounding(game.model.transitions(pair).len() as f64) * size,
         };
-        let mut size = game.cost_size(pair) + game.discount * size;
+        self.finish(
+            game.rate(pair),
+            Estimate { value: game.expected_cost(pair) + game.discount * rise, error },
+        )
+    }
+
+    /// Whether a nominal advantage has more to its error than ordinary rounding.
+    #[inline(always)]
+    pub(super) fn has_own_errors(&self) -> bool {
+        self.game.row_error > 0.0 || matches!(self.mode, Mode::Bound(_))
+    }
+
+    /// The mean rise of the value along the nominal row of `pair`, and the mean size of the rise.
+    #[inline(always)]
+    pub(super) fn gaps(&self, values: &Values, state: usize, pair: usize) -> (f64, f64) {
+        let (targets, weights) = (self.game.model.targets(pair), self.game.model.probabilities(pair));
+        if !values.is_extended() {
+            return gather_gaps(targets, weights, values.relative(), values.relative()[state]);
+        }
+        let own = values.point(state);
+        targets.iter().zip(weights).fold((0.0, 0.0), |(rise, size), (&target, weight)| {
+            let gap = weight * values.point(target as usize).minus(own);
+            (rise + gap, size + gap.abs())
+        })
+    }
+
+    /// The error of a nominal advantage of this `size`, with underflow and the row's own error.
+    #[inline(never)]
+    fn nominal_error(&self, values: &Values, state: usize, pair: usize, mut size: f64) -> f64 {
+        let (game, own) = (self.game, values.point(state));
+        let (targets, weights) = (game.model.targets(pair), game.model.probabilities(pair));
         if size < f64::MIN_POSITIVE && matches!(self.mode, Mode::Bound(_)) {
             let moves = |(&target, &p): (&u32, &f64)| p > 0.0 && values.point(target as usize) != own;
             size = if size > 0.0 || targets.iter().zip(weights).any(moves) { UNDERFLOW } else { 0.0 };
         }
-        let mut error = rounding(targets.len()) * size;
+        let mut error = rounding(targets.len() as f64) * size;
         if game.row_error > 0.0 && size > 0.0 {
             let outcomes = game.outcomes(pair).map(|(target, cost)| {
                 if game.blocks(state, target) { 0.0 } else { cost + values.point(target).minus(own) }
             });
             error += game.row_error * Span::of(outcomes).half_width();
         }
-        self.finish(pair, Estimate { value: game.expected_cost(pair) + game.discount * rise, error })
+        error
     }
 
     /// The advantage of `pair`. If `replies`, nature's distribution is left in the workspace, unless it is nominal.
@@ -230,11 +276,12 @@ impl<'a> Operator<'a> {
         let estimate = match self.mode {
             Mode::Bound(_) => self.bound(values, state, pair, reply, worst.error, loaded.size),
             Mode::Estimate(_) => {
-                let error = worst.error + rounding(outcomes.len()) * (loaded.size + loaded.constant.abs());
+                let error =
+                    worst.error + rounding(outcomes.len() as f64) * (loaded.size + loaded.constant.abs());
                 Estimate { value: loaded.constant + self.sign * worst.value, error }
             }
         };
-        self.finish(pair, estimate)
+        self.finish(self.game.rate(pair), estimate)
     }
 
     #[inline(always)]
@@ -266,10 +313,15 @@ impl<'a> Operator<'a> {
         (-size < floor).then_some(floor)
     }
 
+    #[inline(always)]
+    pub(super) fn may_have_far(&self, values: &Values) -> bool {
+        values.is_extended() && self.origin.is_none() && self.game.discount == 1.0
+    }
+
     /// The size of a step's cost, if outcomes of this `size` are far beyond it.
     #[inline(always)]
     pub(super) fn near(&self, values: &Values, state: usize, pair: usize, size: f64) -> Option<f64> {
-        (values.is_extended() && self.origin.is_none() && self.game.discount == 1.0).then_some(())?;
+        self.may_have_far(values).then_some(())?;
         let near = self.game.cost_size(pair).max(self.game.leak * values.get(state).abs());
         (near > 0.0 && size > FAR * near).then_some(near)
     }
@@ -319,16 +371,22 @@ impl<'a> Operator<'a> {
 
     /// Writes the outcomes of `pair`, in the sign that nature maximises.
     #[inline(always)]
-    pub(super) fn load(&self, values: &Values, state: usize, pair: usize, outcomes: &mut Vec<f64>) -> Loaded {
+    fn load(&self, values: &Values, state: usize, pair: usize, outcomes: &mut Vec<f64>) -> Loaded {
         let (game, model, own) = (self.game, self.game.model, values.point(state));
         let (origin, scale) = (self.origin.unwrap_or(own), self.sign * game.discount);
-        outcomes.clear();
-        outcomes.extend(
-            model.targets(pair).iter().map(|&target| scale * values.point(target as usize).minus(origin)),
-        );
-        let costs = game.transition_costs(pair);
-        // An unlisted state pays the expected cost, so beside those the costs are measured from it.
-        let base = if costs.is_none() || self.origin.is_some() { game.expected_cost(pair) } else { 0.0 };
+        if values.is_extended() {
+            outcomes.clear();
+            outcomes.extend(
+                model.targets(pair).iter().map(|&target| scale * values.point(target as usize).minus(origin)),
+            );
+        } else {
+            gather_scaled(model.targets(pair), values.relative(), origin.0, scale, outcomes);
+        }
+        let (costs, base, shift) =
+            (game.transition_costs(pair), self.base(pair), game.discount * own.minus(origin));
+        if costs.is_none() && !self.hides_zeros && game.restriction.is_none() {
+            return Loaded { constant: base - shift, size: magnitude(outcomes) + shift.abs() };
+        }
         let mut size = 0.0;
         for (index, (outcome, &p)) in outcomes.iter_mut().zip(model.probabilities(pair)).enumerate() {
             let extra = costs.map_or(0.0, |costs| costs[index] - base);
@@ -339,8 +397,18 @@ impl<'a> Operator<'a> {
             *outcome = if counts { *outcome + self.sign * extra } else { 0.0 };
             size = if own_size > size { own_size } else { size };
         }
-        let shift = game.discount * own.minus(origin);
         Loaded { constant: base - shift, size: size + shift.abs() }
+    }
+
+    /// The cost that the outcomes of `pair` leave out. An unlisted state pays the expected cost, so beside those
+    /// the costs are measured from it.
+    #[inline(always)]
+    pub(super) fn base(&self, pair: usize) -> f64 {
+        if self.origin.is_some() || self.game.transition_costs(0).is_none() {
+            self.game.expected_cost(pair)
+        } else {
+            0.0
+        }
     }
 
     #[inline(always)]
@@ -393,7 +461,7 @@ impl<'a> Operator<'a> {
         }
         // Rounding may have misplaced a little of nature's mass.
         let len = reply.listed.len();
-        sum.error = rounding(len) * sum.error + error + 0.5 * len as f64 * f64::EPSILON * size;
+        sum.error = rounding(len as f64) * sum.error + error + 0.5 * len as f64 * f64::EPSILON * size;
         // No distribution is worth more than its best outcome.
         let is_no_gain = |term: Estimate| self.sign * term.value + 2.0 * f64::EPSILON * term.error <= 0.0;
         let reachable = game.outcomes(pair).zip(game.model.probabilities(pair));
@@ -436,10 +504,11 @@ impl<'a> Operator<'a> {
         let Some(set) = self.shared_budget else { return Estimate::default() };
         let solve = if greedy { SRectangular::minimax } else { SRectangular::maximize };
         let worst = solve(set, self.game.model, &self.sweep, moves, self.accuracy());
-        let len = moves.iter().map(|action| action.outcomes.len()).max().unwrap_or(0) + moves.len();
+        let len = moves.iter().map(|action| action.outcomes.len()).max().unwrap_or(0)
+            + moves.iter().filter(|action| action.weight > 0.0).count();
         let mut total = Estimate {
             value: self.sign * worst.value,
-            error: worst.error + rounding(len) * (loaded.size + loaded.constant.abs()),
+            error: worst.error + rounding(len as f64) * (loaded.size + loaded.constant.abs()),
         };
         for action in moves.iter_mut().filter(|action| self.has_blocked(state, action.pair)) {
             let mut avoided = Vec::new();
@@ -458,10 +527,9 @@ impl<'a> Operator<'a> {
         Estimate { value: total.value + self.game.step_cost, ..total }
     }
 
-    /// The advantage of a step in which `pair` may have to wait, given that of its acting.
+    /// The advantage of a step in which a pair acts with the probability `rate`, given that of its acting.
     #[inline(always)]
-    pub(super) fn finish(&self, pair: usize, acting: Estimate) -> Estimate {
-        let rate = self.game.rate(pair);
+    pub(super) fn finish(&self, rate: f64, acting: Estimate) -> Estimate {
         let lean = if let Mode::Bound(side) = self.mode { side * acting.error } else { 0.0 };
         Estimate { value: rate * (acting.value + lean) + self.game.step_cost, error: rate * acting.error }
     }
@@ -489,6 +557,6 @@ fn unblock(avoided: &[bool], reply: &mut Distribution) -> f64 {
 /// A sum of `len` terms loses at most `len ε / 2` of their size, and a row's probabilities may miss 1 by as
 /// much again. The rest allows for the few operations around the sum.
 #[inline(always)]
-fn rounding(len: usize) -> f64 {
-    (len as i64 + 8) as f64 * f64::EPSILON
+pub(super) fn rounding(len: f64) -> f64 {
+    (len + 8.0) * f64::EPSILON
 }

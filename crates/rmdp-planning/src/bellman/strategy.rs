@@ -1,6 +1,7 @@
 //! The agent's current choices.
 
 use rmdp_core::DecisionRule;
+use rmdp_core::model::Costs;
 
 use crate::game::Game;
 
@@ -15,11 +16,11 @@ pub(crate) struct Strategy {
 impl Strategy {
     /// The cheapest action of each state, which is the best one while all values are 0.
     pub fn myopic(game: &Game<'_>) -> Self {
-        let cheapest = |state| {
-            let costs = (0..).zip(game.pairs(state).map(|pair| game.rate(pair) * game.expected_cost(pair)));
-            costs
-                .reduce(|best, next| if next.1 < best.1 { next } else { best })
-                .map_or(0, |(choice, _)| choice)
+        let cheapest = |state| match &game.model.parts().costs {
+            Costs::PerPair(costs) if game.has_costs && game.time_step.is_none() => {
+                first_least(costs[game.pairs(state)].iter().copied())
+            }
+            _ => first_least(game.pairs(state).map(|pair| game.rate(pair) * game.expected_cost(pair))),
         };
         Self::pure(game, (0..game.state_count()).map(cheapest).collect())
     }
@@ -90,4 +91,11 @@ impl Strategy {
             .unwrap_or_else(|| states.map(|state| row(state).collect()).collect());
         DecisionRule::randomized(rows).expect("a minimax policy is a distribution")
     }
+}
+
+#[inline(always)]
+fn first_least(costs: impl Iterator<Item = f64>) -> u32 {
+    let better =
+        |best: (u32, f64), next: (u32, f64)| std::hint::select_unpredictable(next.1 < best.1, next, best);
+    (0..).zip(costs).fold((0, f64::INFINITY), better).0
 }

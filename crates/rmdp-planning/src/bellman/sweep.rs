@@ -1,9 +1,10 @@
 //! The operator on many states, with what it remembers from sweep to sweep.
 
 use crate::span::Span;
-use rmdp_core::sets::{Precision, Support, Tile};
+use rmdp_core::sets::{Precision, Support, Tiles};
 
-use super::block::{BLOCK, Backup, Block, Lists, Play};
+use super::block::{Backup, Block, Buffers, Outputs, Play, Summary};
+use super::contests::BLOCK;
 use super::elimination::{Elimination, Level};
 use super::frame::Frame;
 use super::frozen::Frozen;
@@ -67,16 +68,13 @@ pub(crate) struct Bellman {
     elimination: Elimination,
 
     pub work: Workspace,
-    lists: Lists,
+    buffers: Box<Buffers>,
 }
-
-/// What the states of a part come to: the largest cost size, and whether any switched or overflowed.
-type Summary = [f64; 3];
 
 impl Bellman {
     pub fn new(game: &Game<'_>, strategy: Strategy) -> Self {
-        let (warm_starts, elimination, work, lists) = Default::default();
-        let mut bellman = Self { strategy, warm_starts, elimination, work, lists };
+        let (warm_starts, elimination, work, buffers) = Default::default();
+        let mut bellman = Self { strategy, warm_starts, elimination, work, buffers };
         bellman.adapt(game);
         bellman
     }
@@ -99,12 +97,16 @@ impl Bellman {
         }
     }
 
-    fn memory(&mut self, level: Option<Level>) -> (Memory<'_>, &mut Workspace, &mut Lists) {
-        let Self { strategy: Strategy { choices, weights }, warm_starts, elimination, work, lists, .. } =
+    fn memory(&mut self, level: Option<Level>) -> (Memory<'_>, &mut Workspace, &mut Buffers) {
+        let Self { strategy: Strategy { choices, weights }, warm_starts, elimination, work, buffers, .. } =
             self;
         let bounds = if level.is_some() { &mut elimination.bounds[..] } else { &mut [] };
         let level = level.unwrap_or_default();
-        (Memory { first_state: 0, first_pair: 0, choices, weights, warm_starts, bounds, level }, work, lists)
+        (
+            Memory { first_state: 0, first_pair: 0, choices, weights, warm_starts, bounds, level },
+            work,
+            buffers,
+        )
     }
 
     /// Backs up one state, and leaves its row as the first of `rows`.
@@ -116,11 +118,17 @@ impl Bellman {
         play: Play,
         rows: &mut Rows,
     ) -> Backup {
-        let ((memory, work, lists), mut result) = (self.memory(None), Backup::default());
+        let (memory, work, buffers) = self.memory(None);
         rows.reset(1, 0);
+        let (advantages, errors, summary) = (&mut [0.0], &mut [0.0], &mut Summary::default());
         let mut block = Block { operator, values, memory, work, frozen: Frozen::Exact(rows), first_slot: 0 };
-        block.run(&[state as u32], play, lists, |backup| result = backup);
-        result
+        block.run(&[state as u32], play, buffers, Outputs { advantages, errors, summary });
+        Backup {
+            advantage: advantages[0],
+            error: errors[0],
+            cost_size: summary.cost_size,
+            switched: summary.switched,
+        }
     }
 
     /// Backs up the ascending `states`.
@@ -133,15 +141,17 @@ impl Bellman {
         freeze: Freeze,
         out: &mut Backups,
     ) -> Result<(), PlanError> {
-        let eliminates = states.len() == game.state_count() && !self.elimination.bounds.is_empty();
+        let eliminates = states.len() == game.state_count()
+            && game.restriction.is_none()
+            && !self.elimination.bounds.is_empty();
         let level = eliminates.then(|| self.elimination.advance(game.discount, values));
         let frame = Frame::new(game, values, states[0] as usize);
         let operator = &Operator::new(game, &frame, mode).on_tiles(precision(game, values, states, mode));
         out.reset(game, states.len(), freeze);
 
-        let (length, (mut rest, work, lists)) = (out.part_length, self.memory(level));
+        let (length, (mut rest, work, buffers)) = (out.part_length, self.memory(level));
         let (mut exact, mut packed, mut own) =
-            (out.chain.parts.iter_mut(), out.packed.iter_mut(), Some((&mut *work, lists)));
+            (out.chain.parts.iter_mut(), out.packed.iter_mut(), Some((&mut *work, buffers)));
         let outputs = out.advantages.chunks_mut(length).zip(out.errors.chunks_mut(length));
         let parts = states.chunks(length).zip(outputs).map(|(states, outputs)| {
             let frozen = match freeze {
@@ -155,22 +165,26 @@ impl Bellman {
         });
         let results = game.workers.map(parts.collect(), |(states, memory, mut frozen, outputs, own)| {
             if let Frozen::Packed(packed) = &mut frozen {
-                let width = Packed::width_for(game.model) + usize::from(game.support == Support::Full);
-                packed.reset(states.len(), if game.mixes() || game.time_step.is_some() { 0 } else { width });
+                let width = if operator.mixes || game.time_step.is_some() {
+                    0
+                } else {
+                    Packed::width_for(game.model)
+                };
+                packed.reset(states.len(), width + usize::from(width > 0 && game.support == Support::Full));
             }
             let mut fresh = None;
-            let (work, lists) = own.unwrap_or_else(|| {
-                let (work, lists) = fresh.insert(Default::default());
-                (work, lists)
+            let (work, buffers) = own.unwrap_or_else(|| {
+                let (work, buffers) = fresh.insert(Default::default());
+                (work, buffers)
             });
             let block = Block { operator, values, memory, work, frozen, first_slot: 0 };
-            (sweep_part(block, states, play, lists, outputs), fresh.map_or(0, |(work, _)| work.rows_read))
+            (sweep_part(block, states, play, buffers, outputs), fresh.map_or(0, |(work, _)| work.rows_read))
         });
         work.rows_read += results.iter().map(|&(_, rows_read)| rows_read).sum::<u64>();
         for numbers in [&mut out.advantages, &mut out.errors] {
             game.workers.share(states.iter().map(|&state| state as usize), numbers);
         }
-        let summary = results.into_iter().map(|(summary, _)| summary).fold(Summary::default(), largest);
+        let summary = results.into_iter().map(|(summary, _)| summary).fold([0.0; 3], largest);
         let [cost_size, switched, overflows] = game.workers.max(summary);
         (out.cost_size, out.switched) = (cost_size, switched > 0.0);
         if overflows > 0.0 { Err(PlanError::Overflow) } else { Ok(()) }
@@ -186,7 +200,7 @@ fn precision(game: &Game<'_>, values: &Values, states: &[u32], mode: Mode) -> Pr
     let costs = game.transition_costs(0).map_or(0.0, |_| game.model.largest_cost());
     let size = 2.0 * (Span::of_slice(values.relative()).half_width() + costs);
     let rounding =
-        (game.model.longest_row().min(Tile::LONGEST_ROW) + 8) as f64 * Precision::Single.rounding(size);
+        (game.model.longest_row().min(Tiles::LONGEST_ROW) + 8) as f64 * Precision::Single.rounding(size);
     if rounding <= accuracy && Precision::Single.suits(game.model, size) {
         Precision::Single
     } else {
@@ -194,28 +208,28 @@ fn precision(game: &Game<'_>, values: &Values, states: &[u32], mode: Mode) -> Pr
     }
 }
 
+/// Returns the largest cost size, and whether any state switched or overflowed.
 fn sweep_part(
     mut block: Block<'_, '_>,
     states: &[u32],
     play: Play,
-    lists: &mut Lists,
+    buffers: &mut Buffers,
     (advantages, errors): (&mut [f64], &mut [f64]),
-) -> Summary {
-    let (mut summary, mut outputs) = (Summary::default(), advantages.iter_mut().zip(errors));
-
-    for states in states.chunks(BLOCK) {
-        block.run(states, play, lists, |backup| {
-            let (advantage, error) = outputs.next().expect("each state has its output");
-            (*advantage, *error) = (backup.advantage, backup.error);
-            let overflows = !(backup.advantage + backup.error).is_finite();
-            summary = largest(summary, [backup.cost_size, backup.switched.into(), overflows.into()]);
-        });
+) -> [f64; 3] {
+    let summary = &mut Summary::default();
+    for (states, (advantages, errors)) in
+        states.chunks(BLOCK).zip(advantages.chunks_mut(BLOCK).zip(errors.chunks_mut(BLOCK)))
+    {
+        block.run(states, play, buffers, Outputs { advantages, errors, summary });
         block.first_slot += BLOCK;
     }
-    summary
+    let overflows = advantages
+        .iter()
+        .zip(errors)
+        .fold(false, |overflows, (value, error)| overflows | !(value + *error).is_finite());
+    [summary.cost_size, summary.switched.into(), overflows.into()]
 }
 
-#[inline(always)]
-fn largest(a: Summary, b: Summary) -> Summary {
+fn largest(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
     std::array::from_fn(|index| if b[index] > a[index] { b[index] } else { a[index] })
 }

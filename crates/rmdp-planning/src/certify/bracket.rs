@@ -59,11 +59,11 @@ impl Certificate for Bracket {
         // A cost that is paid once is no measure of a gain, unless only rounding holds the bracket open.
         let is_tight = span.half_width() <= TIGHT * residual.error;
         if monitor.bound.is_none_or(|best| bound < best) {
-            let value = |(state, d): (usize, &f64)| {
-                if is_average { middle } else { (values.offset + middle) + (values.relative()[state] + d) }
+            let value = |(own, d): (&f64, &f64)| {
+                if is_average { middle } else { (values.offset + middle) + (own + d) }
             };
             monitor.estimate.clear();
-            monitor.estimate.extend(engine.residuals.iter().enumerate().map(value));
+            monitor.estimate.extend(values.relative().iter().zip(&engine.residuals).map(value));
             game.report(&mut monitor.estimate);
             monitor.bound = Some(bound);
             self.strategy.clone_from(&engine.bellman.strategy);

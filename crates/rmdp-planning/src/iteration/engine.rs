@@ -37,6 +37,20 @@ pub(crate) struct Residual {
 }
 
 impl Residual {
+    const NONE: Self =
+        Self { advantage: Span::EMPTY, span: Span::EMPTY, error: 0.0, excess: Span::EMPTY, worst: [0; 2] };
+
+    fn join(self, later: Self) -> Self {
+        let lowest = if later.excess.low < self.excess.low { later } else { self };
+        let highest = if later.excess.high > self.excess.high { later } else { self };
+        Self {
+            advantage: self.advantage.join(later.advantage),
+            span: self.span.join(later.span),
+            error: self.error.max(later.error),
+            excess: self.excess.join(later.excess),
+            worst: [lowest.worst[0], highest.worst[1]],
+        }
+    }
     /// How far the values are from the fixed point, or from one `up_to_constant`.
     pub fn width(&self, up_to_constant: bool) -> f64 {
         let width =
@@ -90,7 +104,7 @@ impl Engine {
             domain: Domain::whole(game.state_count()),
             backups: Backups::default(),
             residuals: Vec::new(),
-            evaluator: Evaluator::default(),
+            evaluator: Evaluator::new(game),
             is_warm: false,
             predecessors: None,
         }
@@ -155,8 +169,14 @@ impl Engine {
     /// How much of a residual in `state` rounding can explain, given the `error` of its backup.
     #[inline(always)]
     pub fn rounding(&self, game: &Game<'_>, state: usize, error: f64) -> f64 {
-        2.0 * (error + leak_error(game, &self.values, state))
-            + 4.0 * self.values.resolution(state) * f64::from(self.values.is_extended())
+        let high = self.values.relative()[state];
+        self.rounding_at(error + leak_error(game, self.values.offset, high), high)
+    }
+
+    /// The same, given the `doubt` in the residual and the state's own value.
+    #[inline(always)]
+    fn rounding_at(&self, doubt: f64, high: f64) -> f64 {
+        2.0 * doubt + 4.0 * f64::EPSILON * f64::EPSILON * f64::from(self.values.is_extended()) * high.abs()
     }
 
     /// Backs up the domain, where a set may leave the error `accuracy`.
@@ -169,25 +189,13 @@ impl Engine {
     ) -> Result<Residual, PlanError> {
         let how = (play, Mode::Estimate(accuracy));
         self.bellman.sweep(game, &self.values, &self.domain.states, how, freeze, &mut self.backups)?;
-        let empty = Span::EMPTY;
-        let mut found = Residual { advantage: empty, span: empty, error: 0.0, excess: empty, worst: [0; 2] };
-        self.residuals.clear();
-        let backups = self.backups.advantages.iter().zip(&self.backups.errors);
-        for (node, (state, (&advantage, &error))) in self.domain.iter().zip(backups).enumerate() {
-            let d = advantage - game.leak * self.values.get(state);
-            let (rounding, doubt) =
-                (self.rounding(game, state, error), error + leak_error(game, &self.values, state));
-            found.advantage = found.advantage.including(advantage - error).including(advantage + error);
-            found.span = found.span.including(d - doubt).including(d + doubt);
-            found.error = if doubt > found.error { doubt } else { found.error };
-            if d + rounding < found.excess.low {
-                (found.excess.low, found.worst[0]) = (d + rounding, node);
-            }
-            if d - rounding > found.excess.high {
-                (found.excess.high, found.worst[1]) = (d - rounding, node);
-            }
-            self.residuals.push(d);
-        }
+        let (mut residuals, length) = (std::mem::take(&mut self.residuals), self.backups.part_length);
+        residuals.resize(self.domain.len(), 0.0);
+        let parts = residuals.chunks_mut(length).enumerate().collect();
+        let parts =
+            game.workers.map(parts, |(index, residuals)| self.measure(game, index * length, residuals));
+        let mut found = parts.into_iter().fold(Residual::NONE, Residual::join);
+        self.residuals = residuals;
         if found.span.magnitude() > 0.0 {
             // Each product that underflows loses up to the least double.
             let underflow = (game.model.longest_row() + 8) as f64 * 0.0_f64.next_up();
@@ -197,9 +205,57 @@ impl Engine {
         if found.span.half_width().is_finite() { Ok(found) } else { Err(PlanError::Overflow) }
     }
 
+    /// Writes the `residuals` of the last sweep from the node `first` on, a strip at a time so that they vectorise.
+    fn measure(&self, game: &Game<'_>, first: usize, residuals: &mut [f64]) -> Residual {
+        const STRIP: usize = 128;
+        let (mut found, mut high, mut sides) = (Residual::NONE, [0.0; STRIP], [[0.0; STRIP]; 7]);
+        let Values { offset, .. } = self.values;
+        for (first, residuals) in (first..).step_by(STRIP).zip(residuals.chunks_mut(STRIP)) {
+            let (length, nodes) = (residuals.len().min(STRIP), first..first + residuals.len());
+            let states = &self.domain.states[nodes.clone()];
+            high.iter_mut()
+                .zip(states)
+                .for_each(|(own, &state)| *own = self.values.relative()[state as usize]);
+            let (advantages, errors) = (&self.backups.advantages[nodes.clone()], &self.backups.errors[nodes]);
+            let (advantages, errors) = (&advantages[..length], &errors[..length]);
+            for node in 0..length {
+                let (advantage, error) = (advantages[node], errors[node]);
+                let d = advantage - game.leak * (offset + high[node]);
+                let doubt = error + leak_error(game, offset, high[node]);
+                let rounding = self.rounding_at(doubt, high[node]);
+                residuals[node] = d;
+                let own = [
+                    advantage - error,
+                    advantage + error,
+                    d - doubt,
+                    d + doubt,
+                    d + rounding,
+                    d - rounding,
+                    doubt,
+                ];
+                sides.iter_mut().zip(own).for_each(|(side, own)| side[node] = own);
+            }
+            let [a, b, c, d, e, f, doubts] = sides.each_ref().map(|side| Span::of_slice(&side[..length]));
+            let mut own = Residual {
+                advantage: a.join(b),
+                span: c.join(d),
+                error: doubts.high,
+                excess: Span { low: e.low, high: f.high },
+                worst: [0; 2],
+            };
+            let place = |side: usize, extreme: f64| {
+                first + sides[side].iter().position(|&x| x == extreme).unwrap_or(0)
+            };
+            own.worst[0] = if e.low < found.excess.low { place(4, e.low) } else { 0 };
+            own.worst[1] = if f.high > found.excess.high { place(5, f.high) } else { 0 };
+            found = found.join(own);
+        }
+        found
+    }
+
     /// Takes this share of a step of value iteration, from the last sweep.
     pub fn advance(&mut self, share: f64) {
-        self.domain.iter().zip(&self.residuals).for_each(|(state, d)| self.values.add(state, share * d));
+        self.domain.add(&self.residuals, share, &mut self.values);
         if self.domain.is_whole() {
             self.values.centre();
         }
@@ -214,7 +270,10 @@ pub(super) struct Snapshot {
 
 impl Snapshot {
     pub fn of(Engine { values, domain, .. }: &Engine) -> Self {
-        Self { offset: values.offset, points: domain.iter().map(|state| values.point(state)).collect() }
+        Self {
+            offset: values.offset,
+            points: domain.states.iter().map(|&state| values.point(state as usize)).collect(),
+        }
     }
 
     /// Goes back in the states whose change since then `is_unwanted`.
@@ -230,6 +289,6 @@ impl Snapshot {
 
 /// The rounding in `leak · V(s)`, and in taking it from an advantage of about that size.
 #[inline(always)]
-fn leak_error(game: &Game<'_>, values: &Values, state: usize) -> f64 {
-    3.0 * f64::EPSILON * game.leak * (values.offset.abs() + values.relative()[state].abs())
+fn leak_error(game: &Game<'_>, offset: f64, high: f64) -> f64 {
+    3.0 * f64::EPSILON * game.leak * (offset.abs() + high.abs())
 }

@@ -7,6 +7,7 @@ mod engine;
 mod headway;
 mod policy_iteration;
 mod prioritized;
+mod start;
 mod topological;
 mod tuning;
 mod value_iteration;

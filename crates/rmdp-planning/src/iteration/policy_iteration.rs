@@ -13,6 +13,7 @@ use crate::bellman::{Freeze, Play, Strategy};
 use crate::game::Game;
 use crate::linear::{Evaluator, Targets};
 use crate::monitor::{Halt, Monitor};
+use crate::span::{Span, magnitude};
 
 /// Why policy iteration ended.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,8 +44,10 @@ pub(crate) fn policy_iteration(
 ) -> Result<End, Halt> {
     // Rows of `n` random weights shrink a residual by about `√(2/n)`, which serves until it is measured.
     let [length] = game.workers.max([game.model.transition_count() as f64 / game.model.pair_count() as f64]);
-    let contraction =
-        tuning::PLAIN_CONTRACTION[usize::from(length * game.state_count() as f64 > tuning::LARGE_CHAIN)];
+    let is_large = length * game.state_count() as f64 > tuning::LARGE_CHAIN;
+    let contraction = tuning::PLAIN_CONTRACTION[usize::from(is_large)];
+    let was_fast = !engine.is_slow();
+    engine.evaluator.foresee(game);
     let plain = !engine.is_slow() && !engine.is_warm && 1.5 * (2.0 / length).sqrt() < contraction;
     engine.evaluator.reset();
     let start = game
@@ -60,11 +63,16 @@ pub(crate) fn policy_iteration(
         effort,
         phase: if plain { Phase::Plain(contraction) } else { Phase::SIMULTANEOUS },
         has_damped: false,
+        may_hand_over: was_fast,
+        slow_rounds: 0,
         goal: 0.0,
         accuracy: 0.0,
         first: f64::INFINITY,
         least: f64::INFINITY,
     };
+    if !iteration.engine.is_warm && iteration.engine.domain.is_whole() {
+        iteration.set_accuracy(Span::of_slice(iteration.engine.values.relative()).half_width());
+    }
     iteration.run(Play::Greedy)
 }
 
@@ -95,6 +103,9 @@ struct Iteration<'a, 's, 'o> {
     effort: Effort,
     phase: Phase,
     has_damped: bool,
+    /// Whether `takes_over` is yet to be asked.
+    may_hand_over: bool,
+    slow_rounds: u32,
     /// The values and the domain's strategy that two players began with.
     start: Option<(Snapshot, Strategy)>,
     /// The residual that the certificate asks for, and the error that the set may leave.
@@ -165,6 +176,13 @@ impl Iteration<'_, '_, '_> {
         Ok(End::Paused)
     }
 
+    fn hands_over(&mut self) -> bool {
+        self.slow_rounds += u32::from(self.engine.is_slow());
+        // With a discount, many models are solved in less time than a search of their graph would save.
+        let is_due = self.slow_rounds > if self.game.discount < 1.0 { tuning::UNSEARCHED_ROUNDS } else { 0 };
+        is_due && std::mem::take(&mut self.may_hand_over) && (self.takes_over)()
+    }
+
     fn freeze(&self) -> Freeze {
         if self.engine.is_slow() { Freeze::Exact } else { Freeze::Packed }
     }
@@ -181,6 +199,9 @@ impl Iteration<'_, '_, '_> {
 
     /// Takes in the residual of a sweep and of the `last`. Says whether the values went back to earlier ones.
     fn change_phase(&mut self, width: f64, last: f64) -> bool {
+        if self.engine.domain.is_whole() && self.engine.evaluator.adapt(width > last) {
+            return false;
+        }
         match &mut self.phase {
             Phase::Plain(contraction) if width >= *contraction * last => self.phase = Phase::SIMULTANEOUS,
             Phase::Simultaneous { setbacks, least, best } => {
@@ -268,6 +289,10 @@ impl Iteration<'_, '_, '_> {
     /// Moves the values to those of the last sweep's choices, which first spread if the run `crawls`.
     fn evaluate(&mut self, play: Play, width: f64, crawls: bool) -> Result<Option<End>, Halt> {
         let (game, targets) = (self.game, self.targets(width));
+        if self.hands_over() {
+            return Ok(Some(End::Paused));
+        }
+        let crawls = crawls && self.engine.backups.freeze == Freeze::Exact;
         let before = crawls.then(|| Snapshot::of(self.engine));
         if let Some(before) = &before {
             self.engine.with_predecessors(game, |engine, predecessors| {
@@ -277,16 +302,16 @@ impl Iteration<'_, '_, '_> {
                 before.restore(self.engine, |_| true);
             }
         }
-        if !self.engine.is_slow() {
+        if self.engine.backups.freeze == Freeze::Packed {
             let Engine { values, backups, residuals, evaluator, .. } = &mut *self.engine;
             if !evaluator.evaluate_fast(
                 game,
-                (&backups.packed, backups.part_length),
+                (&mut backups.packed, backups.part_length),
                 residuals,
                 values,
                 targets.rough,
             ) {
-                if (self.takes_over)() {
+                if self.hands_over() {
                     return Ok(Some(End::Paused));
                 }
                 self.engine.sweep(game, Play::Held, self.accuracy, Freeze::Exact)?;
@@ -300,8 +325,12 @@ impl Iteration<'_, '_, '_> {
             }
             evaluator.evaluate(game, &backups.chain, domain, residuals, values, targets)?;
         }
-        if !values.is_extended() && domain.iter().any(|state| values.resolution(state) > targets.rough / 8.0)
-        {
+        let is_coarse = |state| values.resolution(state) > targets.rough / 8.0;
+        let is_coarse = match domain.is_whole() {
+            true => f64::EPSILON * magnitude(values.relative()) > targets.rough / 8.0,
+            false => domain.iter().any(is_coarse),
+        };
+        if is_coarse {
             values.extend_precision();
         }
         self.set_accuracy(width);

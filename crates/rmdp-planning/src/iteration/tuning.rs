@@ -6,7 +6,7 @@ pub const FORCING: f64 = 0.2;
 /// An evaluation that would end within this factor of the goal goes all the way, which saves a sweep.
 pub const NEARLY_THERE: f64 = 100.0;
 /// The error that a set may leave in a sweep, as a share of the last residual.
-pub const SET_ACCURACY: f64 = 1e-5;
+pub const SET_ACCURACY: f64 = 1e-4;
 
 /// The chain is not built while plain sweeps shrink the residual by this factor: for a chain that fits in
 /// the cache, and for one with more than [`LARGE_CHAIN`] entries.
@@ -37,7 +37,7 @@ pub const BRIEF_ROUNDS: u32 = 60;
 pub const BRIEF_DAMPING: f64 = 1e-9;
 
 /// This many rounds that leave more than this share of the residual, in few states, call for prioritized sweeping.
-pub const CRAWL_ROUNDS: u32 = 2;
+pub const CRAWL_ROUNDS: u32 = 4;
 pub const CRAWL: f64 = 0.25;
 /// Few states: one in this many has a residual of over one part in this many of the largest.
 pub const FEW: usize = 16;
@@ -46,3 +46,6 @@ pub const SHARED_AFTER: u32 = 30;
 
 /// A model is solved component by component unless one has more than this share of its states.
 pub const GIANT_COMPONENT: f64 = 0.9;
+
+/// The rounds of a slow chain with a discount before its components are sought.
+pub const UNSEARCHED_ROUNDS: u32 = 4;

@@ -32,6 +32,21 @@ impl Rows {
         self.spans.len()
     }
 
+    /// Makes room for `length` entries as the row of `slot`, for the caller to fill in. No row may be open.
+    #[inline(always)]
+    pub fn set(&mut self, slot: usize, length: usize, cost: f64) -> (&mut [u32], &mut [f64]) {
+        let mut start = self.spans[slot].start;
+        if length > self.spans[slot].end - start {
+            start = self.open.end;
+            self.open = start + length..start + length;
+            if start + length > self.targets.len() {
+                self.grow(start + start / 4 + length);
+            }
+        }
+        (self.spans[slot], self.costs[slot]) = (start..start + length, cost);
+        (&mut self.targets[start..start + length], &mut self.weights[start..start + length])
+    }
+
     /// Adds `count` entries to the open row, for the caller to fill in.
     #[inline(always)]
     pub fn extend(&mut self, count: usize) -> (&mut [u32], &mut [f64]) {
@@ -104,6 +119,12 @@ impl Chain {
         }
     }
 
+    /// At least the number of entries.
+    pub fn entry_count(&self) -> usize {
+        self.parts.iter().map(|part| part.open.end).sum()
+    }
+
+    #[inline(always)]
     pub fn part_length(&self) -> usize {
         1 << self.shift
     }
@@ -132,10 +153,9 @@ impl Chain {
     pub fn replace(&mut self, index: usize, (targets, weights): (&[u32], &[f64]), cost: f64) {
         let slot = index & (self.part_length() - 1);
         let part = &mut self.parts[index >> self.shift];
-        let entries = part.extend(targets.len());
+        let entries = part.set(slot, targets.len(), cost);
         entries.0.copy_from_slice(targets);
         entries.1.copy_from_slice(weights);
-        part.close(slot, cost);
     }
 
     /// Fills in the rows of the other processes among `states`.

@@ -59,6 +59,15 @@ impl Domain {
         Some(self.nodes[state]).filter(|&node| node != OUTSIDE).map(|node| node as usize)
     }
 
+    /// Adds this `share` of its step to the value of each unknown's state.
+    pub fn add(&self, steps: &[f64], share: f64, values: &mut Values) {
+        if self.states.len() == self.nodes.len() {
+            values.add_all(steps.iter().map(|step| share * step));
+        } else {
+            self.iter().zip(steps).for_each(|(state, step)| values.add(state, share * step));
+        }
+    }
+
     /// Gives each follower the value of its leader.
     pub fn copy_to_followers(&self, values: &mut Values) {
         for follower in self.followers.iter().map(|&state| state as usize) {

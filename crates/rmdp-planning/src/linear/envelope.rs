@@ -22,6 +22,11 @@ impl Triangle {
         self.entries.clear();
     }
 
+    fn reserve(&mut self, rows: usize, entries: usize) {
+        self.ends.reserve(rows);
+        self.entries.reserve(entries);
+    }
+
     #[inline(always)]
     fn row(&self, place: usize) -> &[(u32, f64)] {
         &self.entries[self.ends[place]..self.ends[place + 1]]
@@ -59,7 +64,11 @@ impl Envelope {
         pivots.clear();
         work.clear();
         work.resize(states, 0.0);
-        let (mut later, mut spent) = (Vec::new(), 0);
+        let (mut later, mut spent, per_row) = (Vec::new(), 0, budget / states);
+        [&mut *lower, &mut *upper]
+            .into_iter()
+            .for_each(|triangle| triangle.reserve(states, system.size() / 2));
+        pivots.reserve(states);
         for (place, &state) in order.iter().enumerate() {
             let mut add = |work: &mut [f64], column: usize, weight: f64| {
                 if column > place && work[column] == 0.0 {
@@ -77,28 +86,29 @@ impl Envelope {
                 if share > NEGLIGIBLE {
                     lower.entries.push((earlier as u32, share));
                     leak += share * pivots[earlier].1;
-                    upper
-                        .row(earlier)
-                        .iter()
-                        .for_each(|&(column, weight)| add(work, column as usize, share * weight));
+                    for &(column, weight) in upper.row(earlier) {
+                        add(work, column as usize, share * weight);
+                    }
                     spent += upper.row(earlier).len();
                 }
             }
             // What comes back to the state itself is neither an outflow nor a leak.
             work[place] = 0.0;
-            let start = upper.entries.len();
-            upper
-                .entries
-                .extend(later.drain(..).map(|column| (column, std::mem::take(&mut work[column as usize]))));
-            let inverse =
-                upper.entries[start..].iter().fold(leak, |outflow, entry| outflow + entry.1).recip();
+            let (start, mut outflow) = (upper.entries.len(), leak);
+            for &column in &later {
+                let weight = std::mem::take(&mut work[column as usize]);
+                upper.entries.push((column, weight));
+                outflow += weight;
+            }
+            later.clear();
+            let inverse = outflow.recip();
             upper.entries[start..].iter_mut().for_each(|entry| entry.1 *= inverse);
             pivots.push((inverse, leak * inverse));
             lower.ends.push(lower.entries.len());
             upper.ends.push(upper.entries.len());
             // A chain that is too wide shows it early, so most of the budget comes with the rows.
             spent += place - first;
-            if spent > LEAST_WORK + budget / 16 + budget / states * place {
+            if spent > LEAST_WORK + budget / 16 + per_row * place {
                 return false;
             }
         }
@@ -110,16 +120,13 @@ impl Envelope {
         let degrees = &mut self.places;
         degrees.clear();
         degrees.extend((0..system.len()).map(|state| system.row(state).0.len() as u32));
-        (0..system.len())
-            .flat_map(|state| system.row(state).0)
-            .for_each(|&target| degrees[target as usize] += 1);
-        let crowded = (8 * (system.size() / system.len()).max(2)) as u32;
+        system.targets().iter().for_each(|&target| degrees[target as usize] += 1);
+        let (crowded, mut hubs) = ((8 * (system.size() / system.len()).max(2)) as u32, Vec::new());
         self.order.clear();
-        for hubs in [false, true] {
-            self.order.extend(
-                (0..system.len() as u32).filter(|&state| (degrees[state as usize] > crowded) == hubs),
-            );
+        for (state, &degree) in (0..).zip(&*degrees) {
+            if degree > crowded { &mut hubs } else { &mut self.order }.push(state);
         }
+        self.order.append(&mut hubs);
         (0..).zip(&self.order).for_each(|(place, &state)| self.places[state as usize] = place);
     }
 

@@ -2,8 +2,9 @@
 
 use super::chain::Chain;
 use super::domain::Domain;
-use super::jacobi::Series;
+use super::jacobi::{PASSES, SLOW_MIXING, Series};
 use super::packed::Packed;
+use super::shape::Shape;
 use super::solver::LinearSolver;
 use crate::error::PlanError;
 use crate::game::Game;
@@ -14,6 +15,12 @@ use crate::values::Values;
 const LEAST_LEAK: f64 = 1e-120;
 /// Solves that leave no smaller a residual than the least so far, before rounding is taken to be the cause.
 const FUTILE_SOLVES: usize = 3;
+
+/// Up to this discount, a lattice is evaluated by this many terms of the series. Each setback halves them, and
+/// after too many the chain is solved as any other slow one.
+const LATTICE_DISCOUNT: f64 = 0.996;
+const MOST_TERMS: usize = 128;
+const MOST_HALVINGS: u32 = 6;
 
 /// The residual that an estimate may leave, of payoffs of size 1.
 const ROUGH: f64 = 0.1;
@@ -33,7 +40,10 @@ pub(crate) struct Targets {
 pub(crate) struct Evaluator {
     /// Whether the model has shown that it does not mix fast.
     pub is_slow: bool,
+    pub shape: Shape,
     series: Series,
+    /// How often the number of a lattice's terms has been halved.
+    halvings: u32,
     pub solver: LinearSolver,
     /// The residual that rounding left above the last target, or 0.
     pub shortfall: f64,
@@ -42,6 +52,30 @@ pub(crate) struct Evaluator {
 }
 
 impl Evaluator {
+    pub fn new(game: &Game<'_>) -> Self {
+        Self { shape: Shape::of(game), ..Self::default() }
+    }
+
+    /// Passes over the series where the model's shape shows that it would be slow for `game`.
+    pub fn foresee(&mut self, game: &Game<'_>) {
+        self.is_slow |= match self.shape {
+            Shape::Scattered => false,
+            Shape::Local => game.discount.powi(PASSES as i32) > SLOW_MIXING,
+            Shape::Lattice(_) => game.discount > LATTICE_DISCOUNT,
+        };
+    }
+
+    /// Takes fewer of a lattice's terms after a setback, which damps the step, and more after headway. Says whether
+    /// that is all that a setback calls for.
+    pub fn adapt(&mut self, is_setback: bool) -> bool {
+        if self.is_slow || !matches!(self.shape, Shape::Lattice(_)) {
+            return false;
+        }
+        self.halvings = if is_setback { self.halvings + 1 } else { self.halvings.saturating_sub(1) };
+        self.is_slow = self.halvings > MOST_HALVINGS;
+        true
+    }
+
     /// Forgets what the last evaluation left.
     pub fn reset(&mut self) {
         self.shortfall = 0.0;
@@ -51,12 +85,20 @@ impl Evaluator {
     pub fn evaluate_fast(
         &mut self,
         game: &Game<'_>,
-        chain: (&[Packed], usize),
+        chain: (&mut [Packed], usize),
         d: &[f64],
         values: &mut Values,
         target: f64,
     ) -> bool {
-        self.is_slow = !self.series.correct(game, chain, d, values, target);
+        let lattice = if let Shape::Lattice(offsets) = &self.shape { Some(&offsets[..]) } else { None };
+        self.is_slow = !self.series.correct(
+            game,
+            chain,
+            lattice.map(|offsets| (offsets, MOST_TERMS >> self.halvings)),
+            d,
+            values,
+            target,
+        );
         self.reset();
         !self.is_slow
     }
@@ -83,7 +125,8 @@ impl Evaluator {
         loop {
             let rounding = 4.0 * f64::EPSILON * magnitude(d) / leak;
             let constant = self.solver.solve(d, targets.rough);
-            if !(constant.abs() + d.iter().map(|step| step.abs()).sum::<f64>() / d.len() as f64).is_finite() {
+            if !constant.is_finite() || d.iter().fold(false, |overflows, step| overflows | !step.is_finite())
+            {
                 return Err(PlanError::Overflow);
             }
             let target = if self.solver.is_direct() { targets.fine } else { targets.rough };
@@ -126,7 +169,7 @@ impl Evaluator {
 }
 
 fn add(domain: &Domain, steps: &[f64], constant: f64, values: &mut Values) {
-    domain.iter().zip(steps).for_each(|(state, &step)| values.add(state, step));
+    domain.add(steps, 1.0, values);
     if domain.is_whole() {
         values.offset += constant;
         values.centre();

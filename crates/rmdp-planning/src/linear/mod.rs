@@ -14,6 +14,7 @@
 //! Grassmann, Taksar and Heyman do. Nothing then cancels, however slowly the chain leaks.
 
 mod chain;
+mod diagonals;
 mod domain;
 mod envelope;
 mod evaluation;
@@ -23,6 +24,7 @@ mod jacobi;
 mod krylov;
 mod multifrontal;
 mod packed;
+mod shape;
 mod solver;
 mod symbolic;
 mod system;
@@ -37,4 +39,5 @@ pub(crate) use chain::{Chain, Rows};
 pub(crate) use domain::Domain;
 pub(crate) use evaluation::{Evaluator, Targets};
 pub(crate) use packed::Packed;
+pub(crate) use shape::Shape;
 pub(crate) use solver::LinearSolver;

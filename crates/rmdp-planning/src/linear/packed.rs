@@ -2,12 +2,15 @@
 //!
 //! It serves only to solve for a correction, whose own error the next sweep finds.
 
+use super::diagonals::Diagonals;
 use rmdp_core::Model;
-use rmdp_core::kernel::{gather_dot, vectorized};
+use rmdp_core::kernel::{gather_gaps, vectorized};
 
 use super::chain::Rows;
 
 const LANES: usize = 8;
+/// Longer rows fill vectors by themselves.
+const WIDEST: usize = 128;
 
 /// One entry of each of some rows.
 #[derive(Clone, Copy, Default)]
@@ -24,6 +27,8 @@ pub(crate) struct Packed {
     columns: Vec<Column>,
     /// The rows that are wider, which are 0 in the columns.
     pub rest: Rows,
+    diagonals: Diagonals,
+    has_diagonals: bool,
 }
 
 impl Packed {
@@ -31,52 +36,81 @@ impl Packed {
     pub const LANES: usize = LANES;
     /// A width that takes most of the rows of `model`, and wastes little on the others.
     pub fn width_for(model: &Model) -> usize {
-        model.longest_row().min((3 * model.transition_count()).div_ceil(2 * model.pair_count()))
+        let width = model.longest_row().min((3 * model.transition_count()).div_ceil(2 * model.pair_count()));
+        if width > WIDEST { 0 } else { width }
     }
 
     pub fn reset(&mut self, rows: usize, width: usize) {
-        self.width = width;
+        (self.width, self.has_diagonals) = (width, false);
         self.columns.resize(rows.div_ceil(LANES) * width, Column::default());
         self.rest.reset(0, 0);
     }
 
-    /// The lane of the row at `slot`, and columns in which to write its `length` entries. `None` if they do not
-    /// fit, and the row must go to the [rest](Self::rest).
+    /// Whether a row of this `length` need not go to the [rest](Self::rest).
     #[inline(always)]
-    pub fn row(&mut self, slot: usize, length: usize) -> Option<(usize, &mut [Column])> {
-        let (lane, fits) = (slot % LANES, length <= self.width);
-        let columns = &mut self.columns[slot / LANES * self.width..][..self.width];
-        let (own, padding) = columns.split_at_mut(if fits { length } else { 0 });
-        padding.iter_mut().for_each(|column| column.weights[lane] = 0.0);
-        if fits && slot < self.rest.len() {
-            self.rest.close(slot, 0.0);
-        }
-        fits.then_some((lane, own))
+    pub fn fits(&self, length: usize) -> bool {
+        length <= self.width
     }
 
-    /// Writes the product of the rows and `x` to `out`, whose length is a multiple of [`LANES`].
-    pub(super) fn multiply(&self, x: &[f32], out: &mut [f32]) {
-        vectorized(
-            #[inline(always)]
-            || {
-                for (index, out) in out.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-                    let mut sums = [0.0; LANES];
-                    for column in &self.columns[index * self.width..][..self.width] {
-                        let mut gathered = [0.0; LANES];
-                        for (value, target) in gathered.iter_mut().zip(column.targets) {
-                            *value = x[target as usize];
-                        }
-                        for lane in 0..LANES {
-                            sums[lane] += column.weights[lane] * gathered[lane];
-                        }
-                    }
-                    *out = sums;
-                }
-            },
-        );
+    /// The lane of the row at `slot`, and columns in which to write its `length` entries.
+    #[inline(always)]
+    pub fn row(&mut self, slot: usize, length: usize) -> (usize, &mut [Column]) {
+        if slot < self.rest.len() {
+            self.rest.set(slot, 0, 0.0);
+        }
+        (slot % LANES, self.clear_columns(slot, length))
+    }
+
+    /// Clears the entries of the row at `slot` after the first `length`, and returns the columns of those.
+    #[inline(always)]
+    pub fn clear_columns(&mut self, slot: usize, length: usize) -> &mut [Column] {
+        let (own, padding) = self.columns[slot / LANES * self.width..][..self.width].split_at_mut(length);
+        padding.iter_mut().for_each(|column| column.weights[slot % LANES] = 0.0);
+        own
+    }
+
+    /// Holds the columns by their diagonals too, until the next [`reset`](Self::reset). `first` is the state of the
+    /// first row, and `hub` the state that nature jumps to.
+    pub(super) fn use_diagonals(&mut self, first: usize, offsets: &[isize], hub: Option<u32>) {
+        self.has_diagonals = self.width > 0;
+        if self.has_diagonals {
+            self.diagonals.load((&self.columns, self.width), first, offsets, hub);
+        }
+    }
+
+    /// Writes `Σ w (x(target) − x(state))` for the rows from the state `first` on. The lengths of `x` and `out`
+    /// are multiples of [`LANES`].
+    pub(super) fn rises(&self, x: &[f32], first: usize, out: &mut [f32]) {
+        if self.has_diagonals {
+            self.diagonals.rises(x, first, out);
+        } else {
+            vectorized(
+                #[inline(always)]
+                || gather_rises(&self.columns, self.width, x, &x[first..], out),
+            );
+        }
         for (slot, out) in out[..self.rest.len()].iter_mut().enumerate() {
             let (targets, weights) = self.rest.row(slot);
-            *out += gather_dot(targets, weights, x) as f32;
+            *out += gather_gaps(targets, weights, x, x[first + slot].into()).0 as f32;
         }
+    }
+}
+
+#[inline(always)]
+fn gather_rises(columns: &[Column], width: usize, x: &[f32], own: &[f32], out: &mut [f32]) {
+    for (index, (out, own)) in
+        out.as_chunks_mut::<LANES>().0.iter_mut().zip(own.as_chunks::<LANES>().0).enumerate()
+    {
+        let mut sums = [0.0; LANES];
+        for column in &columns[index * width..][..width] {
+            let mut gathered = [0.0; LANES];
+            for (value, target) in gathered.iter_mut().zip(column.targets) {
+                *value = x[target as usize];
+            }
+            for lane in 0..LANES {
+                sums[lane] += column.weights[lane] * (gathered[lane] - own[lane]);
+            }
+        }
+        *out = sums;
     }
 }

@@ -41,23 +41,33 @@ impl System {
 
     /// The system for a correction to the values of `chain`. What leaves the domain leaks.
     pub fn load(&mut self, chain: &Chain, domain: &Domain, discount: f64, leak: f64) {
-        self.clear();
-        for node in 0..domain.len() {
+        let (nodes, entries) = (domain.len(), chain.entry_count());
+        self.starts.resize(nodes + 1, 0);
+        self.leaks.resize(nodes, 0.0);
+        self.targets.resize(entries, 0);
+        self.weights.resize(entries, 0.0);
+        let (targets, weights, mut end) = (&mut self.targets[..], &mut self.weights[..entries], 0);
+        self.is_closed = domain.pinned.is_empty();
+        for (node, (own_end, own_leak)) in self.starts[1..].iter_mut().zip(&mut self.leaks).enumerate() {
             if domain.is_pinned(node) {
-                self.close_row(1.0);
+                (*own_end, *own_leak) = (end, 1.0);
                 continue;
             }
             let mut leaving = 0.0;
             for (target, weight) in chain.entries(node) {
                 match domain.node(target) {
-                    Some(other) => self.push(other, discount * weight),
+                    Some(other) => {
+                        (targets[end], weights[end]) = (other as u32, discount * weight);
+                        end += usize::from(other != node);
+                    }
                     None => leaving += weight,
                 }
             }
             self.is_closed &= leaving == 0.0;
-            self.close_row(leak + discount * leaving);
+            (*own_end, *own_leak) = (end, leak + discount * leaving);
         }
-        self.is_closed &= domain.pinned.is_empty();
+        self.targets.truncate(end);
+        self.weights.truncate(end);
     }
 
     pub fn len(&self) -> usize {
@@ -67,6 +77,11 @@ impl System {
     /// The entries and the rows, which the work of one pass follows.
     pub fn size(&self) -> usize {
         self.targets.len() + self.len()
+    }
+
+    /// The targets of all rows.
+    pub fn targets(&self) -> &[u32] {
+        &self.targets
     }
 
     #[inline(always)]

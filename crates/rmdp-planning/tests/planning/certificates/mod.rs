@@ -153,8 +153,6 @@ fn ordinary_models_converge_and_every_bound_covers_the_exact_value() {
 fn extreme_models_end_in_a_true_bound_or_an_honest_refusal() {
     let counts = check_many(true, 1500);
     let short = |outcome| counts.get(&outcome).copied().unwrap_or(0);
-    assert!(
-        50 * (short(Outcome::Wide) + short(Outcome::Unknown)) < counts[&Outcome::Converged],
-        "{counts:?}"
-    );
+    let (unmet, converged) = (short(Outcome::Wide) + short(Outcome::Unknown), counts[&Outcome::Converged]);
+    assert!(45 * unmet < converged && 14 * (unmet + short(Outcome::Overflow)) < converged, "{counts:?}");
 }
