@@ -1,16 +1,12 @@
 """mdpsolver on the nominal model."""
 
-import math
-import multiprocessing
-import signal
 from functools import partial
-from multiprocessing.connection import Connection
 from time import perf_counter
 
 import mdpsolver
 import numpy as np
 
-from .race import Run, race
+from .race import Run, in_child, race
 from .task import Model, Task
 
 Options = dict[str, str | float]
@@ -43,29 +39,10 @@ def build(model: Model, discount: float) -> mdpsolver.model:
     return solver
 
 
-def solve(solver: mdpsolver.model, options: Options, limit: float) -> Run | None:
-    """One solve, in a child process: it starts cold, and an alarm can end it."""
-
-    def child(sender: Connection) -> None:
-        signal.setitimer(signal.ITIMER_REAL, limit if math.isfinite(limit) else 0)
-        began = perf_counter()
-        solver.solve(parallel=False, makeFinalCheck=False, **options)
-        seconds = perf_counter() - began
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        sender.send((seconds, -np.array(solver.getValueVector())))
-
-    receiver, sender = multiprocessing.Pipe(duplex=False)
-    process = multiprocessing.get_context("fork").Process(target=child, args=(sender,))
-    process.start()
-    sender.close()
-    try:
-        run: Run | None = receiver.recv()
-    except EOFError:
-        run = None
-    process.join()
-    if process.exitcode not in (0, -signal.SIGALRM):
-        raise RuntimeError(f"mdpsolver failed with {options}")
-    return run
+def solve(solver: mdpsolver.model, options: Options) -> Run:
+    began = perf_counter()
+    solver.solve(parallel=False, makeFinalCheck=False, **options)
+    return perf_counter() - began, -np.array(solver.getValueVector())
 
 
 def main() -> None:
@@ -73,7 +50,8 @@ def main() -> None:
     solver = build(task.model(), task.parameters["discount"])
     accuracy: Options = {"tolerance": task.parameters["tolerance"]}
     settings = {
-        name: partial(solve, solver, options | accuracy) for name, options in SETTINGS.items()
+        name: partial(in_child, partial(solve, solver, options | accuracy))
+        for name, options in SETTINGS.items()
     }
     race("mdpsolver", task, settings)
 

@@ -51,7 +51,9 @@ def plain(form: DiscreteDP, start: Vector | None, limit: float) -> Run | None:
     return perf_counter() - began, -result.v
 
 
-def modified(form: DiscreteDP, start: Vector | None, k: int, tolerance: float, _limit: float) -> Run:
+def modified(
+    form: DiscreteDP, start: Vector | None, k: int, tolerance: float, _limit: float
+) -> Run:
     """One solve, whose values are within half of `epsilon` of the optimum."""
     began = perf_counter()
     result = form.modified_policy_iteration(

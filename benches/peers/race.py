@@ -2,9 +2,12 @@
 
 import json
 import math
+import multiprocessing
+import signal
 import sys
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
+from multiprocessing.connection import Connection
 
 import numpy as np
 
@@ -21,6 +24,30 @@ CLOSE = 1.3
 
 LONG = 3.0
 """A run of this many seconds averages out the noise by itself."""
+
+LONGEST = 20.0
+"""The most seconds for a run in a child process."""
+
+
+def in_child(solve: Callable[[], Run], limit: float) -> Run | None:
+    """One solve in a child process, so that it starts cold and an alarm can end it."""
+
+    def child(sender: Connection) -> None:
+        signal.setitimer(signal.ITIMER_REAL, min(2 * limit, LONGEST))
+        sender.send(solve())
+
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    process = multiprocessing.get_context("fork").Process(target=child, args=(sender,))
+    process.start()
+    sender.close()
+    try:
+        run: Run | None = receiver.recv()
+    except EOFError:
+        run = None
+    process.join()
+    if process.exitcode not in (0, -signal.SIGALRM):
+        raise RuntimeError("the peer failed")
+    return run
 
 
 def race(package: str, task: Task, settings: Mapping[str, Setting]) -> None:

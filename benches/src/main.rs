@@ -21,6 +21,10 @@ mod wasserstein;
 
 use anyhow::{Result, bail};
 
+/// It asks for huge pages, and keeps freed memory for the next solve.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Benchmark = fn() -> Result<()>;
 
 const BENCHMARKS: &[(&str, Benchmark)] = &[
@@ -28,6 +32,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("average", average::run),
     ("textbook", textbook::run),
     ("peers", peers::run),
+    ("protocols", peers::protocols::run),
     ("reach", peers::reach::run),
     ("python", peers::package::run),
     ("wasserstein", wasserstein::run),

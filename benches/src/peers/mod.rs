@@ -2,6 +2,7 @@
 
 mod loading;
 pub mod package;
+pub mod protocols;
 mod python;
 pub mod reach;
 mod solving;

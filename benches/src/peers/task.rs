@@ -16,8 +16,13 @@ pub struct Task(TempDir);
 impl Task {
     /// A folder with the parameters, and the answer that a peer must reproduce.
     pub fn new(answer: &[f64]) -> Result<Self> {
+        Self::within(answer, TOLERANCE)
+    }
+
+    /// The same, with another `tolerance`.
+    pub fn within(answer: &[f64], tolerance: f64) -> Result<Self> {
         let task = Self(TempDir::new()?);
-        let parameters = json!({"discount": DISCOUNT, "tolerance": TOLERANCE, "radius": INTERVAL_RADIUS, "rounds": ROUNDS});
+        let parameters = json!({"discount": DISCOUNT, "tolerance": tolerance, "radius": INTERVAL_RADIUS, "rounds": ROUNDS});
         fs::write(task.folder().join("parameters.json"), parameters.to_string())?;
         task.write("answer", answer, f64::to_le_bytes)?;
         Ok(task)

@@ -35,21 +35,21 @@ pub fn ensure_fits(what: &str, bytes: f64) -> Result<(), OutOfMemory> {
     Err(OutOfMemory { what: what.to_owned(), needed: bytes, available: available as f64, limit })
 }
 
-/// Makes room for one more of `items`, where their number is not known beforehand.
+/// Makes room for `count` more of `items`, where their number is not known beforehand.
 ///
 /// # Errors
 /// As [`ensure_fits`].
 #[inline]
-pub fn reserve_one<T>(what: &str, items: &mut Vec<T>) -> Result<(), OutOfMemory> {
+pub fn reserve<T>(what: &str, items: &mut Vec<T>, count: usize) -> Result<(), OutOfMemory> {
     #[cold]
-    fn grow<T>(what: &str, items: &mut Vec<T>) -> Result<(), OutOfMemory> {
+    fn grow<T>(what: &str, items: &mut Vec<T>, count: usize) -> Result<(), OutOfMemory> {
         // Doubling would refuse a model that fills little more than half of the memory.
-        let more = items.len() / 2 + 16;
+        let more = items.len() / 2 + 15 + count;
         ensure_fits(what, (more * size_of::<T>()) as f64)?;
         items.reserve_exact(more);
         Ok(())
     }
-    if items.len() < items.capacity() { Ok(()) } else { grow(what, items) }
+    if count <= items.capacity() - items.len() { Ok(()) } else { grow(what, items, count) }
 }
 
 /// The bytes left under the tightest limit, and its name.

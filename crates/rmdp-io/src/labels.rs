@@ -125,6 +125,12 @@ impl Codes {
         }
     }
 
+    /// Takes in small `ids`, which are their own codes.
+    #[inline]
+    pub fn add_ids(&mut self, ids: &[u32]) {
+        ids.iter().for_each(|&id| _ = self.code(Label::Id(id)));
+    }
+
     /// The names as in [`Labels::finish`], and a function from a code to its index among them.
     pub fn finish(mut self) -> (Names, impl Fn(u32) -> u32) {
         let (by_id, only_ids) = (std::mem::take(&mut self.labels.by_id), self.labels.by_text.is_empty());

@@ -19,6 +19,7 @@ macro_rules! fields {
 
 mod environment;
 mod error;
+mod frames;
 mod learning;
 mod logs;
 mod model;
@@ -30,10 +31,16 @@ mod policy_conditioned;
 mod stored_model;
 mod worker;
 
+/// It asks for huge pages, and keeps freed memory for the next solve.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
     use crate::error::{Error, UsageError};
+    #[pymodule_export]
+    use crate::frames::write_frame;
     #[pymodule_export]
     use crate::learning::{learn, learn_live};
     #[pymodule_export]

@@ -18,7 +18,7 @@ pub use gather::{gather_gaps, gather_scaled, prefetch};
 pub(crate) use lanes::{Across, Along, Column, Lanes, MaskOf, OneByOne};
 pub(crate) use quantile::Quantile;
 pub(crate) use reduce::{Moments, Scaling, Summary, Tilt, Weighted};
-pub(crate) use vector::{Real, Vector};
+pub(crate) use vector::{Real, Scalar, Vector};
 
 /// Runs `work` with the widest instruction set enabled, for the compiler to vectorise whatever is
 /// inlined into it.

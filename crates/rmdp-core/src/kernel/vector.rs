@@ -129,6 +129,8 @@ pub(crate) trait Vector:
     /// A vector of the same kind, with `number` in every lane.
     fn splat(self, number: f64) -> Self;
     fn first(self) -> f64;
+    /// Applies `f` to one lane at a time.
+    fn map(self, f: impl Fn(f64) -> f64) -> Self;
     fn any(mask: Self::Mask) -> bool;
     /// `self` where `mask` holds, and `otherwise` elsewhere.
     fn if_else(self, mask: Self::Mask, otherwise: impl Operand<Self>) -> Self;
@@ -236,6 +238,11 @@ impl Vector for Scalar {
     }
 
     #[inline(always)]
+    fn map(self, f: impl Fn(f64) -> f64) -> Self {
+        Self(f(self.0))
+    }
+
+    #[inline(always)]
     fn any(mask: bool) -> bool {
         mask
     }
@@ -308,6 +315,12 @@ impl<S: Simd, T: Real> Vector for Wide<S, T> {
     #[inline(always)]
     fn first(self) -> f64 {
         self.0[0].widened()
+    }
+
+    #[inline(always)]
+    fn map(mut self, f: impl Fn(f64) -> f64) -> Self {
+        self.0.as_mut_slice().iter_mut().for_each(|lane| *lane = T::of(f(lane.widened())));
+        self
     }
 
     #[inline(always)]

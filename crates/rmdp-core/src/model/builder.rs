@@ -4,7 +4,7 @@ use ndarray::{ArrayView2, ArrayView3};
 
 use super::parts::{check_index, check_names};
 use super::{Costs, Geometry, Model, ModelError, Names, Objective, Parts, Place, Start, Timing};
-use crate::memory::{ensure_fits, reserve_one};
+use crate::memory::{ensure_fits, reserve};
 
 /// The step of an entry that holds at all of them.
 const EVERY_STEP: u32 = u32::MAX;
@@ -112,7 +112,7 @@ impl ModelBuilder {
         if !payoff.is_finite() {
             return Err(ModelError::Cost { place: place() });
         }
-        reserve_one("the model", &mut self.entries)?;
+        reserve("the model", &mut self.entries, 1)?;
         self.entries.push(Entry {
             state: state as u32,
             action: action as u32,

@@ -135,10 +135,13 @@ impl Parts {
     fn normalize_rows(&mut self) -> Result<(), ModelError> {
         for pair in 0..self.pair_actions.len() {
             let row = &mut self.probabilities[self.row_starts[pair]..self.row_starts[pair + 1]];
-            if let Some(&probability) = row.iter().find(|p| !(0.0..f64::INFINITY).contains(*p)) {
+            let (sum, is_negative) =
+                row.iter().fold((0.0, false), |(sum, is_negative), &p| (sum + p, is_negative | (p < 0.0)));
+            if (is_negative || !sum.is_finite())
+                && let Some(&probability) = row.iter().find(|p| !(0.0..f64::INFINITY).contains(*p))
+            {
                 return Err(ModelError::Probability { place: self.place(pair), probability });
             }
-            let sum: f64 = row.iter().sum();
             let rounding = row.len() as f64 * f64::EPSILON;
             if (sum - 1.0).abs() > SUM_TOLERANCE + rounding {
                 return Err(ModelError::Sum { place: self.place(pair), sum });

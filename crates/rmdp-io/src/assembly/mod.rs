@@ -8,7 +8,7 @@ mod steps;
 use std::ops::Range;
 
 use rmdp_core::Objective;
-use rmdp_core::memory::{OutOfMemory, reserve_one};
+use rmdp_core::memory::{OutOfMemory, reserve};
 use rmdp_core::model::{Costs, Place};
 use rmdp_core::sets::Family;
 
@@ -162,6 +162,28 @@ impl Assembly {
         Ok(push(costs, cost)?)
     }
 
+    /// Adds transitions that are like the last but for their `targets` and `probabilities`.
+    #[inline]
+    pub fn push_alike(&mut self, targets: &[u32], probabilities: &[f64]) -> Result<(), OutOfMemory> {
+        let rows = self.targets.len()..self.targets.len() + targets.len();
+        let Some(run) = self.runs.last_mut().filter(|_| !rows.is_empty()) else { return Ok(()) };
+        run.rows.end = rows.end;
+        extend(&mut self.targets, targets.iter().copied())?;
+        extend(&mut self.probabilities, probabilities.iter().copied())?;
+        if let Some(&bounds) = self.bounds.last() {
+            extend(&mut self.bounds, rows.clone().map(|_| bounds))?;
+        }
+        if let Costs::PerTransition(costs) = &mut self.costs {
+            let cost = costs[rows.start - 1];
+            extend(costs, rows.clone().map(|_| cost))?;
+        }
+        if self.terminated.last() == Some(&(rows.start - 1)) {
+            extend(&mut self.terminated, rows)
+        } else {
+            Ok(())
+        }
+    }
+
     #[inline]
     fn start_run(&mut self, run: Run, details: Details, cost: f64) -> Result<(), OutOfMemory> {
         push(&mut self.runs, run)?;
@@ -241,5 +263,10 @@ impl Assembly {
 
 #[inline(always)]
 fn push<T>(items: &mut Vec<T>, item: T) -> Result<(), OutOfMemory> {
-    reserve_one(WHAT, items).map(|()| items.push(item))
+    reserve(WHAT, items, 1).map(|()| items.push(item))
+}
+
+#[inline(always)]
+fn extend<T>(items: &mut Vec<T>, more: impl ExactSizeIterator<Item = T>) -> Result<(), OutOfMemory> {
+    reserve(WHAT, items, more.len()).map(|()| items.extend(more))
 }

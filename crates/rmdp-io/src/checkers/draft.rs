@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rmdp_core::Start;
-use rmdp_core::memory::{ensure_fits, reserve_one};
+use rmdp_core::memory::{ensure_fits, reserve};
 
 use super::actions::{Interned, name_choices};
 use super::rewards::{self, Structure};
@@ -56,7 +56,7 @@ pub(super) struct Draft {
 impl Draft {
     #[inline]
     pub fn push(&mut self, row: Row) -> Result<(), Fault> {
-        reserve_one("the model", &mut self.rows)?;
+        reserve("the model", &mut self.rows, 1)?;
         self.rows.push(row);
         Ok(())
     }

@@ -121,8 +121,9 @@ impl ModelColumns {
         terminated.is_none() && !self.contents.steps && !self.contents.scenarios
     }
 
+    /// In a run, the next state and the probability vary.
     pub fn layout(&self) -> Layout<6, 7> {
-        Layout::new(&self.header, self.labels, self.numbers, &self.of_states.columns())
+        Layout::new(&self.header, self.labels, self.numbers, &self.of_states.columns(), [2, 0])
     }
 
     /// The cells of the row that `table` is on, as [`layout`](Self::layout) gives those of a plain row.

@@ -75,9 +75,14 @@ pub(super) fn read_transitions(
         }
         // Plain rows pass over the unused columns, which the groups are made of.
         if groups.is_none() {
-            table.visit_plain(&layout, |row, line| {
-                let transition = columns.transition(&row.labels, &row.numbers, line, &mut names)?;
-                if keep(transition.state) { assembly.push(transition) } else { Ok(()) }
+            table.visit_plain(&layout, |run, line| {
+                let transition = columns.transition(run.labels, run.first_numbers, line, &mut names)?;
+                names.states.add_ids(run.ids);
+                if keep(transition.state) {
+                    assembly.push(transition)?;
+                    assembly.push_alike(run.ids, run.numbers)?;
+                }
+                Ok(())
             })?;
         }
     }

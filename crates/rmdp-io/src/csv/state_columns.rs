@@ -6,7 +6,7 @@
 use std::io;
 
 use foldhash::HashMap;
-use rmdp_core::memory::{ensure_fits, reserve_one};
+use rmdp_core::memory::{ensure_fits, reserve};
 use rmdp_core::model::{Geometry, Metric, Parts};
 use rmdp_core::{Model, Names, Start};
 
@@ -66,7 +66,7 @@ impl StateColumns {
                 Ok(flag) if quantity == 0 => f64::from(flag),
                 _ => table.number(column)?,
             };
-            reserve_one("the model", &mut facts.entries).map_err(Fault::whole)?;
+            reserve("the model", &mut facts.entries, 1).map_err(Fault::whole)?;
             facts.entries.push((codes[side], quantity, number, table.line()));
         }
         if let Some(name) = self.metric.map(|column| table.cell(column)).filter(|name| !name.is_empty()) {

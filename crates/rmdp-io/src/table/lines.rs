@@ -6,7 +6,7 @@ use memchr::{memchr2, memrchr2};
 
 use crate::error::Fault;
 
-const BLOCK: u64 = 1 << 16;
+const BLOCK: u64 = 1 << 19;
 
 /// The most bytes in a line, so that a file of another kind is refused before it fills memory.
 const LONGEST_LINE: usize = 1 << 20;
@@ -76,14 +76,17 @@ impl<'a> Lines<'a> {
                 ));
             }
         };
-        let text = str::from_utf8(&self.rest[..end]).map_err(|error| {
-            let before = String::from_utf8_lossy(&self.rest[..error.valid_up_to()]).replace("\r\n", "\n");
+        let mut bytes = std::mem::take(&mut self.block).into_bytes();
+        bytes.clear();
+        bytes.extend(self.rest.drain(end..));
+        self.at = 0;
+        self.block = String::from_utf8(std::mem::replace(&mut self.rest, bytes)).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let before = String::from_utf8_lossy(valid).replace("\r\n", "\n");
             let line = self.number + 1 + before.matches(['\n', '\r']).count() as u64;
             Fault::at(line, "this is not UTF-8 text; save the file as \"CSV UTF-8\"")
         })?;
-        text.clone_into(&mut self.block);
-        self.at = 0;
-        self.rest.drain(..end);
+
         Ok(())
     }
 }

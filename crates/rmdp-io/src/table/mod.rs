@@ -8,6 +8,7 @@ mod lines;
 mod number;
 mod plain;
 mod record;
+mod runs;
 mod writer;
 
 use std::fmt::Display;
@@ -16,13 +17,16 @@ use std::io::Read;
 pub use columns::Columns;
 pub(crate) use header::{Column, Header, key};
 pub(crate) use lines::Lines;
-pub(crate) use plain::{Layout, PlainRow};
+pub(crate) use plain::Layout;
+use runs::{Run, Runs};
 pub(crate) use writer::Writer;
 
 use crate::error::{Fault, quoted};
 use number::Numbers;
 pub(crate) use number::{count, truth};
 use record::Record;
+
+const SHARED_LENGTH: usize = 1 << 17;
 
 /// A cursor over the rows below a table's header.
 pub(crate) struct Table<'a> {
@@ -31,6 +35,8 @@ pub(crate) struct Table<'a> {
     record: Record,
     line: u64,
     numbers: Numbers,
+    /// Whether the last plain rows were so many that the next are worth sharing among threads.
+    is_shared: bool,
 }
 
 impl<'a> Table<'a> {
@@ -55,7 +61,7 @@ impl<'a> Table<'a> {
             *index = header.require(column)?;
         }
         let (line, numbers) = (header.line(), Numbers::new(header.separator()));
-        Ok((Self { lines, header, record: Record::default(), line, numbers }, columns))
+        Ok((Self { lines, header, record: Record::default(), line, numbers, is_shared: false }, columns))
     }
 
     pub fn header(&self) -> &Header {
@@ -89,19 +95,30 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Shows `visit` the plain rows that come next, each with its line, much faster than
+    /// Shows `visit` the runs of plain rows that come next, each with its first line, much faster than
     /// [`advance`](Self::advance) would. It may stop at any row, so call the two in turn.
     #[inline]
     pub fn visit_plain<const L: usize, const N: usize>(
         &mut self,
         layout: &Layout<L, N>,
-        mut visit: impl FnMut(&PlainRow<'_, L, N>, u64) -> Result<(), Fault>,
+        mut visit: impl FnMut(&Run<'_, '_, L, N>, u64) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
-        let (text, mut row) = (self.lines.buffered(), PlainRow::new());
-        let (mut count, mut at) = (0, 0);
-        while let Some(next) = row.read(text, at, layout, &self.numbers) {
-            (count, at) = (count + 1, next);
-            visit(&row, self.lines.number() + count)?;
+        let (text, mut count, mut at) = (self.lines.buffered(), 0, 0);
+        for piece in
+            Runs::of_pieces(text, layout, &self.numbers, self.is_shared && text.len() > SHARED_LENGTH)
+        {
+            for run in piece.iter() {
+                visit(&run, self.lines.number() + count + 1)?;
+                count += 1 + run.ids.len() as u64;
+            }
+            at = piece.end;
+            if !piece.is_whole {
+                break;
+            }
+        }
+        // The last rows of a block are too near its end to be read as plain ones.
+        if text.len() > SHARED_LENGTH {
+            self.is_shared = at > SHARED_LENGTH;
         }
         self.lines.skip(count, at);
         Ok(())

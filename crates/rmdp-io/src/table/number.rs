@@ -56,7 +56,7 @@ impl Numbers {
 
     /// The finite number that `bytes` start with, and its length, unless it shows something new about
     /// the decimal mark.
-    #[inline]
+    #[inline(always)]
     pub fn parse_plain(&self, bytes: &[u8]) -> Option<(f64, usize)> {
         let (number, length) = fast_float2::parse_partial::<f64, _>(bytes).ok()?;
         (number.is_finite() && self.point.knows(&bytes[..length], b'.')).then_some((number, length))

@@ -4,6 +4,8 @@
 //! no spaces around them, and whose numbers are finite and have no mark but a decimal point. Nothing
 //! here reports a fault: any other line is left for [`Table::advance`](super::Table::advance).
 
+use std::ops::Range;
+
 use super::header::Header;
 use super::number::Numbers;
 use crate::labels::Label;
@@ -47,33 +49,41 @@ enum Role {
 
 /// Which columns hold a row's `L` labels and `N` numbers.
 pub(crate) struct Layout<const L: usize, const N: usize> {
-    separator: u8,
+    pub(super) separator: u8,
     roles: Vec<Role>,
+    /// The column of the id that varies within a [run](super::runs), if there can be runs.
+    varying: Option<usize>,
 }
 
 /// The cells that a [`Layout`] names, in its order.
-pub(crate) struct PlainRow<'t, const L: usize, const N: usize> {
+pub(super) struct PlainRow<'t, const L: usize, const N: usize> {
     pub labels: [Label<'t>; L],
     /// NaN where the table has no such column.
     pub numbers: [f64; N],
+    /// Where the two cells lie that vary within a run.
+    pub varying: Option<Range<usize>>,
     lead: Precedent<'t>,
     spellings: [Precedent<'t>; N],
 }
 
 impl<const L: usize, const N: usize> Layout<L, N> {
-    /// The columns must all differ. A row is not plain if it fills any of the `rare` ones.
+    /// The columns must all differ. A row is not plain if it fills any of the `rare` ones. A run's rows differ in
+    /// the `varying` label and number.
     pub fn new(
         header: &Header,
         labels: [Option<usize>; L],
         numbers: [Option<usize>; N],
         rare: &[usize],
+        [label, number]: [usize; 2],
     ) -> Self {
         let role = |column| {
             let label = labels.iter().position(|&at| at == Some(column)).map(Role::Label);
             let number = numbers.iter().position(|&at| at == Some(column)).map(Role::Number);
             label.or(number).unwrap_or(if rare.contains(&column) { Role::Blank } else { Role::Ignored })
         };
-        Self { separator: header.separator(), roles: (0..header.width()).map(role).collect() }
+        let varying =
+            labels[label].filter(|&column| column >= LEADING_CELLS && numbers[number] == Some(column + 1));
+        Self { varying, separator: header.separator(), roles: (0..header.width()).map(role).collect() }
     }
 }
 
@@ -82,6 +92,7 @@ impl<'t, const L: usize, const N: usize> PlainRow<'t, L, N> {
         Self {
             labels: [Label::Id(0); L],
             numbers: [f64::NAN; N],
+            varying: None,
             lead: Precedent::NONE,
             spellings: [Precedent::NONE; N],
         }
@@ -102,8 +113,10 @@ impl<'t, const L: usize, const N: usize> PlainRow<'t, L, N> {
             true => (LEADING_CELLS, start + self.lead.length + 1),
             false => (0, start),
         };
+        let mut varying_start = start;
         loop {
             let rest = &bytes[at..];
+            varying_start = if layout.varying == Some(column) { at } else { varying_start };
             at += match *layout.roles.get(column)? {
                 Role::Label(slot) => {
                     let length;
@@ -117,6 +130,9 @@ impl<'t, const L: usize, const N: usize> PlainRow<'t, L, N> {
                 Role::Blank => 0,
                 Role::Ignored => cell_length(rest, separator)?,
             };
+            if layout.varying.is_some_and(|varying| varying + 1 == column) {
+                self.varying = Some(varying_start..at);
+            }
             let end = *bytes.get(at)?;
             (column, at) = (column + 1, at + 1);
             let complete = column == layout.roles.len();
@@ -149,7 +165,7 @@ impl<'t, const L: usize, const N: usize> PlainRow<'t, L, N> {
 ///
 /// Eight bytes are converted at once, since a loop over digits mispredicts where it ends.
 #[inline]
-fn id(rest: &[u8]) -> Option<(u32, usize)> {
+pub(super) fn id(rest: &[u8]) -> Option<(u32, usize)> {
     const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
     let digits = u64::from_le_bytes(*rest.first_chunk()?) ^ (EACH_BYTE * u64::from(b'0'));
     // Adding 118 sets the top bit of a byte above 9. Carries reach only bytes after the first such.

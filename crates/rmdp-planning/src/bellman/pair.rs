@@ -505,7 +505,7 @@ impl<'a> Operator<'a> {
         let solve = if greedy { SRectangular::minimax } else { SRectangular::maximize };
         let worst = solve(set, self.game.model, &self.sweep, moves, self.accuracy());
         let len = moves.iter().map(|action| action.outcomes.len()).max().unwrap_or(0)
-            + moves.iter().filter(|action| action.weight > 0.0).count();
+            + set.summed_terms(moves, greedy);
         let mut total = Estimate {
             value: self.sign * worst.value,
             error: worst.error + rounding(len as f64) * (loaded.size + loaded.constant.abs()),

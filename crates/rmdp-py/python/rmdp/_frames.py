@@ -6,7 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol
 
-from ._native import Error
+import numpy as np
+
+from ._native import Error, write_frame
 from ._signals import finishing_writes
 from ._states import plain
 from ._types import Path, Tuples
@@ -17,7 +19,7 @@ class DataFrame(Protocol):
 
     @property
     def index(self) -> Any: ...
-    def to_csv(self, path: Any, /, *, index: bool) -> Any: ...
+    def items(self) -> Any: ...
 
 
 def column_options(
@@ -34,8 +36,7 @@ def spell_tuples(table: Any) -> tuple[Any, Tuples]:
     """`table` with one spelling for all equal tuples, and the tuples by their spellings."""
     if not hasattr(table, "isetitem"):
         return table, {}
-    table = table.reset_index(allow_duplicates=True) if any(table.index.names) else table
-    table = table.copy(deep=False)
+    table = _with_index(table).copy(deep=False)
     spellings: dict[tuple[Any, ...], str] = {}
 
     def spelt(cell: Any) -> Any:
@@ -46,8 +47,31 @@ def spell_tuples(table: Any) -> tuple[Any, Tuples]:
     for place, kind in enumerate(table.dtypes):
         column = table.iloc[:, place]
         if kind.name in ("object", "category") and _has_tuples(column.to_numpy()):
-            table.isetitem(place, list(map(spelt, column)))
+            codes, cells = column.factorize(use_na_sentinel=False)
+            table.isetitem(place, np.array(list(map(spelt, cells)), dtype=object)[codes])
     return table, {spelling: plain(cell) for cell, spelling in spellings.items()}
+
+
+def _with_index(table: Any) -> Any:
+    """A named index, as groupby leaves one, holds columns."""
+    return table.reset_index(allow_duplicates=True) if any(table.index.names) else table
+
+
+def _cells(column: Any) -> Any:
+    """The column as integers, as doubles, or as codes of its distinct texts."""
+    if isinstance(column.dtype, np.dtype):
+        if column.dtype.kind in "iu" and np.can_cast(column.dtype, np.int64):
+            return np.ascontiguousarray(column, np.int64)
+        if column.dtype == np.float64:
+            return np.ascontiguousarray(column)
+    if column.dtype == object and len(set(map(type, column.to_numpy()))) > 1:
+        # Cells of several types may be equal and yet be spelt apart, as 1 and True are.
+        column = column.map(str, na_action="ignore")
+    try:
+        codes, cells = column.factorize()
+    except TypeError:
+        codes, cells = column.map(str, na_action="ignore").factorize()
+    return codes.astype(np.int64, copy=False), list(map(str, cells.array))
 
 
 def _has_tuples(cells: Any) -> bool:
@@ -60,12 +84,13 @@ def as_file(table: Path | DataFrame) -> Iterator[Path]:
     if isinstance(table, str | os.PathLike):
         yield table
         return
-    if not hasattr(table, "to_csv"):
+    if not hasattr(table, "isetitem"):
         raise TypeError(f"expected a path or a pandas data frame, not {type(table)}")
     with finishing_writes(), tempfile.TemporaryDirectory() as folder:
         path = os.path.join(folder, "frame.csv")
-        # A named index, as groupby leaves one, holds columns.
-        table.to_csv(path, index=any(table.index.names))
+        items = list(_with_index(table).items())
+        titles, columns = [str(title) for title, _ in items], [_cells(own) for _, own in items]
+        write_frame(path, titles, columns, len(table.index))
         try:
             yield path
         except Error as error:

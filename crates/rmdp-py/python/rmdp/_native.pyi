@@ -20,6 +20,7 @@ __all__ = [
     "simulate",
     "solve",
     "solve_conditioned",
+    "write_frame",
 ]
 
 _Fields: TypeAlias = dict[str, Any]
@@ -98,3 +99,9 @@ def simulate(model: Model, policy: Policy | None, out: Path, options: _Fields) -
 def solve_conditioned(
     source: Path, given: BeliefPolicy | None, run_on: Model | None, options: _Fields
 ) -> _Fields: ...
+def write_frame(
+    path: Path,
+    titles: Sequence[str],
+    columns: Sequence[Integers | Floats | tuple[Integers, Sequence[str]]],
+    rows: int,
+) -> None: ...

@@ -106,6 +106,16 @@ impl SRectangular {
         }
     }
 
+    /// The terms of the sums over `moves` whose rounding the result of [`minimax`](Self::minimax), if `is_minimax`,
+    /// or of [`maximize`](Self::maximize) leaves to the caller. Going from breakpoint to breakpoint counts its own.
+    pub fn summed_terms(&self, moves: &[Move], is_minimax: bool) -> usize {
+        if is_minimax && matches!(self.ball, Ball::TotalVariation(_)) {
+            moves.len().min(8)
+        } else {
+            moves.len()
+        }
+    }
+
     /// Whether the budget pays for taking nominal mass away from several actions at once. Each entry
     /// is the mass that one action keeps, and the mass that it drops.
     pub fn can_drop(&self, masses: &[(f64, f64)]) -> bool {

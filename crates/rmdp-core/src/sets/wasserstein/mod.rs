@@ -15,7 +15,7 @@ mod tree;
 use std::sync::{Arc, OnceLock};
 
 use landscape::Landscape;
-use search::{Destinations, Segment, Tariff, Vertex};
+use search::{Destinations, LANES, Segment, Tariff, Vertex};
 use transport::HULL_DEPTH;
 use tree::Tree;
 
@@ -58,6 +58,7 @@ pub struct Wasserstein {
     support: Support,
     geometry: Geometry,
     tree: Arc<Tree>,
+    leaves: Arc<[u32]>,
     /// The largest radius: the unit of distance in the hulls that rows share.
     unit: f64,
 }
@@ -82,7 +83,15 @@ impl Wasserstein {
             Radius::PerPair(radii) => radii.iter().copied().fold(0.0, f64::max),
         };
         let unit = largest.min(tree.reach());
-        Ok(Self { radius, order: 1.0, support: Support::Full, geometry, tree, unit })
+        Ok(Self {
+            radius,
+            order: 1.0,
+            support: Support::Full,
+            geometry,
+            leaves: tree.leaves().into(),
+            tree,
+            unit,
+        })
     }
 
     /// Sets the order `l`.
@@ -113,11 +122,40 @@ impl Wasserstein {
     ) -> Worst {
         let tariff = Tariff { unit: self.unit, order: self.order };
         let destinations = Destinations::new(&self.geometry, tariff, Some(&shared.landscape), &[], &[]);
-        let segment = |source: u32, depth: usize, from: Vertex| {
+        let segment = |source: u32, depth: usize, _| {
             let layer = shared.hulls[depth].get_or_init(|| vec![OnceLock::new(); row.values.len()].into());
-            *layer[source as usize].get_or_init(|| destinations.steepest(source, from))
+            layer[source as usize]
+                .get()
+                .copied()
+                .unwrap_or_else(|| self.extend_hulls(row, shared, &destinations, source, depth))
         };
         transport::solve(row, budget, &destinations, segment, distribution)
+    }
+
+    /// Finds segment `depth` of the hulls of all states in the leaf of `source`, and returns its own.
+    #[cold]
+    fn extend_hulls(
+        &self,
+        row: &Row<'_>,
+        shared: &Shared,
+        destinations: &Destinations<'_>,
+        source: u32,
+        depth: usize,
+    ) -> Segment {
+        let cell = |depth: usize, state: u32| {
+            &shared.hulls[depth].get().expect("the layer is there")[state as usize]
+        };
+        let members =
+            &self.tree.states[self.tree.nodes[self.leaves[source as usize] as usize].members.clone()];
+        let from = |index: usize| match depth {
+            0 => Vertex::home(members[index], row.values[members[index] as usize]),
+            // Another thread may still be writing the leaf's last segments.
+            _ => cell(depth - 1, members[index]).wait().to,
+        };
+        for (&state, segment) in members.iter().zip(destinations.steepest_together(members, from)) {
+            cell(depth, state).get_or_init(|| segment);
+        }
+        *cell(depth, source).wait()
     }
 
     /// A landscape of the row's own outcomes, if the row is long enough to repay building one.
@@ -166,7 +204,19 @@ impl UncertaintySet for Wasserstein {
                 Destinations::new(&self.geometry, tariff, unlisted, row.targets, row.outcomes)
             }
         };
-        let segment = |source, _, from| destinations.steepest(source, from);
+        let mut firsts = Vec::new();
+        if own.is_none() && shared.is_none() && row.targets.len() > LANES / 2 {
+            for (sources, outcomes) in row.targets.chunks(LANES).zip(row.outcomes.chunks(LANES)) {
+                firsts.extend(
+                    destinations
+                        .steepest_together(sources, |index| Vertex::home(sources[index], outcomes[index])),
+                );
+            }
+        }
+        let segment = |source, depth, from| match depth == 0 && !firsts.is_empty() {
+            true => firsts[row.targets.partition_point(|&target| target < source)],
+            false => destinations.steepest(source, from),
+        };
         transport::solve(row, 1.0, &destinations, segment, distribution)
     }
 

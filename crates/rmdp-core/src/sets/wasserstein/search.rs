@@ -1,7 +1,13 @@
 //! Branch and bound for the vertices of a source's hull.
 
+use fearless_simd::{Level, dispatch};
+
 use super::landscape::Landscape;
+use super::tree::{Split, Tree};
+use crate::kernel::{Across, Column, Lanes, Scalar, Vector};
 use crate::model::{Geometry, Metric};
+
+pub(super) const LANES: usize = <f64 as crate::kernel::Real>::LANES;
 
 /// A move that costs less than this is free, which keeps slopes finite at large orders.
 const NEGLIGIBLE_COST: f64 = 1e-60;
@@ -25,25 +31,21 @@ pub(super) struct Tariff {
 
 impl Tariff {
     /// Infinite for every real move if `unit` is 0.
-    #[inline]
-    fn cost(self, distance: f64) -> f64 {
+    #[inline(always)]
+    fn cost<V: Vector>(self, distance: V) -> V {
         let ratio = distance / self.unit;
         let cost = match self.order {
             1.0 => ratio,
             2.0 => ratio * ratio,
-            order => ratio.powf(order),
+            order => ratio.map(|ratio| ratio.powf(order)),
         };
-        match cost {
-            DEAREST_COST.. if self.unit > 0.0 => DEAREST_COST,
-            NEGLIGIBLE_COST.. => cost,
-            _ => 0.0,
-        }
+        cost.min(if self.unit > 0.0 { DEAREST_COST } else { f64::INFINITY }).only_if(cost.ge(NEGLIGIBLE_COST))
     }
 
     /// What a ball of `radius` may spend.
     #[inline]
     pub fn budget(self, radius: f64) -> f64 {
-        if radius == self.unit { 1.0 } else { self.cost(radius) }
+        if radius == self.unit { 1.0 } else { self.cost(Scalar(radius)).0 }
     }
 }
 
@@ -53,6 +55,13 @@ pub(super) struct Vertex {
     pub state: u32,
     pub cost: f64,
     pub outcome: f64,
+}
+
+impl Vertex {
+    /// Staying at `state`.
+    pub fn home(state: u32, outcome: f64) -> Self {
+        Self { state, cost: 0.0, outcome }
+    }
 }
 
 /// A step along a hull. The slope is 0 if the hull has ended.
@@ -94,141 +103,206 @@ impl<'a> Destinations<'a> {
 
     /// The segment of the hull of `source` that starts at the vertex `from`.
     pub fn steepest(&self, source: u32, from: Vertex) -> Segment {
-        self.search::<true>(source, from, 0.0)
+        self.search_one::<true>(source, from, 0.0)
     }
 
     /// The vertex that maximises `scale · outcome − multiplier · cost`, or `guess` if that does.
     pub fn best(&self, source: u32, guess: Vertex, multiplier: f64) -> Vertex {
-        self.search::<false>(source, guess, multiplier).to
+        self.search_one::<false>(source, guess, multiplier).to
     }
 
-    fn search<const PIVOT: bool>(&self, source: u32, anchor: Vertex, slope: f64) -> Segment {
-        let point = self.geometry.point(source as usize);
-        let mut search = Search::<PIVOT> { among: self, source, point, anchor, slope, found: anchor };
-        for (&state, &outcome) in self.targets.iter().zip(self.outcomes) {
-            search.offer(state, outcome, &[]);
-        }
-        if let Some(landscape) = self.landscape {
-            let summit = landscape.summit;
-            search.offer(landscape.tree.states[summit], landscape.outcomes[summit], self.targets);
-            search.outwards(landscape, 0);
-        }
-        Segment { to: search.found, slope: search.slope }
+    /// [`steepest`](Self::steepest) for up to [`LANES`] `sources`, one in each lane. That pays where they look at
+    /// nearly the same destinations. `from` takes a source's index.
+    pub fn steepest_together(&self, sources: &[u32], from: impl Fn(usize) -> Vertex) -> [Segment; LANES] {
+        let own: [usize; LANES] = std::array::from_fn(|lane| lane.min(sources.len() - 1));
+        let on_axis =
+            |axis: usize| Column(own.map(|index| self.geometry.point(sources[index] as usize)[axis]));
+        let (point, from): (Vec<_>, _) =
+            ((0..self.geometry.dimension()).map(on_axis).collect(), own.map(from));
+        let from =
+            [from.map(|from| from.state.into()), from.map(|from| from.cost), from.map(|from| from.outcome)];
+        let [states, costs, outcomes, slopes] = self.search_lanes(&point, &from.map(Column));
+        std::array::from_fn(|lane| Segment {
+            to: Vertex { state: states.0[lane] as u32, cost: costs.0[lane], outcome: outcomes.0[lane] },
+            slope: slopes.0[lane],
+        })
+    }
+
+    fn search_lanes(&self, point: &[Column<f64>], from: &[Column<f64>; 3]) -> [Column<f64>; 4] {
+        dispatch!(Level::new(), simd => {
+            let lanes = Across::new(simd, &Column::default());
+            let anchor = [lanes.load(&from[0]), lanes.load(&from[1]), lanes.load(&from[2])];
+            let (point, slope) = (|axis: usize| lanes.load(&point[axis]), lanes.splat(0.0));
+            let (found, slope) = Search::<_, _, true> { among: self, point, anchor, slope, found: anchor }.run();
+            [Across::unload(found[0]), Across::unload(found[1]), Across::unload(found[2]), Across::unload(slope)]
+        })
+    }
+
+    fn search_one<const PIVOT: bool>(&self, source: u32, anchor: Vertex, slope: f64) -> Segment {
+        let (own, anchor) = (
+            self.geometry.point(source as usize),
+            [anchor.state.into(), anchor.cost, anchor.outcome].map(Scalar),
+        );
+        let search = Search::<_, _, PIVOT> {
+            among: self,
+            point: |axis| Scalar(own[axis]),
+            anchor,
+            slope: Scalar(slope),
+            found: anchor,
+        };
+        let ([state, cost, outcome], slope) = search.run();
+        Segment { to: Vertex { state: state.0 as u32, cost: cost.0, outcome: outcome.0 }, slope: slope.0 }
     }
 }
 
-/// A line through `anchor` in the plane of cost and outcome, raised until no destination lies above
-/// it: by turning about the anchor if `PIVOT`, and else by moving the anchor.
-struct Search<'a, const PIVOT: bool> {
+/// The places of a [`Vertex`]'s cost and outcome in an array, after its state.
+const COST: usize = 1;
+const OUTCOME: usize = 2;
+
+/// For a source in each lane, a line through `anchor` in the plane of cost and outcome. It is raised until no
+/// destination lies above it: by turning about the anchor if `PIVOT`, and else by moving the anchor.
+struct Search<'a, V, P, const PIVOT: bool> {
     among: &'a Destinations<'a>,
-    source: u32,
-    point: &'a [f64],
-    anchor: Vertex,
-    slope: f64,
-    found: Vertex,
+    /// The sources' coordinate on an axis.
+    point: P,
+    anchor: [V; 3],
+    slope: V,
+    found: [V; 3],
 }
 
-impl<const PIVOT: bool> Search<'_, PIVOT> {
+impl<V: Vector, P: Fn(usize) -> V, const PIVOT: bool> Search<'_, V, P, PIVOT> {
+    /// Returns the vertex that the line ends up on, and its slope.
+    #[inline(always)]
+    fn run(mut self) -> ([V; 3], V) {
+        let Destinations { geometry, targets, outcomes, landscape, .. } = *self.among;
+        for (&state, &outcome) in targets.iter().zip(outcomes) {
+            self.offer(state, geometry.point(state as usize), outcome, &[]);
+        }
+        if let Some(landscape) = landscape {
+            self.explore(landscape);
+        }
+        (self.found, self.slope)
+    }
+
+    /// Searches the first source's own leaf, then ever larger boxes around it, each from its higher half.
+    #[inline(always)]
+    fn explore(&mut self, landscape: &Landscape) {
+        let (tree, mut waiting, mut count, mut node) = (&*landscape.tree, [0; Tree::DEEPEST], 0, 0);
+        while let Some(split) = tree.nodes[node].split {
+            let is_below = (self.point)(split.axis).first() < split.at;
+            (node, waiting[count]) =
+                if is_below { (node + 1, split.upper as u32) } else { (split.upper, node as u32 + 1) };
+            count += 1;
+        }
+        let mut members = tree.nodes[node].members.clone();
+        let summit = landscape.summit;
+        self.offer(tree.states[summit], tree.point(summit), landscape.outcomes[summit], self.among.targets);
+        loop {
+            for position in std::mem::take(&mut members) {
+                self.offer(
+                    tree.states[position],
+                    tree.point(position),
+                    landscape.outcomes[position],
+                    self.among.targets,
+                );
+            }
+            let Some(last) = count.checked_sub(1) else { return };
+            (node, count) = (waiting[last] as usize, last);
+            while self.has_promise(landscape, node) {
+                let Some(Split { upper, .. }) = tree.nodes[node].split else {
+                    members = tree.nodes[node].members.clone();
+                    break;
+                };
+                let is_lower_higher =
+                    landscape.ceilings[node + 1].highest >= landscape.ceilings[upper].highest;
+                (node, waiting[count]) =
+                    if is_lower_higher { (node + 1, upper as u32) } else { (upper, node as u32 + 1) };
+                count += 1;
+            }
+        }
+    }
+
+    fn is_euclidean(&self) -> bool {
+        self.among.geometry.dimension() > 1 && self.among.geometry.metric() == Metric::Euclidean
+    }
+
     /// Raises the line to `state`, if that lies above it and is not `excluded`.
-    #[inline]
-    fn offer(&mut self, state: u32, outcome: f64, excluded: &[u32]) {
-        let gain = (outcome - self.anchor.outcome) * self.among.scale;
-        if PIVOT && gain <= 0.0 {
+    #[inline(always)]
+    fn offer(&mut self, state: u32, point: &[f64], outcome: f64, excluded: &[u32]) {
+        let (gain, mut distance) =
+            ((-self.anchor[OUTCOME] + outcome) * self.among.scale, self.slope.splat(0.0));
+        if PIVOT && !V::any(gain.gt(0.0)) {
             return;
         }
-        let cost = self.among.tariff.cost(self.among.geometry.distance(self.source as usize, state as usize));
-        let extra = cost - self.anchor.cost;
+        for (axis, &coordinate) in point.iter().enumerate() {
+            let gap = ((self.point)(axis) - coordinate).abs();
+            distance = distance + if self.is_euclidean() { gap * gap } else { gap };
+        }
+        let cost = self.among.tariff.cost(if self.is_euclidean() { distance.sqrt() } else { distance });
+        let extra = cost - self.anchor[COST];
         let extra = if PIVOT { extra.max(NEGLIGIBLE_COST * NEGLIGIBLE_COST) } else { extra };
-        if gain > self.slope * extra && excluded.binary_search(&state).is_err() {
-            self.found = Vertex { state, cost, outcome };
+        let is_above = gain.gt(self.slope * extra);
+        if V::any(is_above) && excluded.binary_search(&state).is_err() {
+            self.found[0].set_if(is_above, f64::from(state));
+            self.found[COST].set_if(is_above, cost);
+            self.found[OUTCOME].set_if(is_above, outcome);
             if PIVOT {
-                self.slope = gain / extra;
+                self.slope.set_if(is_above, gain / extra);
             } else {
                 self.anchor = self.found;
             }
         }
     }
 
-    /// Searches the source's own leaf, then ever larger boxes around it.
-    fn outwards(&mut self, landscape: &Landscape, node: usize) {
-        let Some(split) = landscape.tree.nodes[node].split else { return self.inwards(landscape, node) };
-        let below = self.point[split.axis] < split.at;
-        let (near, far) = if below { (node + 1, split.upper) } else { (split.upper, node + 1) };
-        self.outwards(landscape, near);
-        if self.promise(landscape, far) > 0.0 {
-            self.inwards(landscape, far);
-        }
-    }
-
-    /// Searches a box, its more promising half first.
-    fn inwards(&mut self, landscape: &Landscape, node: usize) {
-        let tree = &*landscape.tree;
-        let Some(split) = tree.nodes[node].split else {
-            let members = tree.nodes[node].members.clone();
-            for (&state, &outcome) in tree.states[members.clone()].iter().zip(&landscape.outcomes[members]) {
-                self.offer(state, outcome, self.among.targets);
-            }
-            return;
-        };
-        let [lower, upper] = [node + 1, split.upper].map(|child| (child, self.promise(landscape, child)));
-        let before = self.found.state;
-        for (child, promise) in if lower.1 >= upper.1 { [lower, upper] } else { [upper, lower] } {
-            if promise > 0.0 && (self.found.state == before || self.promise(landscape, child) > 0.0) {
-                self.inwards(landscape, child);
-            }
-        }
-    }
-
-    /// A bound on how far above the line a state of `node` lies. Not positive, or NaN, if none does.
-    #[inline]
-    fn promise(&self, landscape: &Landscape, node: usize) -> f64 {
-        let Destinations { tariff, scale, .. } = *self.among;
-        let ceiling = landscape.ceilings[node];
-        let gain = (ceiling.highest - self.anchor.outcome) * scale;
-        if PIVOT && gain <= 0.0 {
-            return 0.0;
-        }
-        let sides = landscape.tree.sides(node);
-        let euclidean = sides.len() > 1 && self.among.geometry.metric() == Metric::Euclidean;
-        let (mut nearest, mut central) = (0.0, 0.0);
-        for (side, x) in sides.iter().zip(self.point) {
-            let gap = (side.center - x).abs();
+    /// Whether a state of `node` may lie above some source's line.
+    #[inline(always)]
+    fn has_promise(&self, landscape: &Landscape, node: usize) -> bool {
+        let (&Destinations { tariff, scale, .. }, [_, paid, level]) = (self.among, self.anchor);
+        let (ceiling, sides, euclidean) =
+            (landscape.ceilings[node], landscape.tree.sides(node), self.is_euclidean());
+        let gain = (-level + ceiling.highest) * scale;
+        let [mut nearest, mut central] = [gain.splat(0.0); 2];
+        for (axis, side) in sides.iter().enumerate() {
+            let gap = ((self.point)(axis) - side.center).abs();
             let outside = (gap - side.half_width).max(0.0);
-            nearest += if euclidean { outside * outside } else { outside };
-            central += if euclidean { gap * gap } else { gap };
+            nearest = nearest + if euclidean { outside * outside } else { outside };
+            central = central + if euclidean { gap * gap } else { gap };
         }
         if euclidean {
             (nearest, central) = (nearest.sqrt(), central.sqrt());
         }
         // Rounding must not push the box away from the source.
-        let nearest = (nearest - 4.0 * f64::EPSILON * central).max(0.0);
-        let flat = gain - self.slope * (tariff.cost(nearest) - self.anchor.cost);
-        if flat <= 0.0 || flat.is_nan() {
-            return flat;
+        let nearest = (nearest - central * (4.0 * f64::EPSILON)).max(0.0);
+        let mut is_open = (gain - self.slope * (tariff.cost(nearest) - paid)).gt(0.0);
+        if PIVOT {
+            is_open = is_open & gain.gt(0.0);
+        }
+        if !V::any(is_open) {
+            return false;
         }
 
         // The cost is convex in the distance, so it lies above its tangent at the box's center.
-        let size = (ceiling.highest.abs() + self.anchor.outcome.abs()) * scale;
-        let toll = self.slope * tariff.cost(central);
-        let pull = tariff.order * toll / central;
-        let spread = (ceiling.highest - ceiling.lowest) * scale;
-        if !(pull.is_normal() && spread <= 4.0 * size && tariff.order * toll <= 8.0 * size) {
-            // The tilted bound would be a difference of terms much larger than the outcomes.
-            return flat;
+        let (size, toll) = ((level.abs() + ceiling.highest.abs()) * scale, self.slope * tariff.cost(central));
+        let pull = toll * tariff.order / central;
+        // Otherwise the tilted bound would be a difference of terms much larger than the outcomes.
+        let is_sound = pull.ge(f64::MIN_POSITIVE)
+            & pull.lt(f64::INFINITY)
+            & (size * 4.0).ge((ceiling.highest - ceiling.lowest) * scale)
+            & (toll * tariff.order).le(size * 8.0);
+        let mut tilted = (-level + ceiling.plane) * scale + self.slope * paid + toll * (tariff.order - 1.0);
+        for ((axis, side), slope) in sides.iter().enumerate().zip(landscape.gradient(node)) {
+            let (gap, half) = (-(self.point)(axis) + side.center, side.half_width);
+            tilted = tilted
+                + if euclidean {
+                    let pull = pull * (gap / central);
+                    (pull * half - slope * half * scale).abs() - pull * gap
+                } else {
+                    // Concave along the axis: highest at an end, or level with the source.
+                    let (rise, level) = (slope * half * scale, (-gap).max(-half).min(half));
+                    let ends = (-pull * (gap - half).abs() - rise).max(-pull * (gap + half).abs() + rise);
+                    ends.max(level * *slope * scale - pull * (gap + level).abs())
+                };
         }
-        let mut tilted = (ceiling.plane - self.anchor.outcome) * scale + self.slope * self.anchor.cost;
-        tilted += (tariff.order - 1.0) * toll;
-        for ((side, x), slope) in sides.iter().zip(self.point).zip(landscape.gradient(node)) {
-            let (gap, half) = (side.center - x, side.half_width);
-            tilted += if euclidean {
-                let pull = pull * (gap / central);
-                (slope * half * scale - pull * half).abs() - pull * gap
-            } else {
-                // Concave along the axis: highest at an end, or level with the source.
-                let at = |offset: f64| slope * offset * scale - pull * (gap + offset).abs();
-                at(-half).max(at(half)).max(at((-gap).max(-half).min(half)))
-            };
-        }
-        flat.min(tilted - TIE * size)
+        V::any(is_open & !(is_sound & tilted.le(size * TIE)))
     }
 }

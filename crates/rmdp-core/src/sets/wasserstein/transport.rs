@@ -56,7 +56,7 @@ pub(super) fn solve(
         plan.sources.clear();
         for ((&state, &mass), &outcome) in row.targets.iter().zip(row.nominal).zip(row.outcomes) {
             if mass > 0.0 {
-                let home = Vertex { state, cost: 0.0, outcome };
+                let home = Vertex::home(state, outcome);
                 plan.sources.push(Source { state, mass, depth: 0, near: home, far: home, next: home });
                 nominal += mass * outcome;
                 size += mass * outcome.abs();
@@ -114,6 +114,9 @@ impl Plan {
             budget -= price;
             source.near = source.far;
             source.depth += 1;
+            if budget == 0.0 && price > 0.0 {
+                break;
+            }
             if source.depth == HULL_DEPTH {
                 return Climb::TooDeep { slope };
             }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use crate::model::Geometry;
 
-const LEAF_SIZE: usize = 8;
+/// A leaf's states search together, one in each lane of a vector.
+const LEAF_SIZE: usize = <f64 as crate::kernel::Real>::LANES;
 
 /// A box of states. Its lower child, if it has children, is the next node.
 #[derive(Debug)]
@@ -43,6 +44,17 @@ pub(super) struct Tree {
 }
 
 impl Tree {
+    /// A child has at most three quarters of its parent's states, of which there are fewer than 2³².
+    pub const DEEPEST: usize = 80;
+
+    /// The leaf of each state, if the tree has them all.
+    pub fn leaves(&self) -> Vec<u32> {
+        let mut leaves = vec![0; self.states.len()];
+        for (index, node) in (0..).zip(&self.nodes).filter(|(_, node)| node.split.is_none()) {
+            self.states[node.members.clone()].iter().for_each(|&state| leaves[state as usize] = index);
+        }
+        leaves
+    }
     pub fn new(geometry: &Geometry, states: Vec<u32>) -> Self {
         let (dimension, count) = (geometry.dimension(), states.len());
         let mut tree = Self { dimension, states, nodes: Vec::new(), points: Vec::new(), sides: Vec::new() };
