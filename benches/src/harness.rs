@@ -5,6 +5,8 @@ use std::time::Instant;
 use std::{env, fs, thread};
 
 use anyhow::{Result, ensure};
+use clap::Parser;
+use rmdp_cli::request::{ModelOptions, Request};
 use rmdp_core::{Model, UncertaintySet};
 use rmdp_envs::Builtin;
 use rmdp_planning::{Criterion, Method, Problem, Solution, Solver};
@@ -27,6 +29,24 @@ pub fn cores() -> usize {
 
 pub fn builtin(spec: &str) -> Result<Model> {
     Ok(spec.parse::<Builtin>()?.model(0)?)
+}
+
+/// The arguments of `rmdp solve` that say what to solve.
+#[derive(Parser)]
+#[command(no_binary_name = true)]
+pub struct Question {
+    #[command(flatten)]
+    pub source: ModelOptions,
+    #[command(flatten)]
+    pub request: Request,
+}
+
+impl Question {
+    pub fn of<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+        let mut question = Self::try_parse_from(arguments)?;
+        question.request.criterion.claim_direction(&mut question.source)?;
+        Ok(question)
+    }
 }
 
 pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> Result<T> {
@@ -87,11 +107,6 @@ pub fn distance(a: &[f64], b: &[f64]) -> f64 {
 pub fn geometric_mean(numbers: impl ExactSizeIterator<Item = f64>) -> f64 {
     let count = numbers.len() as f64;
     (numbers.map(f64::ln).sum::<f64>() / count).exp()
-}
-
-/// The cells of seconds and sweeps for each solve of a [`race`].
-pub fn timings(results: &[(f64, Solution)]) -> String {
-    results.iter().map(|(seconds, solution)| format!(" {seconds:.4} | {} |", solution.iterations)).collect()
 }
 
 /// A figure, marked if it is above its target.

@@ -8,9 +8,8 @@ use rmdp_core::simulator::{Episodes, Sampler};
 use rmdp_core::{Model, ModelBuilder};
 use rmdp_learning::{QLearning, Training};
 
-use crate::harness::{DISCOUNT, builtin, race, table};
-
-const STEPS: u64 = 4_000_000;
+use crate::harness::{DISCOUNT, builtin, sized, table};
+use crate::timer::time;
 
 fn with_terminal_state(model: &Model) -> Result<Model> {
     let mut builder = ModelBuilder::new(model.state_count(), model.actions().len(), model.objective())?;
@@ -25,24 +24,32 @@ fn with_terminal_state(model: &Model) -> Result<Model> {
 }
 
 pub fn run() -> Result<()> {
-    table(
-        "Q-learning at discount 0.99, radius 0.2 against 0, 4 million steps with sampling, one thread",
-        &["Model", "Terminal states", "Robust steps a second", "Robust ns", "Ordinary ns", "× ordinary"],
-    );
+    let (steps, mut rows) = (sized(1_000_000, 1000), Vec::new());
     for spec in ["garnet:10x4x5", "garnet:100000x4x5"] {
         let continuing = builtin(spec)?;
         for (terminals, model) in [(0, &continuing), (1, &with_terminal_state(&continuing)?)] {
             let sampler = Sampler::new(model);
-            let results = race(5, &[0.2, 0.0], |&radius| {
-                let mut simulator = Episodes::new(sampler.clone());
-                let mut training = Training::new(QLearning::new(&simulator, DISCOUNT, radius)?, 0, 0);
-                training.run_to(&mut simulator, STEPS)?;
-                Ok(training)
-            })?;
-            let [robust, ordinary] = [0, 1].map(|contender| 1e9 * results[contender].0 / STEPS as f64);
-            let (rate, ratio) = (1e9 / robust, robust / ordinary);
-            println!("| `{spec}` | {terminals} | {rate:.2e} | {robust:.1} | {ordinary:.1} | {ratio:.2} |");
+            let nanoseconds = |radius: f64| {
+                let timed =
+                    time("learning", &format!("{spec}, {terminals} terminal, radius {radius}"), || {
+                        let mut simulator = Episodes::new(sampler.clone());
+                        let mut training = Training::new(QLearning::new(&simulator, DISCOUNT, radius)?, 0, 0);
+                        training.run_to(&mut simulator, steps)?;
+                        Ok(training)
+                    });
+                timed.map(|(seconds, _)| 1e9 * seconds / steps as f64)
+            };
+            let (robust, ordinary) = (nanoseconds(0.2)?, nanoseconds(0.0)?);
+            rows.push(format!(
+                "| `{spec}` | {terminals} | {robust:.0} | {ordinary:.0} | {:.2} |",
+                robust / ordinary
+            ));
         }
     }
+    table(
+        "A step of Q-learning with its sampling, at discount 0.99 and radius 0.2 against 0",
+        &["Model", "Terminal states", "Robust ns", "Ordinary ns", "Ratio"],
+    );
+    println!("{}", rows.join("\n"));
     Ok(())
 }

@@ -1,23 +1,18 @@
 //! The benchmarks behind the figures in `docs/performance.md`. Each prints a Markdown table.
 //!
-//! The targets are ratios between whole solves, so a benchmark times its contenders in turn,
-//! several rounds over, and reports each one's fastest round. `--quick` swaps in tiny models.
+//! Criterion times our own code. A race against a peer times the contenders in turn, several rounds over, and
+//! reports each one's fastest round. `--quick` swaps in tiny models.
 
-mod average;
 mod bandwidth;
-mod baseline;
-mod discounted;
 mod fit;
 mod harness;
 mod learning;
-mod patience;
 mod peers;
 mod policy_conditioned;
-mod s_rectangular;
 mod scale;
+mod solves;
 mod textbook;
-mod threads;
-mod wasserstein;
+mod timer;
 
 use anyhow::{Result, bail};
 
@@ -28,18 +23,18 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 type Benchmark = fn() -> Result<()>;
 
 const BENCHMARKS: &[(&str, Benchmark)] = &[
-    ("discounted", discounted::run),
-    ("average", average::run),
+    ("discounted", solves::discounted),
+    ("average", solves::average),
     ("textbook", textbook::run),
     ("peers", peers::run),
     ("protocols", peers::protocols::run),
     ("reach", peers::reach::run),
     ("python", peers::package::run),
-    ("wasserstein", wasserstein::run),
-    ("s-rectangular", s_rectangular::run),
-    ("threads", threads::run),
+    ("wasserstein", solves::wasserstein),
+    ("s-rectangular", solves::s_rectangular),
+    ("threads", solves::threads),
     ("bandwidth", bandwidth::run),
-    ("patience", patience::run),
+    ("patience", solves::patience),
     ("scale", scale::run),
     ("learning", learning::run),
     ("fit", fit::run),

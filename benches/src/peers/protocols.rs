@@ -7,13 +7,11 @@ use std::path::{self, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use clap::Parser;
-use rmdp_cli::request::{ModelOptions, Request};
 
 use super::ROUNDS;
 use super::python::Python;
 use super::task::Task;
-use crate::harness::{at_most, geometric_mean, race, table};
+use crate::harness::{Question, at_most, geometric_mean, race, table};
 
 /// Each model's name, our options, and Storm's formula.
 const QUESTIONS: [(&str, &str, &str); 9] = [
@@ -32,15 +30,6 @@ const QUESTIONS: [(&str, &str, &str); 9] = [
     ("wlan", "--until g --minimize --rewards cost", r#"R{"cost"}min=? [F "g"]"#),
 ];
 
-#[derive(Parser)]
-#[command(no_binary_name = true)]
-struct Question {
-    #[command(flatten)]
-    source: ModelOptions,
-    #[command(flatten)]
-    request: Request,
-}
-
 pub fn run() -> Result<()> {
     let Some(folder) = env::var_os("RMDP_PROTOCOLS").map(PathBuf::from) else {
         println!("\nSet RMDP_PROTOCOLS to the folder of the protocol models.");
@@ -53,9 +42,7 @@ pub fn run() -> Result<()> {
     );
     for (name, options, formula) in QUESTIONS {
         let path = path::absolute(folder.join(name).with_extension("drn"))?.display().to_string();
-        let Question { mut source, mut request } =
-            Question::try_parse_from([&*path].into_iter().chain(options.split(' ')))?;
-        request.criterion.claim_direction(&mut source)?;
+        let Question { source, request } = Question::of([&*path].into_iter().chain(options.split(' ')))?;
         let own = request.prepare(source.load()?)?;
         let (problem, initial) =
             (own.problem(None)?, own.model.initial_state().context("the model has no initial state")?);

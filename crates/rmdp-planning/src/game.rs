@@ -12,6 +12,7 @@
 
 use std::ops::Range;
 
+use rayon::iter::Either;
 use rmdp_core::sets::{Extent, SRectangular, Support};
 use rmdp_core::{DecisionRule, Model, UncertaintySet};
 
@@ -91,12 +92,12 @@ impl<'a> Game<'a> {
     }
 
     /// The pairs of `state` that the agent may play.
+    #[inline(always)]
     pub fn playable(&self, state: usize) -> impl Iterator<Item = usize> + Clone {
-        let rule = self.rule.filter(|_| self.workers.owns(state));
-        let given =
-            rule.into_iter().flat_map(move |rule| rule.pairs(self.model, state)).map(|(pair, _)| pair);
-        let free = if self.rule.is_none() { self.pairs(state) } else { 0..0 };
-        given.chain(free.filter(|&pair| self.allows(pair)))
+        match self.rule.filter(|_| self.workers.owns(state)) {
+            Some(rule) => Either::Left(rule.pairs(self.model, state).map(|(pair, _)| pair)),
+            None => Either::Right(self.pairs(state).filter(|&pair| self.allows(pair))),
+        }
     }
 
     /// The states that `state` lists, with repeats, in the pairs that it may play and perhaps in others.
@@ -109,6 +110,14 @@ impl<'a> Game<'a> {
         }
         let parts = self.model.parts();
         &parts.targets[parts.row_starts[pairs.start]..parts.row_starts[pairs.end]]
+    }
+
+    /// Whether a step from `state` may end there again, as far as its own rows show.
+    #[inline(always)]
+    pub fn may_stay(&self, state: usize) -> bool {
+        let (pairs, starts) = (self.pairs(state), &self.model.parts().row_starts);
+        let targets = &self.model.parts().targets[starts[pairs.start]..starts[pairs.end]];
+        targets.is_empty() || self.time_step.is_some() || targets.contains(&(state as u32))
     }
 
     /// Whether nature must avoid going from `state` to `target`.
@@ -150,13 +159,16 @@ impl<'a> Game<'a> {
     /// The range of what a step can cost in `states`.
     pub fn cost_range(&self, states: impl Iterator<Item = usize>) -> Span {
         let mut span = Span::EMPTY;
-        for pair in states.flat_map(|state| self.playable(state)) {
-            let costs = self.transition_costs(pair).into_iter().flatten().copied();
-            span = costs
-                .chain([self.expected_cost(pair)])
-                .map(|cost| self.rate(pair) * cost)
-                .fold(span, Span::including);
-        }
+        states.for_each(|state| {
+            self.playable(state).for_each(|pair| {
+                let rate = self.rate(pair);
+                span = span.including(rate * self.expected_cost(pair));
+                self.transition_costs(pair)
+                    .unwrap_or_default()
+                    .iter()
+                    .for_each(|cost| span = span.including(rate * cost));
+            });
+        });
         let [low, high] = self.workers.max([-span.low, span.high]);
         Span { low: -low, high }
     }

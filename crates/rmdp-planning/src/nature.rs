@@ -8,7 +8,7 @@ use crate::bellman::{Bellman, Frame, Mode, Operator, Play};
 use crate::error::PlanError;
 use crate::game::Game;
 use crate::graph::Moves;
-use crate::linear::Rows;
+
 use crate::values::Values;
 
 /// A probability this small, per outcome of its row, may be what rounding left of none.
@@ -24,7 +24,7 @@ pub(crate) fn replies(
     member: usize,
     overrule: &mut dyn FnMut(usize, usize, &mut Distribution),
 ) -> Result<Model, PlanError> {
-    let (model, mut row) = (game.model, Rows::default());
+    let model = game.model;
     let (mut row_starts, mut outcomes, mut reply) =
         (vec![0], Vec::with_capacity(model.transition_count()), Distribution::default());
     let free = &Game { restriction: None, ..*game };
@@ -35,7 +35,7 @@ pub(crate) fn replies(
         for state in 0..model.state_count() {
             let mut played = Vec::new();
             if operator.shared_budget.is_some() && !game.pairs(state).is_empty() {
-                bellman.back_up(operator, values, state, Play::Greedy, &mut row);
+                bellman.back_up(operator, values, state, Play::Greedy, None);
                 played.extend(bellman.work.moves().iter().map(|action| (action.pair, action.reply.clone())));
                 played.sort_unstable_by_key(|&(pair, _)| pair);
             }

@@ -79,6 +79,8 @@ pub struct Tiles {
     pub errors: [f64; ROWS],
     /// Result: the largest size of its outcomes.
     pub sizes: [f64; ROWS],
+    /// Result: the highest of them.
+    pub tops: [f64; ROWS],
     /// Result: the probability of the unlisted outcome.
     pub jumps: [f64; ROWS],
     precision: Precision,
@@ -100,8 +102,8 @@ struct Columns<T: Real> {
 
 impl Default for Tiles {
     fn default() -> Self {
-        let ([values, errors, sizes, jumps], (precision, single, double)) =
-            ([[0.0; ROWS]; 4], Default::default());
+        let ([values, errors, sizes, tops, jumps], (precision, single, double)) =
+            ([[0.0; ROWS]; 5], Default::default());
         let (pairs, unlisted, warm_starts) = ([0; ROWS], [f64::NEG_INFINITY; ROWS], [f32::NAN; ROWS]);
         Self {
             pairs,
@@ -110,6 +112,7 @@ impl Default for Tiles {
             values,
             errors,
             sizes,
+            tops,
             jumps,
             precision,
             count: 0,
@@ -178,7 +181,7 @@ impl Tiles {
             let lanes = Across::<S, T>::new(simd, &Column::of(&self.lengths[rows.clone()]));
             let own = first / T::LANES * stride..first / T::LANES * stride + lanes.columns().len();
             let (weights, outcomes) = (&mut columns.nominal[own.clone()], &mut columns.outcomes[own.clone()]);
-            let sizes = pad(lanes, weights, outcomes);
+            let (sizes, tops) = pad(lanes, weights, outcomes);
             let [one, other] = &mut columns.spare;
             let tile = Rows {
                 nominal: Weighted { lanes, weights, outcomes },
@@ -192,6 +195,7 @@ impl Tiles {
             Across::unload(value).write(&mut self.values[rows.clone()]);
             Across::unload(error).write(&mut self.errors[rows.clone()]);
             Across::unload(jump).write(&mut self.jumps[rows.clone()]);
+            Across::unload(tops).write(&mut self.tops[rows.clone()]);
             Across::unload(sizes).write(&mut self.sizes[rows.clone()]);
             Across::unload(warm_start).write(&mut self.warm_starts[rows]);
         }
@@ -200,11 +204,12 @@ impl Tiles {
 }
 
 /// Fills each row up with copies of its first outcome, of no weight, and an empty lane with one sure outcome of 0.
-/// Returns the size of each row's outcomes.
+/// Returns the size of each row's outcomes, and the highest.
 #[inline(always)]
-fn pad<L: Lanes>(lanes: L, weights: &mut [L::Cell], outcomes: &mut [L::Cell]) -> L::Vector {
+fn pad<L: Lanes>(lanes: L, weights: &mut [L::Cell], outcomes: &mut [L::Cell]) -> (L::Vector, L::Vector) {
     let is_empty = lanes.lengths().eq(0.0);
-    let (first, mut size) = (lanes.outcomes(outcomes, 0).only_if(!is_empty), lanes.splat(0.0));
+    let first = lanes.outcomes(outcomes, 0).only_if(!is_empty);
+    let (mut bottom, mut top) = (first, first);
     let mut filler = lanes.splat(1.0).only_if(is_empty);
     for column in lanes.columns() {
         let is_listed = lanes.places(column).lt(lanes.lengths());
@@ -212,9 +217,9 @@ fn pad<L: Lanes>(lanes: L, weights: &mut [L::Cell], outcomes: &mut [L::Cell]) ->
             (lanes.weights(weights, column), lanes.outcomes(outcomes, column).if_else(is_listed, first));
         lanes.store(weights, column, p.if_else(is_listed, std::mem::replace(&mut filler, lanes.splat(0.0))));
         lanes.store(outcomes, column, z);
-        size = size.max(z.abs());
+        (bottom, top) = (bottom.min(z), top.max(z));
     }
-    size
+    (top.max(-bottom), top)
 }
 
 impl<T: Real> Columns<T> {

@@ -222,7 +222,8 @@ impl Operator<'_> {
         for (row, Candidate { pair, state, .. }) in
             leading(if self.may_have_far(values) { candidates } else { &[] })
         {
-            if self.near(values, state as usize, pair, tiles.sizes[row]).is_some() {
+            if self.far_below(values, (state as usize, pair), tiles.sizes[row], || tiles.tops[row]).is_some()
+            {
                 found.errors[row] = f64::INFINITY;
             }
         }

@@ -48,7 +48,7 @@ impl Default for List {
 
 impl Contests {
     /// Starts afresh, and lists the pair that each of `states` plays now.
-    #[inline(never)]
+    #[inline]
     pub fn open(
         &mut self,
         operator: &Operator<'_>,

@@ -214,7 +214,7 @@ impl<'a> Operator<'a> {
     }
 
     /// The error of a nominal advantage of this `size`, with underflow and the row's own error.
-    #[inline(never)]
+    #[inline]
     fn nominal_error(&self, values: &Values, state: usize, pair: usize, mut size: f64) -> f64 {
         let (game, own) = (self.game, values.point(state));
         let (targets, weights) = (game.model.targets(pair), game.model.probabilities(pair));
@@ -259,7 +259,7 @@ impl<'a> Operator<'a> {
     ) -> Estimate {
         work.scratch.accuracy = self.accuracy();
         let mut loaded = self.load(values, state, pair, &mut work.outcomes);
-        let far = self.far_below(values, state, pair, &work.outcomes, loaded.size);
+        let far = self.far_below(values, (state, pair), loaded.size, || Span::of_slice(&work.outcomes).high);
         let mut found = None;
         for floor in far.into_iter().chain(self.has_blocked(state, pair).then_some(f64::NEG_INFINITY)) {
             let (worst, size, avoids) = self.avoiding(state, pair, floor, work);
@@ -301,29 +301,23 @@ impl<'a> Operator<'a> {
     /// The level below which outcomes belong to another gain, if some do. Their rounding would drown the rest,
     /// although nature may well avoid them.
     #[inline(always)]
-    fn far_below(
+    pub(super) fn far_below(
         &self,
         values: &Values,
-        state: usize,
-        pair: usize,
-        outcomes: &[f64],
+        (state, pair): (usize, usize),
         size: f64,
+        top: impl FnOnce() -> f64,
     ) -> Option<f64> {
-        let floor = -FAR * outcomes.iter().copied().fold(self.near(values, state, pair, size)?, f64::max);
+        self.may_have_far(values).then_some(())?;
+        let near = self.game.cost_size(pair).max(self.game.leak * values.get(state).abs());
+        (near > 0.0 && size > FAR * near).then_some(())?;
+        let floor = -FAR * near.max(top());
         (-size < floor).then_some(floor)
     }
 
     #[inline(always)]
     pub(super) fn may_have_far(&self, values: &Values) -> bool {
         values.is_extended() && self.origin.is_none() && self.game.discount == 1.0
-    }
-
-    /// The size of a step's cost, if outcomes of this `size` are far beyond it.
-    #[inline(always)]
-    pub(super) fn near(&self, values: &Values, state: usize, pair: usize, size: f64) -> Option<f64> {
-        self.may_have_far(values).then_some(())?;
-        let near = self.game.cost_size(pair).max(self.game.leak * values.get(state).abs());
-        (near > 0.0 && size > FAR * near).then_some(near)
     }
 
     /// Nature's best while it keeps off what it must avoid, and off the outcomes below `floor`. Also gives the size

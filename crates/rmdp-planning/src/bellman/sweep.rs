@@ -109,26 +109,47 @@ impl Bellman {
         )
     }
 
-    /// Backs up one state, and leaves its row as the first of `rows`.
+    /// Backs up one state, and leaves its row as the first of `rows` if they are given.
     pub fn back_up(
         &mut self,
         operator: &Operator<'_>,
         values: &Values,
         state: usize,
         play: Play,
-        rows: &mut Rows,
+        rows: Option<&mut Rows>,
     ) -> Backup {
         let (memory, work, buffers) = self.memory(None);
-        rows.reset(1, 0);
+        let frozen = rows.map_or(Frozen::Nowhere, |rows| {
+            rows.reset(1, 0);
+            Frozen::Exact(rows)
+        });
         let (advantages, errors, summary) = (&mut [0.0], &mut [0.0], &mut Summary::default());
-        let mut block = Block { operator, values, memory, work, frozen: Frozen::Exact(rows), first_slot: 0 };
-        block.run(&[state as u32], play, buffers, Outputs { advantages, errors, summary });
+        let mut block = Block { operator, values, memory, work, frozen, first_slot: 0 };
+        block.run_one(state as u32, play, buffers, Outputs { advantages, errors, summary });
         Backup {
             advantage: advantages[0],
             error: errors[0],
             cost_size: summary.cost_size,
             switched: summary.switched,
         }
+    }
+
+    /// The best backup of a `state` whose successors are known, and the probability that it moves to another.
+    /// `rows` is room for its row, which is needed only if it `loops`.
+    #[inline]
+    pub fn back_up_moving(
+        &mut self,
+        operator: &Operator<'_>,
+        values: &Values,
+        state: usize,
+        loops: bool,
+        rows: &mut Rows,
+    ) -> (Backup, f64) {
+        let backup = self.back_up(operator, values, state, Play::Greedy, loops.then_some(&mut *rows));
+        let moving = |(targets, weights): (&[u32], &[f64])| {
+            targets.iter().zip(weights).filter(|&(&next, _)| next as usize != state).map(|(_, q)| q).sum()
+        };
+        (backup, if loops { moving(rows.row(0)) } else { 1.0 })
     }
 
     /// Backs up the ascending `states`.

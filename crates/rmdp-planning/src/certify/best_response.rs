@@ -15,7 +15,7 @@ use crate::error::PlanError;
 use crate::game::{Game, Restriction};
 use crate::graph::{Adjacency, Attractor, Components, EndComponents, Goal, NO_COMPONENT, UNRANKED};
 use crate::iteration::{Certificate, Effort, Engine, Residual, policy_iteration};
-use crate::linear::Rows;
+
 use crate::monitor::{Halt, Monitor};
 use crate::nature;
 use crate::span::Span;
@@ -98,7 +98,7 @@ impl Bounds {
     ) -> Result<(), Halt> {
         let &Question { game, endless, tolerance, .. } = question;
         let is_searchable = game.workers.is_alone() && game.set.shared_budget().is_none();
-        if self.error() <= tolerance || !matches!(endless, Endless::Gain(_)) || !is_searchable {
+        if !matches!(endless, Endless::Gain(_)) || !is_searchable || self.error() <= tolerance {
             return Ok(());
         }
         let (sure, possible) =
@@ -184,7 +184,8 @@ fn gap(lower: &[f64], upper: &[f64]) -> f64 {
     let open = lower.iter().zip(upper).filter(|(low, high)| low != high);
     let size = |low: &f64, high: &f64| low.abs().max(high.abs()).max(2.0 * f64::MIN_POSITIVE);
     open.map(|(low, high)| (0.5 * high - 0.5 * low).abs() + f64::EPSILON * size(low, high))
-        .fold(0.0, f64::max)
+        .fold(Span::of([0.0]), Span::including)
+        .high
 }
 
 /// The best that the free player can do.
@@ -288,7 +289,7 @@ fn gains(
     &Question { tolerance, effort, .. }: &Question<'_>,
     monitor: &mut Monitor<'_, '_>,
 ) -> Result<Vec<f64>, Halt> {
-    let (time_step, mut row) = (game.time_step.unwrap_or(1.0), Rows::default());
+    let time_step = game.time_step.unwrap_or(1.0);
     let restriction = Some(Restriction { classes: &ends.components.ids, pairs: &ends.stays });
     let listed = Game { restriction, support: Support::Listed, ..*game };
     engine.values.extend_precision();
@@ -300,7 +301,7 @@ fn gains(
             let frame = Frame::new(&game, &engine.values, state as usize);
             let operator = Operator::new(&game, &frame, Mode::Estimate(0.0));
             let backup =
-                engine.bellman.back_up(&operator, &engine.values, state as usize, Play::Greedy, &mut row);
+                engine.bellman.back_up(&operator, &engine.values, state as usize, Play::Greedy, None);
             bracket.span =
                 Span { low: backup.advantage - backup.error, high: backup.advantage + backup.error };
         } else {

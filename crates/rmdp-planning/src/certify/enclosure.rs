@@ -100,16 +100,9 @@ impl Enclosure<'_> {
             self.engine.values.set(state, Point(rest, 0.0));
         }
         let Engine { bellman, values, .. } = &mut *self.engine;
-        let loops = self.game.successors(state).contains(&(state as u32));
+        let loops = self.game.may_stay(state);
         for _ in 0..NEWTON_STEPS {
-            let backup = bellman.back_up(operator, values, state, Play::Greedy, row);
-            let (targets, weights) = row.row(0);
-            let moving: f64 = targets
-                .iter()
-                .zip(weights)
-                .filter(|&(&next, _)| next as usize != state)
-                .map(|(_, q)| q)
-                .sum();
+            let (backup, moving) = bellman.back_up_moving(operator, values, state, loops, row);
             let (breach, rounding) =
                 (self.side * backup.advantage, backup.error + values.resolution(state) * moving);
             if breach <= 0.0 && (self.ends.of(state).is_some() || breach >= -SLACK * rounding) {

@@ -135,7 +135,11 @@ struct Search<'a, 's, 'o> {
 impl Search<'_, '_, '_> {
     fn run(&mut self, found: &Qualitative, components: &Components) -> Result<Stop, Halt> {
         let game = self.game;
-        for (leak, slack) in ATTEMPTS {
+        let settled = || found.values.iter().map(|value| !value.is_nan()).collect::<Vec<_>>();
+        let leaky = &Game { leak: ATTEMPTS[0].0, ..*game };
+        let is_near = !game.has_costs && self.engine.approach(leaky, &settled(), self.monitor)?;
+        let attempts = ATTEMPTS.map(|attempt| (attempt, true));
+        for ((leak, slack), proposes) in is_near.then_some((ATTEMPTS[0], false)).into_iter().chain(attempts) {
             // Players who have nothing at stake would be free to linger for ever. So a play that is cut short
             // costs a little, in the direction that makes the one who likes lingering head for its own ending.
             let scale = self.cost_size(components);
@@ -146,15 +150,17 @@ impl Search<'_, '_, '_> {
             };
             let leaky = Game { leak, step_cost: leak * ending, ..*game };
             let goal = (leak * ending).abs().max(leak * tolerance / 16.0) / 4.0;
-            solve_components(self.engine, &leaky, components, goal, self.monitor, Effort::Full)?;
+            if proposes {
+                solve_components(self.engine, &leaky, components, goal, self.monitor, Effort::Full)?;
+            }
             self.engine.values.shift(-self.engine.values.offset);
-            self.refuse_endless_gain(&leaky, found, components)?;
+            let scale = self.cost_size(components);
+            self.refuse_endless_gain(&leaky, found, scale)?;
 
             let proposed = Span::of(
                 components.members.iter().flatten().map(|&state| self.engine.values.get(state as usize)),
             );
-            let tolerance =
-                self.monitor.tolerance_for(self.size(components, proposed.including(0.0).magnitude()));
+            let tolerance = self.monitor.tolerance_for(scale.max(proposed.including(0.0).magnitude()));
             let question = Question {
                 game,
                 components,
@@ -165,7 +171,7 @@ impl Search<'_, '_, '_> {
             };
             self.bounds.tighten(self.engine, &question, self.monitor)?;
             let certain = self.publish();
-            if self.bounds.error() <= self.monitor.tolerance_for(self.size(components, certain)) {
+            if self.bounds.error() <= self.monitor.tolerance_for(scale.max(certain)) {
                 self.monitor.finish();
                 return Ok(Stop::Converged);
             }
@@ -177,17 +183,24 @@ impl Search<'_, '_, '_> {
     /// The largest mean size of the costs that the current strategy pays in an open state, or 1 for a probability.
     fn cost_size(&self, components: &Components) -> f64 {
         let (game, choices) = (self.game, &self.engine.bellman.strategy.choices);
-        let played = |state: usize| {
-            game.playable(state).filter(move |&pair| {
-                game.rule.is_some() || pair == game.pairs(state).start + choices[state] as usize
-            })
+        let size = |state: usize| match game.rule {
+            Some(_) => game.playable(state).map(|pair| game.cost_size(pair)).fold(0.0, f64::max),
+            None => game
+                .pairs(state)
+                .nth(choices[state] as usize)
+                .filter(|&pair| game.allows(pair))
+                .map_or(0.0, |pair| game.cost_size(pair)),
         };
-        let pairs = components.members.iter().flatten().flat_map(|&state| played(state as usize));
-        game.size_of(pairs.map(|pair| game.cost_size(pair)).fold(0.0, f64::max))
-    }
-
-    fn size(&self, components: &Components, values: f64) -> f64 {
-        self.cost_size(components).max(values)
+        if !game.has_costs {
+            return 1.0;
+        }
+        game.size_of(
+            Span::of(
+                (0..game.state_count()).filter(|&state| components.ids[state] != NO_COMPONENT).map(size),
+            )
+            .including(0.0)
+            .high,
+        )
     }
 
     /// Makes the bounds the monitor's result, and returns the size that its finite values are sure to have.
@@ -207,9 +220,8 @@ impl Search<'_, '_, '_> {
         &mut self,
         leaky: &Game<'_>,
         found: &Qualitative,
-        components: &Components,
+        scale: f64,
     ) -> Result<(), PlanError> {
-        let scale = self.cost_size(components);
         let gains = |state: usize| {
             found.sign * leaky.leak * self.engine.values.get(state) < -f64::EPSILON.sqrt() * scale
         };

@@ -10,6 +10,25 @@ pub(crate) struct Adjacency {
     targets: Vec<u32>,
 }
 
+/// Counts the entries of each list, and then places them.
+pub(crate) struct Grouping {
+    starts: Vec<usize>,
+    targets: Vec<u32>,
+    is_counting: bool,
+}
+
+impl Grouping {
+    #[inline(always)]
+    pub fn add(&mut self, list: usize, entry: u32) {
+        if self.is_counting {
+            self.starts[list + 2] += 1;
+        } else {
+            self.targets[self.starts[list + 1]] = entry;
+            self.starts[list + 1] += 1;
+        }
+    }
+}
+
 impl Default for Adjacency {
     fn default() -> Self {
         Self { starts: vec![0], targets: Vec::new() }
@@ -26,28 +45,27 @@ impl<I: IntoIterator<Item = u32>> FromIterator<I> for Adjacency {
 
 impl Adjacency {
     /// The lists that hold each `(list, entry)` that `entries` shows, in that order. It is called twice.
-    pub fn grouped(lists: usize, entries: impl Fn(&mut dyn FnMut(usize, u32))) -> Self {
-        let mut starts = vec![0; lists + 2];
-        entries(&mut |list, _| starts[list + 2] += 1);
-        (2..starts.len()).for_each(|list| starts[list] += starts[list - 1]);
-        let mut targets = vec![0; starts[lists + 1]];
-        entries(&mut |list, entry| {
-            targets[starts[list + 1]] = entry;
-            starts[list + 1] += 1;
-        });
+    #[inline]
+    pub fn grouped(lists: usize, entries: impl Fn(&mut Grouping)) -> Self {
+        let mut grouping = Grouping { starts: vec![0; lists + 2], targets: Vec::new(), is_counting: true };
+        entries(&mut grouping);
+        (2..lists + 2).for_each(|list| grouping.starts[list] += grouping.starts[list - 1]);
+        (grouping.targets, grouping.is_counting) = (vec![0; grouping.starts[lists + 1]], false);
+        entries(&mut grouping);
+        let Grouping { mut starts, targets, .. } = grouping;
         starts.pop();
         Self { starts, targets }
     }
 
     /// For each node, the other nodes that have it among their `successors`, once each.
     pub fn reversed<'a>(nodes: usize, successors: impl Fn(usize) -> &'a [u32]) -> Self {
-        Self::grouped(nodes, |visit| {
+        Self::grouped(nodes, |lists| {
             let mut latest: Vec<u32> = (0..nodes as u32).collect();
             for node in 0..nodes as u32 {
                 latest[node as usize] = node;
                 for &target in successors(node as usize) {
                     if std::mem::replace(&mut latest[target as usize], node) != node {
-                        visit(target as usize, node);
+                        lists.add(target as usize, node);
                     }
                 }
             }
@@ -85,11 +103,11 @@ pub(crate) struct Components {
 impl Components {
     /// The partition in which each node has the given id, below `count`.
     pub fn with_ids(ids: Vec<u32>, count: usize) -> Self {
-        let members = Adjacency::grouped(count, |visit| {
+        let members = Adjacency::grouped(count, |lists| {
             (0..)
                 .zip(&ids)
                 .filter(|&(_, &id)| id != NO_COMPONENT)
-                .for_each(|(node, &id)| visit(id as usize, node));
+                .for_each(|(node, &id)| lists.add(id as usize, node));
         });
         Self { ids, members }
     }

@@ -27,14 +27,31 @@ impl EndComponents {
     pub fn new(game: &Game<'_>, classes: &Components, free: bool) -> Self {
         Moves::with(game, |moves| {
             let mut stays = vec![false; game.model.pair_count()];
-            let members = classes.members.iter().flatten().map(|&state| state as usize);
-            members.flat_map(|state| game.playable(state)).for_each(|pair| stays[pair] = true);
-            let mut search = Search { moves, classes: classes.ids.clone(), stays, free };
+            let mut ids = classes.ids.clone();
+            for members in classes.members.iter() {
+                if let (&[state], Support::Listed) = (members, game.support)
+                    && !game.may_stay(state as usize)
+                {
+                    ids[state as usize] = NO_COMPONENT;
+                    continue;
+                }
+                members
+                    .iter()
+                    .for_each(|&state| game.playable(state as usize).for_each(|pair| stays[pair] = true));
+            }
+            let mut search = Search { moves, classes: ids, stays, free };
             let successors =
-                |state| if classes.ids[state] == NO_COMPONENT { &[][..] } else { game.successors(state) };
+                |state| if search.classes[state] == NO_COMPONENT { &[][..] } else { game.successors(state) };
             let predecessors = Adjacency::reversed(game.state_count(), successors);
             loop {
                 search.prune(&predecessors);
+                if search.classes.iter().all(|&class| class == NO_COMPONENT) {
+                    return Self {
+                        components: Components::with_ids(search.classes, 0),
+                        stays: search.stays,
+                        jumping: None,
+                    };
+                }
                 let (graph, jumpers) = search.edges();
                 let components = search.components(&graph, &jumpers);
                 if !search.is_split(&components) {

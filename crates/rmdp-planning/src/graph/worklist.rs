@@ -18,7 +18,7 @@ impl Worklist {
         Self { queues: Default::default(), queued: vec![false; states] }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, game: &Game<'_>, state: usize) {
         if !std::mem::replace(&mut self.queued[state], true) {
             self.queues[usize::from(game.successors(state).len() > LONG_ROWS)].push_back(state as u32);

@@ -2,6 +2,7 @@
 //!
 //! A criterion supplies the [`Game`](crate::game::Game), and a [`Certificate`] that says when to stop.
 
+mod approach;
 mod damping;
 mod engine;
 mod headway;

@@ -323,6 +323,7 @@ impl Iteration<'_, '_, '_> {
             if crawls {
                 Evaluator::residual(game, &backups.chain, domain, values, residuals);
             }
+
             evaluator.evaluate(game, &backups.chain, domain, residuals, values, targets)?;
         }
         let is_coarse = |state| values.resolution(state) > targets.rough / 8.0;

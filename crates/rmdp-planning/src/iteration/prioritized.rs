@@ -43,7 +43,7 @@ pub(super) fn sweep(
         if done[node] {
             continue;
         }
-        let backup = engine.bellman.back_up(operator, &engine.values, state, play, &mut row);
+        let backup = engine.bellman.back_up(operator, &engine.values, state, play, Some(&mut row));
         engine.backups.chain.replace(node, row.row(0), row.cost(0));
         // The backup's own value is stale where nature jumps to a state that has changed.
         let (mut masses, mut rise) = ([0.0; 2], 0.0);

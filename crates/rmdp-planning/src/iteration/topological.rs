@@ -6,7 +6,7 @@ use rmdp_core::sets::Support;
 use super::engine::{Certificate, Engine, Goal, Residual};
 use super::policy_iteration::{Effort, End, policy_iteration};
 use super::tuning;
-use crate::bellman::{Frame, Mode, Operator, Play};
+use crate::bellman::{Frame, Mode, Operator};
 use crate::error::PlanError;
 use crate::game::Game;
 use crate::graph::Components;
@@ -96,13 +96,10 @@ fn solve_state(
     row: &mut Rows,
 ) -> Result<bool, PlanError> {
     let game = operator.game;
-    let loops = game.successors(state).contains(&(state as u32)) || game.time_step.is_some();
+    let loops = game.may_stay(state);
     for _ in 0..NEWTON_STEPS {
-        let backup = engine.bellman.back_up(operator, &engine.values, state, Play::Greedy, row);
+        let (backup, moving) = engine.bellman.back_up_moving(operator, &engine.values, state, loops, row);
         let d = backup.advantage - game.leak * engine.values.get(state);
-        let (targets, weights) = row.row(0);
-        let moving: f64 =
-            targets.iter().zip(weights).filter(|&(&next, _)| next as usize != state).map(|(_, q)| q).sum();
         let change = d / (game.leak + game.discount * moving);
         if !change.is_finite() {
             return Err(PlanError::Overflow);

@@ -40,8 +40,8 @@ impl GaussSeidel {
             (0..system.len()).map(|state| positive(state).map(|(target, _)| target as u32)).collect();
         let Components { ids, members } = Components::new(system.len(), |_| true, |state| graph.of(state));
         let by_depth = along_the_flow(system, &ids);
-        let by_block = Adjacency::grouped(members.len(), |visit| {
-            by_depth.iter().flatten().for_each(|&state| visit(ids[state as usize] as usize, state));
+        let by_block = Adjacency::grouped(members.len(), |lists| {
+            by_depth.iter().flatten().for_each(|&state| lists.add(ids[state as usize] as usize, state));
         });
         let order: Vec<u32> = by_block.iter().flatten().copied().collect();
         let mut places = vec![0; order.len()];
@@ -205,7 +205,7 @@ fn along_the_flow(system: &System, blocks: &[u32]) -> Adjacency {
         }
         deepest = deepest.max(depth);
     }
-    Adjacency::grouped(deepest as usize + 1, |visit| {
-        (0..).zip(&depths).for_each(|(state, &depth)| visit(depth as usize, state))
+    Adjacency::grouped(deepest as usize + 1, |lists| {
+        (0..).zip(&depths).for_each(|(state, &depth)| lists.add(depth as usize, state))
     })
 }

@@ -1,6 +1,6 @@
 //! Van der Vorst's stabilised biconjugate gradient method.
 
-use rmdp_core::kernel::dot;
+use rmdp_core::kernel::{dot, vectorized};
 
 use crate::span::magnitude;
 
@@ -14,7 +14,12 @@ pub(super) fn bicgstab(
     target: f64,
     passes: &mut f64,
 ) -> bool {
-    let add = |y: &mut [f64], factor: f64, x: &[f64]| y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x);
+    let add = |y: &mut [f64], factor: f64, x: &[f64]| {
+        vectorized(
+            #[inline(always)]
+            || y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x),
+        );
+    };
     let [mut residual, mut image, mut smoothed] = [(); 3].map(|()| vec![0.0; b.len()]);
     // The recurrence drifts from the true residual, and can break down. Each restart measures it anew.
     let mut last = f64::INFINITY;

@@ -23,13 +23,13 @@ impl Multifrontal {
         let fronts = ordering.fronts();
         let owners: Vec<u32> =
             (0..).zip(&fronts).flat_map(|(index, front)| front.pivots.clone().map(move |_| index)).collect();
-        let children = Adjacency::grouped(fronts.len(), |visit| {
+        let children = Adjacency::grouped(fronts.len(), |lists| {
             for (index, front) in (0..).zip(&fronts) {
                 front
                     .boundary
                     .first()
                     .into_iter()
-                    .for_each(|&parent| visit(owners[parent as usize] as usize, index));
+                    .for_each(|&parent| lists.add(owners[parent as usize] as usize, index));
             }
         });
         Self { fronts, owners, children, factors: Vec::new() }
@@ -42,9 +42,9 @@ impl Multifrontal {
             system.entries(state).map(move |(target, weight)| (places[state], places[target], weight))
         };
         let entries: Vec<_> = (0..system.len()).flat_map(entries).collect();
-        let by_front = Adjacency::grouped(self.fronts.len(), |visit| {
+        let by_front = Adjacency::grouped(self.fronts.len(), |lists| {
             (0..).zip(&entries).for_each(|(index, &(row, column, _))| {
-                visit(self.owners[row.min(column) as usize] as usize, index)
+                lists.add(self.owners[row.min(column) as usize] as usize, index)
             });
         });
         // For each place, the last front to have it and its index there.

@@ -42,11 +42,11 @@ impl Ordering {
     /// The approximate minimum degree order of `system`, together with the pattern of an `earlier` one.
     pub fn new(system: &System, earlier: Option<&Self>) -> Self {
         let states = system.len();
-        let both = Adjacency::grouped(states, |visit| {
+        let both = Adjacency::grouped(states, |lists| {
             for state in 0..states {
                 let known = earlier.map_or(&[][..], |earlier| earlier.pattern.of(state));
                 for &other in system.row(state).0.iter().chain(known) {
-                    visit(state.min(other as usize), other.max(state as u32));
+                    lists.add(state.min(other as usize), other.max(state as u32));
                 }
             }
         });
@@ -73,10 +73,10 @@ impl Ordering {
     /// The fronts, each after all that pass their remainders on to it.
     pub fn fronts(&self) -> Vec<Front> {
         let states = self.order.len();
-        let later = Adjacency::grouped(states, |visit| {
+        let later = Adjacency::grouped(states, |lists| {
             for (state, &own) in self.places.iter().enumerate() {
                 let others = self.pattern.of(state).iter().map(|&other| self.places[other as usize]);
-                others.for_each(|other| visit(own.min(other) as usize, own.max(other)));
+                others.for_each(|other| lists.add(own.min(other) as usize, own.max(other)));
             }
         });
         let (mut fronts, mut children) = (Vec::<Front>::new(), vec![Vec::new(); states]);

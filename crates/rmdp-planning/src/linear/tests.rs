@@ -6,6 +6,7 @@ use rand_chacha::ChaCha8Rng;
 use super::envelope::Envelope;
 use super::gauss_seidel::GaussSeidel;
 use super::multifrontal::Multifrontal;
+use super::packed::Packed;
 use super::solver::LinearSolver;
 use super::symbolic::Ordering;
 use super::system::System;
@@ -136,6 +137,46 @@ fn the_solver_follows_a_changing_system() {
                 true => (solver.solve_transposed(d, 1e-13), 0.0).1,
                 false => solver.solve(d, 1e-13),
             });
+        }
+    }
+}
+
+#[test]
+fn a_packed_chain_gives_the_plain_rises_by_columns_and_by_diagonals() {
+    const STATES: usize = 2400;
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let x: Vec<f32> = (0..STATES).map(|_| rng.random()).collect();
+    for (first, hub) in [(0, None), (1200, Some(7)), (2392, Some(2399))] {
+        let (mut packed, mut plain) = (Packed::default(), Vec::new());
+        packed.reset(STATES - first, 4);
+        for state in first..STATES {
+            let targets = [
+                state.saturating_sub(50),
+                (state + 1).min(STATES - 1),
+                state,
+                7,
+                rng.random_range(0..STATES),
+            ];
+            let row: Vec<(usize, f32)> = targets
+                .into_iter()
+                .filter_map(|target| rng.random_bool(0.7).then(|| (target, rng.random())))
+                .collect();
+            plain.push(row.iter().map(|&(target, weight)| weight * (x[target] - x[state])).sum::<f32>());
+            if packed.fits(row.len()) {
+                let (lane, columns) = packed.row(state - first, row.len());
+                for (column, (target, weight)) in columns.iter_mut().zip(row) {
+                    (column.targets[lane], column.weights[lane]) = (target as u32, weight);
+                }
+            } else {
+                row.into_iter().for_each(|(target, weight)| packed.rest.push(target as u32, weight.into()));
+                packed.rest.close(state - first, 0.0);
+            }
+        }
+        for _ in 0..2 {
+            let mut rises = vec![f32::NAN; STATES - first];
+            packed.rises(&x, first, &mut rises);
+            assert!(rises.iter().zip(&plain).all(|(tuned, plain)| (tuned - plain).abs() < 1e-5));
+            packed.use_diagonals(first, &[-50, 1], hub);
         }
     }
 }

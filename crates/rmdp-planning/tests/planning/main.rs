@@ -12,6 +12,7 @@ mod long_rows;
 mod outcomes;
 mod policy_conditioned;
 mod s_rectangular;
+mod shapes;
 mod stopping;
 mod support;
 mod time;

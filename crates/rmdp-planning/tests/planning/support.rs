@@ -11,7 +11,9 @@ pub const NATURES: [Nature; 2] = [Nature::Adverse, Nature::Helpful];
 
 /// A model from `(state, action, next state, probability, cost)`.
 pub fn model(states: usize, transitions: impl IntoIterator<Item = (usize, usize, usize, f64, f64)>) -> Model {
-    let mut builder = ModelBuilder::new(states, 4, Objective::Minimize).unwrap();
+    let transitions: Vec<_> = transitions.into_iter().collect();
+    let actions = transitions.iter().fold(4, |actions, row| actions.max(row.1 + 1));
+    let mut builder = ModelBuilder::new(states, actions, Objective::Minimize).unwrap();
     for (state, action, next, p, cost) in transitions {
         builder.transition(state, action, next, p, cost).unwrap();
     }
