@@ -81,13 +81,13 @@ fn a_fault_after_many_blocks_of_plain_rows_has_its_line() {
 
 #[test]
 fn runs_of_rows_that_threads_share_give_what_the_general_reader_does() {
-    for (title, cell) in [("note", "x"), ("done", "0"), ("tv_radius", "0.1")] {
+    for (title, cell) in [("note", "x"), ("terminated", "0"), ("tv_radius", "0.1")] {
         let owned: Vec<[String; 6]> = (0..90_000)
             .map(|row| {
                 // Some pairs pay by outcome, some end the episode, and a few rows are not plain.
                 let (pair, outcome) = (row / 5, row % 5);
                 let cost = if pair % 97 == 96 { outcome } else { pair % 7 };
-                let last = if title == "done" && pair % 11 == 0 { "1" } else { cell };
+                let last = if title == "terminated" && pair % 11 == 0 { "1" } else { cell };
                 let probability = if row % 40_001 == 40_000 { "1/5" } else { "0.2" };
                 let labels = [pair / 2, pair % 2, (pair * 31 + outcome * 1009) % 9000];
                 let [state, action, next] = labels.map(|label| label.to_string());
@@ -97,7 +97,8 @@ fn runs_of_rows_that_threads_share_give_what_the_general_reader_does() {
         let mut rows = vec![HEADER.split(',').chain([title]).collect::<Vec<_>>()];
         rows.extend(owned.iter().map(|row| row.iter().map(String::as_str).collect()));
         let general = outcome(&rows, ",", "\n", " ");
-        assert!(general.starts_with("ModelFile") && outcome(&rows, ",", "\r\n", "") == general);
+        assert!(general.starts_with("ModelFile"), "{general}");
+        assert!(outcome(&rows, ",", "\r\n", "") == general, "with {title}");
         rows[80_003][3] = "-0.2";
         assert!(outcome(&rows, ",", "\n", "").starts_with("Some(80004)"));
     }

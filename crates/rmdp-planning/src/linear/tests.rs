@@ -157,10 +157,8 @@ fn a_packed_chain_gives_the_plain_rises_by_columns_and_by_diagonals() {
                 7,
                 rng.random_range(0..STATES),
             ];
-            let row: Vec<(usize, f32)> = targets
-                .into_iter()
-                .filter_map(|target| rng.random_bool(0.7).then(|| (target, rng.random())))
-                .collect();
+            let entries = targets.map(|target| (target, rng.random::<f32>()));
+            let row: Vec<_> = entries.into_iter().filter(|&(_, weight)| weight < 0.7).collect();
             plain.push(row.iter().map(|&(target, weight)| weight * (x[target] - x[state])).sum::<f32>());
             if packed.fits(row.len()) {
                 let (lane, columns) = packed.row(state - first, row.len());

@@ -82,9 +82,9 @@ fn very_many_actions_take_few_sweeps_to_the_values_of_value_iteration() {
 #[test]
 fn the_chance_of_crossing_a_lattice_is_the_limit_of_long_horizons() {
     let (model, set) = (grid(0.08), LInfinity::new(0.02).unwrap());
-    let chances = |horizon| {
-        converge(&Problem::new(&model, &set, reach(SIDE * SIDE - 1, Objective::Maximize, horizon)).unwrap())
-            .values
-    };
-    assert!(distance(&chances(None), &chances(Some(2500))) < 1e-7);
+    let problem =
+        |horizon| Problem::new(&model, &set, reach(SIDE * SIDE - 1, Objective::Maximize, horizon)).unwrap();
+    let (endless, finite) = (converge(&problem(None)), Solver::new().solve(&problem(Some(10_000))).unwrap());
+    let gap = distance(&endless.values, &finite.values);
+    assert!(finite.converged() && gap < 1e-7, "{gap}");
 }
