@@ -26,7 +26,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use rmdp_planning::Solution;
 
-use crate::request::Error;
+use crate::request::{Error, Threads};
 use crate::text::printable;
 
 const OVERVIEW: &str = "\
@@ -91,11 +91,11 @@ pub fn main() -> ExitCode {
         Command::Compare(compare) => compare.run(),
         Command::Blackwell(blackwell) => blackwell.run(),
         Command::Learn(learn) => learn.run(),
-        Command::Fit(fit) => fit.run(),
-        Command::Simulate(simulate) => simulate.run(),
+        Command::Fit(fit) => Threads::default().run(|| fit.run()),
+        Command::Simulate(simulate) => Threads::default().run(|| simulate.run()),
         Command::PolicyConditioned(conditioned) => conditioned.run(),
-        Command::Convert(convert) => convert.run(),
-        Command::Info(info) => info.run(),
+        Command::Convert(convert) => Threads::default().run(|| convert.run()),
+        Command::Info(info) => Threads::default().run(|| info.run()),
         Command::Completions(completions) => completions.run(),
     };
     ExitCode::from(result.unwrap_or_else(report) as u8)

@@ -28,21 +28,22 @@ impl<'a> Writer<'a> {
 
     /// A name, in a form that a spreadsheet keeps as text whichever separator it expects.
     pub fn name(&mut self, names: &Names, index: usize) -> io::Result<()> {
+        if matches!(names, Names::Numbered(_)) {
+            return self.word(itoa::Buffer::new().format(index));
+        }
         let label = guarded(names.get(index));
         if label.contains([',', ';', '\t', '"', '\n', '\r']) || label.trim() != label {
-            self.cell(format_args!("\"{}\"", label.replace('"', "\"\"")))
+            self.word(&format!("\"{}\"", label.replace('"', "\"\"")))
         } else {
-            self.cell(format_args!("{label}"))
+            self.word(&label)
         }
     }
 
     /// The fewest digits that read back as the same number.
     pub fn number(&mut self, number: f64) -> io::Result<()> {
-        if number == 0.0 || (1e-5..1e16).contains(&number.abs()) {
-            self.cell(format_args!("{number}"))
-        } else {
-            self.cell(format_args!("{number:e}"))
-        }
+        let mut buffer = zmij::Buffer::new();
+        let digits = buffer.format(number);
+        self.word(digits.strip_suffix(".0").unwrap_or(digits))
     }
 
     /// A number, or a blank cell.
@@ -55,7 +56,8 @@ impl<'a> Writer<'a> {
 
     /// Text of our own, which needs no quotes.
     pub fn word(&mut self, word: &str) -> io::Result<()> {
-        self.cell(format_args!("{word}"))
+        self.row.write_all(word.as_bytes())?;
+        self.row.write_all(&[self.separator])
     }
 
     pub fn end_row(&mut self) -> io::Result<()> {
@@ -63,12 +65,6 @@ impl<'a> Writer<'a> {
         self.row.push(b'\n');
         self.out.write_all(&self.row)?;
         self.row.clear();
-        Ok(())
-    }
-
-    fn cell(&mut self, text: std::fmt::Arguments<'_>) -> io::Result<()> {
-        self.row.write_fmt(text)?;
-        self.row.push(self.separator);
         Ok(())
     }
 }
