@@ -2,7 +2,7 @@
 
 use rmdp_core::kernel::vectorized;
 
-use super::packed::{Column, Packed};
+use super::column::{Column, LANES};
 
 /// The states of a product that stay in the first cache while each diagonal is added.
 const STRIP: usize = 1024;
@@ -27,7 +27,6 @@ impl Diagonals {
         offsets: &[isize],
         hub: Option<u32>,
     ) {
-        const LANES: usize = Packed::LANES;
         offsets.clone_into(&mut self.offsets);
         self.weights.resize_with(offsets.len() + usize::from(hub.is_some()), Vec::new);
         self.weights.iter_mut().for_each(|weights| weights.resize(columns.len() / width * LANES, 0.0));
@@ -98,15 +97,11 @@ impl Diagonals {
 
 /// Takes from `left` the weights of a `tile`'s entries that go to each lane's target, and returns their sums.
 #[inline(always)]
-fn take(
-    tile: &[Column],
-    left: &mut [[f32; Packed::LANES]],
-    targets: [u32; Packed::LANES],
-) -> [f32; Packed::LANES] {
-    let mut sums = [0.0; Packed::LANES];
+fn take(tile: &[Column], left: &mut [[f32; LANES]], targets: [u32; LANES]) -> [f32; LANES] {
+    let mut sums = [0.0; LANES];
     for (column, left) in tile.iter().zip(left) {
         let mut own = *left;
-        for lane in 0..Packed::LANES {
+        for lane in 0..LANES {
             let taken = if column.targets[lane] == targets[lane] { own[lane] } else { 0.0 };
             (sums[lane], own[lane]) = (sums[lane] + taken, own[lane] - taken);
         }

@@ -14,6 +14,7 @@
 //! Grassmann, Taksar and Heyman do. Nothing then cancels, however slowly the chain leaks.
 
 mod chain;
+mod column;
 mod diagonals;
 mod domain;
 mod envelope;

@@ -2,23 +2,15 @@
 //!
 //! It serves only to solve for a correction, whose own error the next sweep finds.
 
-use super::diagonals::Diagonals;
 use rmdp_core::Model;
 use rmdp_core::kernel::{gather_gaps, vectorized};
 
 use super::chain::Rows;
+use super::column::{Column, LANES};
+use super::diagonals::Diagonals;
 
-const LANES: usize = 8;
 /// Longer rows fill vectors by themselves.
 const WIDEST: usize = 128;
-
-/// One entry of each of some rows.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-pub(crate) struct Column {
-    pub targets: [u32; LANES],
-    pub weights: [f32; LANES],
-}
 
 /// Rows that are padded to one width.
 #[derive(Default)]
@@ -32,8 +24,9 @@ pub(crate) struct Packed {
 }
 
 impl Packed {
-    /// The rows that lie side by side.
+    /// A part of a chain starts at a multiple of this.
     pub const LANES: usize = LANES;
+
     /// A width that takes most of the rows of `model`, and wastes little on the others.
     pub fn width_for(model: &Model) -> usize {
         let width = model.longest_row().min((3 * model.transition_count()).div_ceil(2 * model.pair_count()));
