@@ -1,23 +1,18 @@
 //! The advantage of one state-action pair, with nature's reply.
 
+mod avoiding;
+mod moves;
+
 use rmdp_core::kernel::{gather_gaps, gather_scaled};
 use rmdp_core::sets::{
     Distribution, Extent, Move, Precision, Row, SRectangular, Scratch, Sweep, Tiled, Worst,
 };
 
 use super::frame::Frame;
-
 use crate::criterion::Nature;
 use crate::game::Game;
 use crate::span::{Span, magnitude};
 use crate::values::{Point, Values};
-
-/// An outcome that nature must avoid is put below the others by their spread times one of these: the
-/// first that makes nature avoid it. Any penalty bounds what nature can get by avoiding it.
-const PENALTIES: [f64; 5] = [1.0, 1e3, 1e6, 1e9, 1e12];
-
-/// An outcome that is this many steps' costs below the others is taken to have another gain.
-const FAR: f64 = 1e9;
 
 /// The size whose rounding covers a product that underflows.
 const UNDERFLOW: f64 = f64::MIN_POSITIVE;
@@ -298,67 +293,6 @@ impl<'a> Operator<'a> {
         self.sweep.row(pair, self.game.model.targets(pair), self.game.model.probabilities(pair), outcomes)
     }
 
-    /// The level below which outcomes belong to another gain, if some do. Their rounding would drown the rest,
-    /// although nature may well avoid them.
-    #[inline(always)]
-    pub(super) fn far_below(
-        &self,
-        values: &Values,
-        (state, pair): (usize, usize),
-        size: f64,
-        top: impl FnOnce() -> f64,
-    ) -> Option<f64> {
-        self.may_have_far(values).then_some(())?;
-        let near = self.game.cost_size(pair).max(self.game.leak * values.get(state).abs());
-        (near > 0.0 && size > FAR * near).then_some(())?;
-        let floor = -FAR * near.max(top());
-        (-size < floor).then_some(floor)
-    }
-
-    #[inline(always)]
-    pub(super) fn may_have_far(&self, values: &Values) -> bool {
-        values.is_extended() && self.origin.is_none() && self.game.discount == 1.0
-    }
-
-    /// Nature's best while it keeps off what it must avoid, and off the outcomes below `floor`. Also gives the size
-    /// of the outcomes, and whether it does keep off.
-    fn avoiding(&self, state: usize, pair: usize, floor: f64, work: &mut Workspace) -> (Worst, f64, bool) {
-        self.mark(state, pair, floor, &work.outcomes, &mut work.avoided);
-        let Workspace { scratch, outcomes, avoided, reply, .. } = work;
-        if let Some(worst) =
-            self.game.set.support_avoiding(&self.row(pair, outcomes), avoided, scratch, reply)
-        {
-            return (worst, self.penalize(pair, 0.0, avoided, outcomes), true);
-        }
-        let (mut result, lowest) = ((Worst::exact(0.0), 0.0, false), Span::of(outcomes.iter().copied()).low);
-        for penalty in PENALTIES {
-            let size = self.penalize(pair, penalty, &work.avoided, &mut work.outcomes);
-            // Only a penalty that raises the far outcomes bounds what nature can get.
-            if size > -floor {
-                break;
-            }
-            let worst = self.support(pair, work, true);
-            let left = unblock(&work.avoided, &mut work.reply);
-            result = (
-                Worst { error: worst.error + left * lowest.abs(), ..worst },
-                size,
-                left <= f64::EPSILON * f64::EPSILON,
-            );
-            if result.2 {
-                break;
-            }
-        }
-        result
-    }
-
-    fn mark(&self, state: usize, pair: usize, floor: f64, outcomes: &[f64], avoided: &mut Vec<bool>) {
-        let row = self.game.model.targets(pair).iter().zip(outcomes);
-        avoided.clear();
-        avoided.extend(
-            row.map(|(&target, &outcome)| outcome < floor || self.game.blocks(state, target as usize)),
-        );
-    }
-
     pub(super) fn accuracy(&self) -> f64 {
         if let Mode::Estimate(accuracy) = self.mode { accuracy } else { 0.0 }
     }
@@ -385,13 +319,18 @@ impl<'a> Operator<'a> {
         for (index, (outcome, &p)) in outcomes.iter_mut().zip(model.probabilities(pair)).enumerate() {
             let extra = costs.map_or(0.0, |costs| costs[index] - base);
             // An outcome that nature cannot reach must not count towards rounding.
-            let counts =
-                !(self.reweights && p == 0.0 || game.blocks(state, model.targets(pair)[index] as usize));
+            let counts = self.can_reach(state, model.targets(pair)[index] as usize, p);
             let own_size = if counts { outcome.abs() + extra.abs() } else { 0.0 };
             *outcome = if counts { *outcome + self.sign * extra } else { 0.0 };
             size = if own_size > size { own_size } else { size };
         }
         Loaded { constant: base - shift, size: size + shift.abs() }
+    }
+
+    /// Whether nature can put mass on a listed `target` of `state`, whose nominal probability is `p`.
+    #[inline(always)]
+    fn can_reach(&self, state: usize, target: usize, p: f64) -> bool {
+        !(self.reweights && p == 0.0 || self.game.blocks(state, target))
     }
 
     /// The cost that the outcomes of `pair` leave out. An unlisted state pays the expected cost, so beside those
@@ -403,26 +342,6 @@ impl<'a> Operator<'a> {
         } else {
             0.0
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn has_blocked(&self, state: usize, pair: usize) -> bool {
-        self.game.restriction.is_some()
-            && self.game.outcomes(pair).any(|(target, _)| self.game.blocks(state, target))
-    }
-
-    /// Puts the `avoided` outcomes just below the others, and returns the size of them all.
-    fn penalize(&self, pair: usize, penalty: f64, avoided: &[bool], outcomes: &mut [f64]) -> f64 {
-        let open = outcomes.iter().zip(avoided).filter(|&(_, &avoided)| !avoided);
-        let span = Span::of(open.map(|(&outcome, _)| outcome)).including(0.0);
-        let low = span.low - penalty * span.magnitude().max(f64::MIN_POSITIVE.sqrt());
-        for (index, &target) in
-            self.game.model.targets(pair).iter().enumerate().filter(|&(index, _)| avoided[index])
-        {
-            let unlisted = self.everywhere.get(target as usize).copied();
-            outcomes[index] = unlisted.map_or(low, |own| if penalty > 1.0 { own.min(low) } else { own });
-        }
-        Span::of(outcomes.iter().copied()).magnitude()
     }
 
     /// The advantage under nature's best `reply`, summed from the differences themselves. `size` is that of
@@ -459,8 +378,7 @@ impl<'a> Operator<'a> {
         // No distribution is worth more than its best outcome.
         let is_no_gain = |term: Estimate| self.sign * term.value + 2.0 * f64::EPSILON * term.error <= 0.0;
         let reachable = game.outcomes(pair).zip(game.model.probabilities(pair));
-        let mut reachable = reachable
-            .filter(|&((target, _), &p)| !(self.reweights && p == 0.0 || game.blocks(state, target)));
+        let mut reachable = reachable.filter(|&((target, _), &p)| self.can_reach(state, target, p));
         let jump = self
             .origin
             .map(|best| best.minus(own))
@@ -469,56 +387,6 @@ impl<'a> Operator<'a> {
             && jump.is_none_or(is_no_gain)
             && reachable.all(|((target, cost), _)| is_no_gain(term(target, cost)));
         if is_capped { Estimate::default() } else { sum }
-    }
-
-    /// Fills in a move of an s-rectangular state.
-    pub(super) fn load_move(&self, values: &Values, state: usize, action: &mut Move) -> Loaded {
-        let mut loaded = self.load(values, state, action.pair, &mut action.outcomes);
-        if self.has_blocked(state, action.pair) {
-            let mut avoided = Vec::new();
-            self.mark(state, action.pair, f64::NEG_INFINITY, &action.outcomes, &mut avoided);
-            loaded.size =
-                self.penalize(action.pair, PENALTIES[1], &avoided, &mut action.outcomes).max(loaded.size);
-        }
-        action.scale = self.game.rate(action.pair);
-        action.cost = self.sign * action.scale * loaded.constant;
-        loaded
-    }
-
-    /// The advantage of loaded `moves` under one budget, with the best weights if `greedy` and otherwise their own.
-    /// `loaded` covers the largest of them.
-    pub(super) fn mix(
-        &self,
-        values: &Values,
-        state: usize,
-        moves: &mut [Move],
-        loaded: Loaded,
-        greedy: bool,
-    ) -> Estimate {
-        let Some(set) = self.shared_budget else { return Estimate::default() };
-        let solve = if greedy { SRectangular::minimax } else { SRectangular::maximize };
-        let worst = solve(set, self.game.model, &self.sweep, moves, self.accuracy());
-        let len = moves.iter().map(|action| action.outcomes.len()).max().unwrap_or(0)
-            + set.summed_terms(moves, greedy);
-        let mut total = Estimate {
-            value: self.sign * worst.value,
-            error: worst.error + rounding(len as f64) * (loaded.size + loaded.constant.abs()),
-        };
-        for action in moves.iter_mut().filter(|action| self.has_blocked(state, action.pair)) {
-            let mut avoided = Vec::new();
-            self.mark(state, action.pair, f64::NEG_INFINITY, &action.outcomes, &mut avoided);
-            unblock(&avoided, &mut action.reply);
-        }
-        if let Mode::Bound(side) = self.mode {
-            let bounds = moves.iter().map(|action| {
-                (action.weight, self.bound(values, state, action.pair, &action.reply, 0.0, loaded.size))
-            });
-            if bounds.into_iter().all(|(weight, bound)| weight == 0.0 || bound.error == 0.0) {
-                total = Estimate::default();
-            }
-            total.value += side * total.error;
-        }
-        Estimate { value: total.value + self.game.step_cost, ..total }
     }
 
     /// The advantage of a step in which a pair acts with the probability `rate`, given that of its acting.
@@ -535,17 +403,6 @@ impl Loaded {
     pub fn covering(self, other: Self) -> Self {
         Self { constant: self.constant.abs().max(other.constant.abs()), size: self.size.max(other.size) }
     }
-}
-
-/// Takes from `reply` the mass that it leaves on the `avoided` outcomes, and returns it.
-fn unblock(avoided: &[bool], reply: &mut Distribution) -> f64 {
-    reply
-        .listed
-        .iter_mut()
-        .zip(avoided)
-        .filter(|&(_, &avoided)| avoided)
-        .map(|(q, _)| std::mem::take(q))
-        .sum()
 }
 
 /// A sum of `len` terms loses at most `len ε / 2` of their size, and a row's probabilities may miss 1 by as
