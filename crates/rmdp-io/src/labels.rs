@@ -189,15 +189,21 @@ pub fn lookup(names: &Names) -> impl Fn(&str) -> Option<usize> + '_ {
 }
 
 /// The groups of names that may be one word typed in several ways, such as `worn`, `Worn` and `WORN`.
-/// Names of under three characters besides digits, such as `S10`, and those with mixed case, such as the
-/// genotype `AaBb`, are taken as meant.
+/// Letter case alone is taken as meant where the names have one letter, as `S10` and `AA` do, or one of them
+/// has mixed case, as the genotype `AaBb` does.
 pub fn spelt_alike(names: &Names) -> Vec<Vec<usize>> {
-    let is_plain =
-        |word: &str| !word.contains(char::is_lowercase) || !word.chars().skip(1).any(char::is_uppercase);
-    let length = |word: &str| word.chars().filter(|c| !c.is_numeric()).count();
-    let words = by_spelling(names).into_iter().filter(|(word, group)| group.len() > 1 && length(word) > 2);
-    let mut groups: Vec<_> = words.map(|(_, group)| group).collect();
-    groups.retain(|group| group.iter().all(|&index| names.get(index).split([' ', '_', '-']).all(is_plain)));
+    let is_mixed =
+        |word: &str| word.contains(char::is_lowercase) && word.chars().skip(1).any(char::is_uppercase);
+    let is_meant = |word: &str, group: &[usize]| {
+        let members = || group.iter().map(|&index| names.get(index));
+        let mut letters = word.chars().filter(|c| c.is_alphabetic());
+        let has_one_letter = letters.next().is_none_or(|first| letters.all(|letter| letter == first));
+        members().all(|name| name.to_lowercase() == word)
+            && (has_one_letter || members().any(|name| name.split([' ', '_', '-']).any(is_mixed)))
+    };
+    let alike =
+        by_spelling(names).into_iter().filter(|(word, group)| group.len() > 1 && !is_meant(word, group));
+    let mut groups: Vec<_> = alike.map(|(_, group)| group).collect();
     groups.sort();
     groups
 }

@@ -35,6 +35,14 @@ fn a_stray_capital_is_refused_and_short_names_keep_their_case() {
     }
     let scenarios = "state,action,idoutcome,next_state,probability,cost\nworn,fix,0,Worn,1,5\n";
     assert_refused(try_read(scenarios), Some(2), "differ only in");
+    for slip in ["GO", "go.", "ｇｏ"] {
+        assert_refused(
+            try_read(format!("{HEADER}\na,go,a,1,0\na,{slip},a,1,0\n")),
+            Some(3),
+            "one state has both",
+        );
+    }
+    assert_refused(try_read(format!("{HEADER}\na,x1,a,1,0\na,x1.,a,1,0\n")), Some(3), "one state has both");
     assert_eq!(read(format!("{HEADER}\nS10,go,s10,1,0\n")).model.state_count(), 2);
     assert_eq!(read(format!("{HEADER}\nAa,mate,aa,1,0\n")).model.state_count(), 2);
 }
