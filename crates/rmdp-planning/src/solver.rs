@@ -19,7 +19,7 @@ use crate::solution::Solution;
 pub struct Solver<'a> {
     pub(crate) method: Option<Method>,
     pub(crate) tolerance: Option<f64>,
-
+    pub(crate) needs_bias: bool,
     max_iterations: Option<u64>,
     observer: Option<Observer<'a>>,
 }
@@ -33,7 +33,7 @@ impl Default for Solver<'_> {
 impl<'a> Solver<'a> {
     /// A solver with the fastest safe method for each criterion.
     pub fn new() -> Self {
-        Self { method: None, tolerance: None, max_iterations: None, observer: None }
+        Self { method: None, tolerance: None, needs_bias: true, max_iterations: None, observer: None }
     }
 
     /// Names the method.
@@ -78,7 +78,7 @@ impl<'a> Solver<'a> {
             return Err(PlanError::Unsupported("the method does not apply to this criterion"));
         }
         memory::ensure_fits("solving this model", working_memory(problem.model))?;
-        let (method, criterion) = (self.method, &problem.criterion);
+        let (method, needs_bias, criterion) = (self.method, self.needs_bias, &problem.criterion);
         let monitor = &mut self.monitor(match criterion {
             _ if criterion.horizon().is_some() => u64::MAX,
             Criterion::Discounted { .. } => 10_000_000,
@@ -109,7 +109,9 @@ impl<'a> Solver<'a> {
         }
         let solution = match *criterion {
             Criterion::Discounted { .. } => discounted::solve(engine, game, method, monitor),
-            Criterion::Average { offset } => average::solve(engine, game, offset, method, monitor),
+            Criterion::Average { offset } => {
+                average::solve(engine, game, needs_bias.then_some(offset), method, monitor)
+            }
             _ => stopping::solve(engine, game, criterion, monitor),
         }?;
         Ok(Solution {

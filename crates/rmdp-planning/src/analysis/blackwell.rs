@@ -21,7 +21,11 @@ use crate::span::magnitude;
 
 /// The largest `k`. Values reach `2ᵏ` costs, and beyond this their rounding hides gaps in gain.
 const LAST_POWER: i32 = 24;
-const BISECTIONS: usize = 30;
+/// The threshold is found to within this distance, and this share of its distance from 1.
+const RESOLUTION: [f64; 2] = [1e-9, 1e-5];
+/// The error allowed in a discounted solve: this share of the values, and at most this share of a step's payoff. The
+/// default tolerance would let a nearly tied policy through.
+const ACCURACY: [f64; 2] = [1e-10, 1e-6];
 /// A tie between actions says nothing once the values' error exceeds this share of a step's payoff.
 const TIE_RESOLUTION: f64 = 1e-4;
 
@@ -105,6 +109,7 @@ pub fn blackwell(
         (Problem { policy: None, ..problem.clone() }, Solver::new().observer(observer));
     let mut averaging = None;
     let optimum = solver.resume(&control, &mut averaging)?;
+    solver.needs_bias = false;
     let stop = optimum.stop;
     let report =
         Blackwell { threshold: None, optimum, grid: Vec::new(), policies: Vec::new(), given: None, stop };
@@ -169,7 +174,7 @@ impl<'a> Search<'a, '_> {
         };
         let Some(next) = grid.get(last + 1) else { return Ok(None) };
         let (mut low, mut high) = (grid[last].discount, next.discount);
-        for _ in 0..BISECTIONS {
+        while high - low > RESOLUTION[0].min(RESOLUTION[1] * (1.0 - high)) {
             let middle = low.midpoint(high);
             *if self.solve_at(middle)?.1.average_optimal { &mut high } else { &mut low } = middle;
         }
@@ -180,10 +185,14 @@ impl<'a> Search<'a, '_> {
         Problem { criterion: Criterion::Discounted { discount }, ..self.control.clone() }
     }
 
-    /// Solves down to rounding, since any looser tolerance lets a nearly tied policy through.
     fn solve_at(&mut self, discount: f64) -> Result<(Solution, GainGap), Halt> {
-        let rounding = f64::EPSILON * magnitude(&self.report.optimum.values) / (1.0 - discount);
-        self.solver.tolerance = Some(rounding.max(f64::MIN_POSITIVE));
+        let Blackwell { optimum, grid, .. } = &self.report;
+        // A gain of 0 says nothing of the payoffs' size.
+        let has_gain = Some(magnitude(&optimum.values)) > optimum.error_bound;
+        let step =
+            magnitude(grid.last().filter(|_| !has_gain).map_or(&optimum.values, |last| &last.scaled_values));
+        let tolerance = step * (ACCURACY[0] / (1.0 - discount)).min(ACCURACY[1]);
+        self.solver.tolerance = Some(tolerance.max(f64::MIN_POSITIVE));
         let solution = self.solver.resume(&self.discounted(discount), &mut self.discounting)?;
         if solution.stop != Stop::Precision {
             finished(solution.stop)?;

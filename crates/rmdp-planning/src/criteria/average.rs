@@ -51,14 +51,15 @@ pub(crate) fn game<'a>(problem: &Problem<'a>) -> Result<Game<'a>, PlanError> {
     }
 }
 
+/// The gains, and a bias if there is an `offset` to measure it from.
 pub(crate) fn solve(
     engine: &mut Engine,
     game: &Game<'_>,
-    offset: Offset,
+    offset: Option<Offset>,
     method: Option<Method>,
     monitor: &mut Monitor<'_, '_>,
 ) -> Result<Solution, PlanError> {
-    if let Offset::State(state) = offset {
+    if let Some(Offset::State(state)) = offset {
         parameter::require(
             state < game.state_count(),
             "reference state",
@@ -66,13 +67,18 @@ pub(crate) fn solve(
             state as f64,
         )?;
     }
+    let gains = |engine: &mut Engine, method, monitor: &mut Monitor<'_, '_>| {
+        gains(engine, game, method, offset.is_some(), monitor)
+    };
     let mut solution = match method {
         Some(Method::Limit) => {
-            limit::solve(engine, game, monitor, |monitor| gains(&mut Engine::new(game), game, None, monitor))?
+            limit::solve(engine, game, monitor, |monitor| gains(&mut Engine::new(game), None, monitor))?
         }
-        _ => gains(engine, game, method, monitor)?,
+        _ => gains(engine, method, monitor)?,
     };
-    solution.bias.iter_mut().for_each(|bias| bias::measure_from(offset, bias));
+    if let Some((bias, offset)) = solution.bias.as_mut().zip(offset) {
+        bias::measure_from(offset, bias);
+    }
     Ok(solution)
 }
 
@@ -80,6 +86,7 @@ fn gains(
     engine: &mut Engine,
     game: &Game<'_>,
     method: Option<Method>,
+    needs_bias: bool,
     monitor: &mut Monitor<'_, '_>,
 ) -> Result<Solution, PlanError> {
     let mut search =
@@ -89,10 +96,13 @@ fn gains(
     let rule = rule.unwrap_or_else(|| bracket.strategy.rule(game));
     engine.select_all();
     let bias = match stop {
-        Stop::Converged | Stop::Precision => bias::of(engine, game, &rule, &monitor.estimate, is_closed)?,
-        _ => bias::rough(engine, game, bracket.cost_size),
+        _ if !needs_bias => None,
+        Stop::Converged | Stop::Precision => {
+            Some(bias::of(engine, game, &rule, &monitor.estimate, is_closed)?)
+        }
+        _ => Some(bias::rough(engine, game, bracket.cost_size)),
     };
-    Ok(Solution { bias: Some(bias), ..monitor.solution(rule.into(), stop) })
+    Ok(Solution { bias, ..monitor.solution(rule.into(), stop) })
 }
 
 struct Search<'a, 's, 'o> {

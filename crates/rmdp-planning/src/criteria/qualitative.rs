@@ -5,7 +5,7 @@ use rmdp_core::sets::Support;
 
 use super::average;
 use crate::bellman::Strategy;
-use crate::criterion::{Criterion, Offset};
+use crate::criterion::Criterion;
 use crate::error::PlanError;
 use crate::game::Game;
 use crate::graph::{Attractor, Goal, Moves, UNRANKED};
@@ -101,7 +101,7 @@ impl Qualitative {
     fn by_gain(game: &Game<'_>, monitor: &mut Monitor<'_, '_>) -> Result<Self, Halt> {
         let (game, mut engine) = (Game { leak: average::LEAK, ..*game }, Engine::new(game));
         let (solution, stop) =
-            monitor.delegate(|monitor| average::solve(&mut engine, &game, Offset::Mean, None, monitor));
+            monitor.delegate(|monitor| average::solve(&mut engine, &game, None, None, monitor));
         let solution = solution?;
         stop.map_or(Ok(()), |stop| Err(Halt::Stopped(stop)))?;
         let bound = solution.error_bound.ok_or(PlanError::Overflow)?;

@@ -69,6 +69,7 @@ pub(crate) fn policy_iteration(
         accuracy: 0.0,
         first: f64::INFINITY,
         least: f64::INFINITY,
+        noise: 0.0,
     };
     if !iteration.engine.is_warm && iteration.engine.domain.is_whole() {
         iteration.set_accuracy(Span::of_slice(iteration.engine.values.relative()).half_width());
@@ -114,6 +115,8 @@ struct Iteration<'a, 's, 'o> {
     /// The first residual of a greedy sweep, and the least.
     first: f64,
     least: f64,
+    /// The residual at which nature's last reply stopped making headway, or 0 if it finished.
+    noise: f64,
 }
 
 impl Iteration<'_, '_, '_> {
@@ -145,10 +148,12 @@ impl Iteration<'_, '_, '_> {
                 self.first = if round == 0 { width } else { self.first };
             }
             self.monitor.count(self.engine.share())?;
-            let enough = (self.goal / 4.0).max(2.0 * self.engine.evaluator.shortfall);
-            if width <= enough && self.accuracy <= self.goal / 16.0
-                || !headway.record(width, self.places(&residual, width))
-            {
+            let floor = self.engine.evaluator.shortfall.max(std::mem::take(&mut self.noise));
+            if width <= (self.goal / 4.0).max(2.0 * floor) && self.accuracy <= self.goal / 16.0 {
+                return Ok(End::Settled);
+            }
+            if !headway.record(width, self.places(&residual, width)) {
+                self.noise = width;
                 return Ok(End::Settled);
             }
             if self.effort == Effort::Brief

@@ -3,10 +3,12 @@
 //! The support function is a multiple-choice knapsack. Each successor of positive probability is a
 //! *source*, whose mass is only worth sending to vertices of the upper concave hull of the points
 //! `(cost of the move, outcome)`. [`transport`] spends the budget along those hulls, and [`search`]
-//! finds their vertices in a [`tree`] of the states, under the bounds of a [`landscape`].
+//! finds their vertices in a [`tree`] of the states, under the bounds of a [`landscape`]. States on a
+//! [`line`](mod@line) seldom need the search.
 
 mod by_state;
 mod landscape;
+mod line;
 mod refuge;
 mod search;
 mod transport;
@@ -15,6 +17,7 @@ mod tree;
 use std::sync::{Arc, OnceLock};
 
 use landscape::Landscape;
+use line::Line;
 use search::{Destinations, LANES, Segment, Tariff, Vertex};
 use transport::HULL_DEPTH;
 use tree::Tree;
@@ -59,6 +62,7 @@ pub struct Wasserstein {
     geometry: Geometry,
     tree: Arc<Tree>,
     leaves: Arc<[u32]>,
+    line: Option<Arc<Line>>,
     /// The largest radius: the unit of distance in the hulls that rows share.
     unit: f64,
 }
@@ -87,6 +91,7 @@ impl Wasserstein {
             radius,
             order: 1.0,
             support: Support::Full,
+            line: Line::new(&geometry).map(Arc::new),
             geometry,
             leaves: tree.leaves().into(),
             tree,
@@ -233,7 +238,14 @@ impl UncertaintySet for Wasserstein {
             return Box::new(());
         }
         let landscape = Landscape::new(self.tree.clone(), |state| values[state as usize]);
-        Box::new(Shared { landscape, hulls: Default::default() })
+        let mut hulls: [OnceLock<_>; HULL_DEPTH] = Default::default();
+        if let Some(line) = self.line.as_ref().filter(|_| self.order == 1.0) {
+            let tariff = Tariff { unit: self.unit, order: self.order };
+            let destinations = Destinations::new(&self.geometry, tariff, Some(&landscape), &[], &[]);
+            let segments = line.first_segments(values, &destinations);
+            hulls[0] = segments.into_iter().map(OnceLock::from).collect::<Box<_>>().into();
+        }
+        Box::new(Shared { landscape, hulls })
     }
 
     fn avoid(&self, row: &Row<'_>, forbidden: &Forbidden<'_>, possible: &mut [bool]) -> Option<Support> {
