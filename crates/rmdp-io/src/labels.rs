@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cell::LazyCell;
 
+use compact_str::CompactString;
 use foldhash::{HashMap, HashMapExt};
 use rmdp_core::Names;
 use unicode_normalization::UnicodeNormalization;
@@ -34,7 +35,8 @@ pub struct Labels {
     ids: Vec<Option<u32>>,
     /// For each small id, its number plus one, or 0 if it has not appeared.
     by_id: Vec<u32>,
-    by_text: HashMap<String, u32>,
+    /// A short name lies in the table itself, which saves a cache miss for each row.
+    by_text: HashMap<CompactString, u32>,
 }
 
 impl Labels {
@@ -69,7 +71,7 @@ impl Labels {
             }
             Label::Text(text) => {
                 self.ids.push(None);
-                self.by_text.insert(text.to_owned(), count - 1);
+                self.by_text.insert(text.into(), count - 1);
             }
         }
         Some(count - 1)

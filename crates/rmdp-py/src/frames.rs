@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use compact_str::CompactString;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
@@ -23,7 +24,7 @@ enum Cells<'c> {
     Integers(&'c [i64]),
     /// With the bits of the last number, which the next often repeats, and its text.
     Numbers(&'c [f64], u64, Vec<u8>),
-    Texts(&'c [i64], Vec<String>),
+    Texts(&'c [i64], Vec<CompactString>),
 }
 
 impl Cells<'_> {
@@ -40,7 +41,7 @@ impl Cells<'_> {
                 out.extend_from_slice(text);
             }
             Self::Texts(codes, texts) => {
-                out.extend_from_slice(texts.get(codes[row] as usize).map_or(b"", String::as_bytes));
+                out.extend_from_slice(texts.get(codes[row] as usize).map_or(b"", CompactString::as_bytes));
             }
         }
     }
@@ -69,7 +70,7 @@ pub fn write_frame(
             Column::Integers(cells) => Cells::Integers(cells.as_slice()?),
             Column::Numbers(cells) => Cells::Numbers(cells.as_slice()?, f64::NAN.to_bits(), Vec::new()),
             Column::Texts(codes, texts) => {
-                Cells::Texts(codes.as_slice()?, texts.iter().map(|text| quoted(text)).collect())
+                Cells::Texts(codes.as_slice()?, texts.iter().map(|text| quoted(text).into()).collect())
             }
         });
     }

@@ -48,7 +48,8 @@ def spell_tuples(table: Any) -> tuple[Any, Tuples]:
         column = table.iloc[:, place]
         if kind.name in ("object", "category") and _has_tuples(column.to_numpy()):
             codes, cells = column.factorize(use_na_sentinel=False)
-            table.isetitem(place, np.array(list(map(spelt, cells)), dtype=object)[codes])
+            distinct = type(column)(list(map(spelt, cells)), dtype=object).astype("category")
+            table.isetitem(place, distinct.array.take(codes))
     return table, {spelling: plain(cell) for cell, spelling in spellings.items()}
 
 
@@ -71,7 +72,8 @@ def _cells(column: Any) -> Any:
         codes, cells = column.factorize()
     except TypeError:
         codes, cells = column.map(str, na_action="ignore").factorize()
-    return codes.astype(np.int64, copy=False), list(map(str, cells.array))
+    texts = cells.to_numpy() if cells.dtype.kind == "O" else cells.array
+    return codes.astype(np.int64, copy=False), list(map(str, texts))
 
 
 def _has_tuples(cells: Any) -> bool:
