@@ -137,7 +137,7 @@ impl Search<'_, '_, '_> {
         let game = self.game;
         let settled = || found.values.iter().map(|value| !value.is_nan()).collect::<Vec<_>>();
         let leaky = &Game { leak: ATTEMPTS[0].0, ..*game };
-        let is_near = !game.has_costs && self.engine.approach(leaky, &settled(), self.monitor)?;
+        let is_near = game.restriction.is_none() && self.engine.approach(leaky, &settled(), self.monitor)?;
         let attempts = ATTEMPTS.map(|attempt| (attempt, true));
         for ((leak, slack), proposes) in is_near.then_some((ATTEMPTS[0], false)).into_iter().chain(attempts) {
             // Players who have nothing at stake would be free to linger for ever. So a play that is cut short

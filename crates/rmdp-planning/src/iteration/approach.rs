@@ -1,4 +1,4 @@
-//! Modified policy iteration as a start for the chances of reaching a target in a lattice.
+//! Modified policy iteration as a start for the stopping criteria in a lattice.
 //!
 //! Exact evaluations of the early policies cost much and tell little, since the target's pull has yet to find its
 //! way past the obstacles. The terms of a lattice's series carry it there for less.

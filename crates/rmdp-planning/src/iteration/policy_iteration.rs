@@ -65,6 +65,7 @@ pub(crate) fn policy_iteration(
         has_damped: false,
         may_hand_over: was_fast,
         slow_rounds: 0,
+        lattice_rounds: 0,
         goal: 0.0,
         accuracy: 0.0,
         first: f64::INFINITY,
@@ -107,6 +108,8 @@ struct Iteration<'a, 's, 'o> {
     /// Whether `takes_over` is yet to be asked.
     may_hand_over: bool,
     slow_rounds: u32,
+    /// The rounds of a lattice's series, which has a limit of its own.
+    lattice_rounds: u32,
     /// The values and the domain's strategy that two players began with.
     start: Option<(Snapshot, Strategy)>,
     /// The residual that the certificate asks for, and the error that the set may leave.
@@ -156,6 +159,7 @@ impl Iteration<'_, '_, '_> {
                 self.noise = width;
                 return Ok(End::Settled);
             }
+            let round = round - self.lattice_rounds.min(round);
             if self.effort == Effort::Brief
                 && (width.max(last) <= residual.error || self.has_had_its_turn(round, width / last))
             {
@@ -164,8 +168,11 @@ impl Iteration<'_, '_, '_> {
 
             let surprise = if self.damping() > 0.0 { self.engine.surprises().half_width() } else { width };
             let crawls = crawl.record(surprise / last, || self.is_concentrated());
-            let (phase, went_back) = (std::mem::discriminant(&self.phase), self.change_phase(width, last));
-            if phase != std::mem::discriminant(&self.phase) || self.damping() > 0.0 {
+            let on_lattice = self.engine.domain.is_whole() && self.engine.evaluator.adapt(width > last);
+            self.lattice_rounds += u32::from(on_lattice);
+            let phase = std::mem::discriminant(&self.phase);
+            let went_back = !on_lattice && self.change_phase(width, last);
+            if on_lattice || phase != std::mem::discriminant(&self.phase) || self.damping() > 0.0 {
                 headway = Headway::new();
             }
             last = if went_back { f64::INFINITY } else { width };
@@ -204,9 +211,6 @@ impl Iteration<'_, '_, '_> {
 
     /// Takes in the residual of a sweep and of the `last`. Says whether the values went back to earlier ones.
     fn change_phase(&mut self, width: f64, last: f64) -> bool {
-        if self.engine.domain.is_whole() && self.engine.evaluator.adapt(width > last) {
-            return false;
-        }
         match &mut self.phase {
             Phase::Plain(contraction) if width >= *contraction * last => self.phase = Phase::SIMULTANEOUS,
             Phase::Simultaneous { setbacks, least, best } => {

@@ -1,5 +1,8 @@
 //! The values that a solve starts from, where it is given none.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use super::engine::{Engine, Goal};
 use super::policy_iteration::{Effort, End, policy_iteration};
 use crate::bellman::Strategy;
@@ -19,7 +22,7 @@ impl Engine {
     /// Starts from the cost of each state's first choice, which is a sweep from 0 that reads no row.
     ///
     /// Far from a goal all actions may look alike, and a round of policy iteration would carry its pull only a few
-    /// states further. Such a model starts from the costs along the fewest moves to the cheapest states.
+    /// states further. Such a model starts from the costs along the cheapest paths to the cheapest states.
     pub fn start_cold(&mut self, game: &Game<'_>) {
         let (mut ties, choices) = (0, &self.bellman.strategy.choices);
         let cost = |pair: usize| game.rate(pair) * game.expected_cost(pair);
@@ -69,22 +72,20 @@ impl Engine {
         Ok(())
     }
 
-    /// Adds to each cost what those on a shortest path to a cheapest state exceed that state's by.
+    /// Adds to each cost what those on a cheapest path to a cheapest state exceed that state's by (Dijkstra).
     fn add_paths(&mut self, game: &Game<'_>, costs: &mut [f64]) {
         let (least, predecessors) = (Span::of_slice(costs).low, self.predecessors(game));
         let mut is_reached: Vec<bool> = costs.iter().map(|&cost| cost == least).collect();
-        let mut queue: Vec<u32> =
-            (0..costs.len() as u32).filter(|&state| is_reached[state as usize]).collect();
-        let mut next = 0;
-        while let Some(&state) = queue.get(next) {
-            let excess = game.discount * (costs[state as usize] - least);
+        // Each state's excess is kept as bits, which order as floats from 0 up do.
+        let cheapest = (0..costs.len() as u32).filter(|&state| is_reached[state as usize]);
+        let mut queue: BinaryHeap<_> = cheapest.map(|state| Reverse((0, state))).collect();
+        while let Some(Reverse((excess, state))) = queue.pop() {
             for &source in predecessors.of(state as usize) {
                 if !std::mem::replace(&mut is_reached[source as usize], true) {
-                    costs[source as usize] += excess;
-                    queue.push(source);
+                    costs[source as usize] += game.discount * f64::from_bits(excess);
+                    queue.push(Reverse(((costs[source as usize] - least).to_bits(), source)));
                 }
             }
-            next += 1;
         }
     }
 }

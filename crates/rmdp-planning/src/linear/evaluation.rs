@@ -16,11 +16,13 @@ const LEAST_LEAK: f64 = 1e-120;
 /// Solves that leave no smaller a residual than the least so far, before rounding is taken to be the cause.
 const FUTILE_SOLVES: usize = 3;
 
-/// Up to this discount, a lattice is evaluated by this many terms of the series. Each setback halves them, and
-/// after too many the chain is solved as any other slow one.
-const LATTICE_DISCOUNT: f64 = 0.996;
+/// A lattice is evaluated by this many terms of the series, and each setback halves them. After too many setbacks,
+/// or once its rounds have cost what a few eliminations would, it is solved as any other slow chain.
 const MOST_TERMS: usize = 128;
 const MOST_HALVINGS: u32 = 6;
+/// The rounds that cost as much, for each state along the side of a square lattice, and the fewest.
+const ROUNDS_PER_SIDE: f64 = 0.3;
+const FEWEST_ROUNDS: f64 = 24.0;
 
 /// The residual that an estimate may leave, of payoffs of size 1.
 const ROUGH: f64 = 0.1;
@@ -44,6 +46,7 @@ pub(crate) struct Evaluator {
     series: Series,
     /// How often the number of a lattice's terms has been halved.
     halvings: u32,
+    rounds_left: u32,
     pub solver: LinearSolver,
     /// The residual that rounding left above the last target, or 0.
     pub shortfall: f64,
@@ -58,11 +61,8 @@ impl Evaluator {
 
     /// Passes over the series where the model's shape shows that it would be slow for `game`.
     pub fn foresee(&mut self, game: &Game<'_>) {
-        self.is_slow |= match self.shape {
-            Shape::Scattered => false,
-            Shape::Local => game.discount.powi(PASSES as i32) > SLOW_MIXING,
-            Shape::Lattice(_) => game.discount > LATTICE_DISCOUNT,
-        };
+        self.is_slow |= self.shape == Shape::Local && game.discount.powi(PASSES as i32) > SLOW_MIXING;
+        self.rounds_left = (ROUNDS_PER_SIDE * (game.state_count() as f64).sqrt()).max(FEWEST_ROUNDS) as u32;
     }
 
     /// Takes fewer of a lattice's terms after a setback, which damps the step, and more after headway. Says whether
@@ -72,7 +72,8 @@ impl Evaluator {
             return false;
         }
         self.halvings = if is_setback { self.halvings + 1 } else { self.halvings.saturating_sub(1) };
-        self.is_slow = self.halvings > MOST_HALVINGS;
+        self.rounds_left = self.rounds_left.saturating_sub(1);
+        self.is_slow = self.halvings > MOST_HALVINGS || self.rounds_left == 0;
         true
     }
 
@@ -91,7 +92,7 @@ impl Evaluator {
         target: f64,
     ) -> bool {
         let lattice = if let Shape::Lattice(offsets) = &self.shape { Some(&offsets[..]) } else { None };
-        self.is_slow = !self.series.correct(
+        self.is_slow |= !self.series.correct(
             game,
             chain,
             lattice.map(|offsets| (offsets, MOST_TERMS >> self.halvings)),

@@ -65,7 +65,7 @@ impl Packed {
     /// Holds the columns by their diagonals too, until the next [`reset`](Self::reset). `first` is the state of the
     /// first row, and `hub` the state that nature jumps to.
     pub(super) fn use_diagonals(&mut self, first: usize, offsets: &[isize], hub: Option<u32>) {
-        self.has_diagonals = self.width > 0;
+        self.has_diagonals = self.width > 0 && !offsets.is_empty();
         if self.has_diagonals {
             self.diagonals.load((&self.columns, self.width), first, offsets, hub);
         }

@@ -6,7 +6,7 @@ use crate::game::Game;
 
 const SAMPLED_STATES: usize = 48;
 const SAMPLED_PAIRS: usize = 4;
-/// A move is short if it crosses no more than one in this many of the states, or is within the second number.
+/// A move is short if it crosses no more than one in this many of the states.
 const SHORT_MOVE: usize = 16;
 /// Elimination in the states' own order is fast where all moves are this short.
 const THIN: usize = 8;
@@ -21,43 +21,56 @@ pub(crate) enum Shape {
     Scattered,
     /// Most moves are short, so it cannot.
     Local,
-    /// Nearly all go by one of these offsets, and some of those are not small: a grid, or queues in a network.
+    /// They are short and few, but not thin: a grid, or queues in a network. Nearly all go by one of these offsets,
+    /// unless walls make the numbering irregular, and then there are none.
     Lattice(Vec<isize>),
 }
 
 impl Shape {
     pub fn of(game: &Game<'_>) -> Self {
-        let (states, mut counts) = (game.state_count(), BTreeMap::new());
         if !game.workers.is_alone() {
             return Self::Scattered;
         }
-        // Steps of the golden ratio keep clear of any period in the numbering.
-        let sample = (1..=SAMPLED_STATES.min(states))
-            .map(|index| ((index as f64 * 0.618_033_988_75).fract() * states as f64) as usize);
-        for state in sample {
-            for pair in game.pairs(state).take(SAMPLED_PAIRS) {
-                let targets = game.model.targets(pair);
-                let targets = targets.iter().step_by(targets.len().div_ceil(MOST_OFFSETS + 1));
-                targets.for_each(|&target| *counts.entry(target as isize - state as isize).or_insert(0) += 1);
-            }
-        }
-        let share = |count: usize, counts: &BTreeMap<isize, usize>| {
-            count as f64 / counts.values().sum::<usize>() as f64
-        };
-        let reach = (states / SHORT_MOVE).max(1) as isize;
-        if share(counts.range(-reach..=reach).map(|(_, count)| count).sum(), &counts) < 0.45 {
+        let (mut moves, reach) = (sample(game), (game.state_count() / SHORT_MOVE).max(1));
+        if share(&moves, |from, to| from.abs_diff(to) <= reach) < 0.45 {
             return Self::Scattered;
         }
-        counts.remove(&0);
-        let common: Vec<_> = counts.iter().filter(|&(_, &count)| count > SAMPLED_STATES / 4).collect();
-        let is_lattice = common.len() <= MOST_OFFSETS
-            && share(common.iter().map(|(_, count)| *count).sum(), &counts) >= COVERAGE
-            && common.iter().any(|(offset, _)| offset.unsigned_abs() > THIN)
-            && game.model.longest_row() <= MOST_OFFSETS + 1;
-        if is_lattice {
-            Self::Lattice(common.into_iter().map(|(&offset, _)| offset).collect())
-        } else {
-            Self::Local
+        moves.retain(|(from, to)| from != to);
+        if game.model.longest_row() > MOST_OFFSETS + 1 {
+            return Self::Local;
+        }
+        let (offset, mut counts) = (|from: usize, to: usize| to as isize - from as isize, BTreeMap::new());
+        moves.iter().for_each(|&(from, to)| *counts.entry(offset(from, to)).or_insert(0) += 1);
+        counts.retain(|_, count| *count > SAMPLED_STATES / 4);
+        if counts.len() <= MOST_OFFSETS
+            && share(&moves, |from, to| counts.contains_key(&offset(from, to))) >= COVERAGE
+        {
+            let is_wide = counts.keys().any(|offset| offset.unsigned_abs() > THIN);
+            return if is_wide { Self::Lattice(counts.into_keys().collect()) } else { Self::Local };
+        }
+        // The short moves of a protocol lead on, where those of a grid can be undone.
+        let is_wide_step = |from: usize, to: usize| {
+            from.abs_diff(to) > THIN
+                && game.successors(to).iter().take(MOST_OFFSETS.pow(2)).any(|&next| next as usize == from)
+        };
+        if share(&moves, is_wide_step) > 0.3 { Self::Lattice(Vec::new()) } else { Self::Local }
+    }
+}
+
+/// Some moves, each from a state to a state.
+fn sample(game: &Game<'_>) -> Vec<(usize, usize)> {
+    let (states, mut moves) = (game.state_count(), Vec::new());
+    for index in 1..=SAMPLED_STATES.min(states) {
+        // Steps of the golden ratio keep clear of any period in the numbering.
+        let state = ((index as f64 * 0.618_033_988_75).fract() * states as f64) as usize;
+        for targets in game.pairs(state).take(SAMPLED_PAIRS).map(|pair| game.model.targets(pair)) {
+            let targets = targets.iter().step_by(targets.len().div_ceil(MOST_OFFSETS + 1));
+            moves.extend(targets.map(|&target| (state, target as usize)));
         }
     }
+    moves
+}
+
+fn share(moves: &[(usize, usize)], counts: impl Fn(usize, usize) -> bool) -> f64 {
+    moves.iter().filter(|&&(from, to)| counts(from, to)).count() as f64 / moves.len() as f64
 }

@@ -1,5 +1,6 @@
 //! A model's shape picks the start and the first method, and must change no answer.
 
+use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rmdp_core::sets::*;
@@ -87,4 +88,32 @@ fn the_chance_of_crossing_a_lattice_is_the_limit_of_long_horizons() {
     let (endless, finite) = (converge(&problem(None)), Solver::new().solve(&problem(Some(10_000))).unwrap());
     let gap = distance(&endless.values, &finite.values);
     assert!(finite.converged() && gap < 1e-7, "{gap}");
+}
+
+#[test]
+fn costly_cells_take_few_sweeps_at_any_patience_however_the_states_are_numbered() {
+    let (plain, rng) = (grid(0.0), &mut ChaCha8Rng::seed_from_u64(1));
+    let costs: Vec<f64> = (0..SIDE * SIDE).map(|_| if rng.random_bool(0.03) { 1e4 } else { 1.0 }).collect();
+    let mut shuffled: Vec<usize> = (0..SIDE * SIDE).collect();
+    shuffled.chunks_mut(25).for_each(|chunk| chunk.shuffle(rng));
+    let numberings = [(0..SIDE * SIDE).collect(), shuffled];
+    let models = numberings.each_ref().map(|number| {
+        let pairs = (0..SIDE * SIDE).flat_map(|state| plain.pairs(state).map(move |pair| (state, pair)));
+        let rows = pairs.flat_map(|(state, pair)| {
+            let (action, cost) = (plain.action(pair), costs[state]);
+            plain.row(pair).map(move |(next, p, _)| (number[state], action, number[next], p, cost))
+        });
+        model(SIDE * SIDE, rows)
+    });
+    for criterion in [Criterion::Discounted { discount: 0.9999 }, Criterion::AVERAGE, Criterion::Total] {
+        let [regular, irregular] = models
+            .each_ref()
+            .map(|model| converge(&Problem::new(model, &Nominal, criterion.clone()).unwrap()));
+        let restored: Vec<f64> = numberings[1].iter().map(|&state| irregular.values[state]).collect();
+        assert!(
+            distance(&regular.values, &restored)
+                <= regular.error_bound.unwrap() + irregular.error_bound.unwrap()
+        );
+        assert!(regular.iterations.max(irregular.iterations) <= 40, "{criterion:?}");
+    }
 }
