@@ -11,12 +11,17 @@ const CAPS: [&str; 4] = ["-max_len=8192", "-timeout=5", "-rss_limit_mb=1024", "-
 pub fn run(shell: &Shell, targets: &[String], seconds: u32) -> Result<()> {
     let corpora = shell.create_dir("target/fuzz")?;
     let rmdp = Programs::build(shell)?.rmdp;
-    cmd!(shell, "bash fuzz/seed.sh {rmdp} {corpora}").run()?;
-    let all: Vec<_> = cmd!(shell, "cargo fuzz list").read()?.lines().map(str::to_owned).collect();
+    cmd!(shell, "bash xtask/fuzz/seed.sh {rmdp} {corpora}").run()?;
+    let all: Vec<_> =
+        cmd!(shell, "cargo fuzz list --fuzz-dir xtask/fuzz").read()?.lines().map(str::to_owned).collect();
     for target in if targets.is_empty() { &all } else { targets } {
         let (corpus, limit) = (corpora.join(target), format!("-max_total_time={seconds}"));
         // The parsers are safe Rust, so a sanitizer would only slow them. Overflow checks are on.
-        cmd!(shell, "cargo fuzz run --sanitizer none {target} {corpus} -- {limit} {CAPS...}").run()?;
+        cmd!(
+            shell,
+            "cargo fuzz run --fuzz-dir xtask/fuzz --sanitizer none {target} {corpus} -- {limit} {CAPS...}"
+        )
+        .run()?;
     }
     Ok(())
 }

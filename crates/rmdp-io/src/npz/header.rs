@@ -1,15 +1,13 @@
 //! The header of one `.npy` array: its element type, order and shape.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, Read, Write};
 
-use serde::Deserialize;
-
-const MAGIC: &[u8; 6] = b"\x93NUMPY";
+use ndarray_npy::npy::header::{self as npy, Layout};
+use py_literal::Value;
 
 /// NumPy's own limit on a header's length.
-const LONGEST: u32 = 10_000;
+const LONGEST: u64 = 10_000;
 
-#[derive(Deserialize)]
 pub(super) struct Header {
     /// Byte order, kind and size, such as `<f8`.
     pub descr: String,
@@ -19,46 +17,28 @@ pub(super) struct Header {
 
 impl Header {
     /// The header, and its length in bytes.
-    pub fn read(source: &mut impl Read) -> io::Result<(Self, u64)> {
+    pub fn read(source: &mut impl BufRead) -> io::Result<(Self, u64)> {
         let malformed = || io::Error::other("it is not a NumPy array of plain numbers or text");
-        let (mut start, mut length) = ([0; 8], [0; 4]);
-        source.read_exact(&mut start)?;
-        let width = match start.strip_prefix(MAGIC) {
-            Some([1, _]) => 2,
-            Some([2 | 3, _]) => 4,
-            _ => return Err(malformed()),
-        };
-        source.read_exact(&mut length[..width])?;
-        let length = u32::from_le_bytes(length);
-        if length > LONGEST {
+        // The magic string, the version and the length, which may hold a newline.
+        let mut bytes = vec![0; 12];
+        source.read_exact(&mut bytes)?;
+        source.take(LONGEST).read_until(b'\n', &mut bytes)?;
+        // The library allocates the stated length, and takes exponential time over nested brackets.
+        let is_long = bytes[6] > 1 && bytes[10..12] != [0, 0];
+        if is_long || bytes[10..].iter().filter(|byte| b"([{".contains(byte)).count() > 2 {
             return Err(malformed());
         }
-        let mut text = String::new();
-        source.take(length.into()).read_to_string(&mut text)?;
-        // For a plain array, the Python literal is JSON but for its spelling.
-        let spellings = [
-            (" ", ""),
-            ("'", "\""),
-            ("(", "["),
-            (",)", ")"),
-            (")", "]"),
-            (",}", "}"),
-            ("True", "true"),
-            ("False", "false"),
-        ];
-        let json = spellings.iter().fold(text, |text, (python, json)| text.replace(python, json));
-        let header = serde_json::from_str(&json).map_err(|_| malformed())?;
-        Ok((header, (start.len() + width) as u64 + u64::from(length)))
+        let Ok(npy::Header { type_descriptor: Value::String(descr), layout, shape }) =
+            npy::Header::from_reader(&mut &bytes[..])
+        else {
+            return Err(malformed());
+        };
+        Ok((Self { descr, fortran_order: layout.is_fortran(), shape }, bytes.len() as u64))
     }
 
-    /// Writes a header for C order, padded as NumPy pads it.
+    /// Writes a header for C order.
     pub fn write(out: &mut impl Write, descr: &str, shape: &[usize]) -> io::Result<()> {
-        let shape: String = shape.iter().map(|length| format!("{length},")).collect();
-        let text = format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': ({shape})}}");
-        let width = (text.len() + 11).next_multiple_of(64) - 11;
-        out.write_all(MAGIC)?;
-        out.write_all(&[1, 0])?;
-        out.write_all(&(width as u16 + 1).to_le_bytes())?;
-        writeln!(out, "{text:width$}")
+        let (type_descriptor, shape) = (Value::String(descr.into()), shape.to_vec());
+        npy::Header { type_descriptor, layout: Layout::Standard, shape }.write(out).map_err(io::Error::other)
     }
 }

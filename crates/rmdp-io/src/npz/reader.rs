@@ -104,7 +104,7 @@ impl Reader {
             .position(|known| known == name)
             .and_then(|index| self.archive.by_index(index).ok());
         entry
-            .and_then(|mut entry| Header::read(&mut entry).ok())
+            .and_then(|entry| Header::read(&mut BufReader::new(entry)).ok())
             .is_some_and(|(header, _)| header.descr.ends_with("f2"))
     }
 
@@ -202,7 +202,7 @@ impl Reader {
         let index = self.names.iter().position(|known| known == name);
         let index = index.ok_or_else(|| self.missing(&format!("array '{name}'")))?;
         self.used[index] = true;
-        let mut entry = self.archive.by_index(index).map_err(|error| fault(name, error))?;
+        let mut entry = BufReader::new(self.archive.by_index(index).map_err(|error| fault(name, error))?);
         let (Header { descr, fortran_order, shape }, offset) =
             Header::read(&mut entry).map_err(|error| fault(name, error))?;
         if descr.contains('O') {
@@ -216,7 +216,7 @@ impl Reader {
         let (word, size) = if kind == "U" { (4, 4 * units) } else { (units, units) };
         let decode = decoder(kind, size).ok_or_else(unsupported)?;
 
-        let stored = entry.size().saturating_sub(offset);
+        let stored = entry.get_ref().size().saturating_sub(offset);
         let bytes = shape.iter().try_fold(size, |bytes, &length| bytes.checked_mul(length));
         let Some(mut left) = bytes.filter(|&bytes| bytes as u64 == stored) else {
             return Err(fault(name, format!("its shape {shape:?} does not match its {stored} bytes")));

@@ -126,6 +126,7 @@ fn a_header_is_held_to_the_data_and_the_version() {
     let cases = [
         ("P", "(100000,100000,100000)", "does not match"),
         ("P", "(4294967296,4294967296,4294967296)", "does not match"),
+        ("P", &"(".repeat(200), "not a NumPy array"),
         ("rmdp_version", "()", "version 3"),
     ];
     for (name, shape, cause) in cases {

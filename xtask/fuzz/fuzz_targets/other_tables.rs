@@ -9,7 +9,9 @@ use rmdp_core::{DecisionRule, Model};
 use rmdp_io::Format;
 
 static PUMP: LazyLock<Model> = LazyLock::new(|| {
-    rmdp_fuzz::model("pump.csv", Format::Csv, include_bytes!("../../docs/examples/pump.csv")).unwrap().model
+    rmdp_fuzz::model("pump.csv", Format::Csv, include_bytes!("../../../docs/examples/pump.csv"))
+        .unwrap()
+        .model
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: seed.sh RMDP FOLDER. Writes valid inputs for each fuzz target into a folder of its name.
 set -euo pipefail
-rmdp=$1 root=$(cd "$(dirname "$0")/.." && pwd)
+rmdp=$1 root=$(cd "$(dirname "$0")/../.." && pwd)
 examples=$root/docs/examples
 cd "$2"
 mkdir -p model_table other_tables explicit drn bmdp npz json options parts

@@ -46,7 +46,7 @@ const EXPERIMENTS: &[Experiment] = &[
 
 fn main() -> Result<()> {
     let names: Vec<String> = std::env::args().skip(1).collect();
-    let figures = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("docs").join("figures");
+    let figures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/figures");
     for (name, experiment) in select(&names)? {
         let Report { caption, table, charts } = experiment().with_context(|| format!("{name} failed"))?;
         plot::save(&figures.join(format!("{name}.svg")), &plot::stack(&charts))?;
