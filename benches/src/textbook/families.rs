@@ -38,10 +38,14 @@ pub struct Family {
     pub name: &'static str,
     rows: fn(usize, &mut Rows),
     /// Whether the states lie in a plane, where elimination takes more than linear time.
-    pub is_planar: bool,
+    is_planar: bool,
 }
 
 impl Family {
+    /// How many times as long ten times the states may take.
+    pub fn growth_limit(&self) -> f64 {
+        if self.is_planar { 40.0 } else { 20.0 }
+    }
     /// The model with about `size` states, or for `pricing` that many actions.
     pub fn model(&self, size: usize) -> Model {
         let mut rows = Rows::default();

@@ -18,8 +18,10 @@ use self::families::{FAMILIES, Family};
 use crate::harness::{DISCOUNTED, at_most, race, sized, table};
 
 const RADIUS: f64 = 0.05;
-/// A cell that takes less than this is timed again, and too little to compare growth by.
-const BRIEF: f64 = 0.1;
+/// A cell that takes under this many seconds, and grows too much in a single run, is timed again: the two sizes race
+/// for this many rounds.
+const BRIEF: f64 = 4.0;
+const ROUNDS: usize = 5;
 const MOST_SECONDS: f64 = 120.0;
 
 type Set = Box<dyn UncertaintySet>;
@@ -100,6 +102,15 @@ fn is_wanted(description: &str) -> bool {
     only.split_whitespace().zip(description.split(' ')).all(is_met)
 }
 
+fn solve(problem: &Problem<'_>) -> Result<Solution> {
+    let start = Instant::now();
+    let mut solver = Solver::new().observer(|_| match start.elapsed().as_secs_f64() < MOST_SECONDS {
+        true => ControlFlow::Continue(()),
+        false => ControlFlow::Break(()),
+    });
+    Ok(solver.solve(problem)?)
+}
+
 /// The cells of `family` at one size. The criteria that run until something happens take listed sets only.
 fn cells(family: &Family, size: usize) -> Result<Vec<Cell>> {
     if !is_wanted(&format!("{} {size}", family.name)) {
@@ -115,21 +126,7 @@ fn cells(family: &Family, size: usize) -> Result<Vec<Cell>> {
                 continue;
             }
             let problem = Problem::new(&model, &*set, criterion)?;
-            let solve = |_: &()| {
-                let start = Instant::now();
-                let in_time = |_: &_| {
-                    if start.elapsed().as_secs_f64() < MOST_SECONDS {
-                        ControlFlow::Continue(())
-                    } else {
-                        ControlFlow::Break(())
-                    }
-                };
-                Ok(Solver::new().observer(|progress| in_time(&progress.iteration)).solve(&problem)?)
-            };
-            let (mut seconds, solution) = race(1, &[()], solve)?.remove(0);
-            if seconds < BRIEF && size >= 10_000 {
-                seconds = race(2, &[()], solve)?[0].0.min(seconds);
-            }
+            let (seconds, solution) = race(1, &[problem], solve)?.remove(0);
             let Solution { stop, iterations, error_bound, .. } = &solution;
             let bound = error_bound.unwrap_or(f64::INFINITY);
             let line =
@@ -141,6 +138,35 @@ fn cells(family: &Family, size: usize) -> Result<Vec<Cell>> {
     Ok(cells)
 }
 
+/// The largest ratio of a certified cell's time at the second of two `sizes` to that at the first, with the cell's name.
+fn largest_growth(family: &Family, sizes: [usize; 2], cells: [&[Cell]; 2]) -> Result<(f64, String)> {
+    if cells.iter().any(|cells| cells.is_empty()) {
+        return Ok(Default::default());
+    }
+    let models = sizes.map(|size| family.model(size));
+    let (sets, mut largest) = ([sets(&models[0])?, sets(&models[1])?], (0.0, String::new()));
+    for (small, large) in cells[0].iter().zip(cells[1]).filter(|(_, large)| large.solution.converged()) {
+        let (name, mut growth) =
+            (format!("{} {}", large.criterion, large.set), large.seconds / small.seconds);
+        if growth > family.growth_limit() && large.seconds < BRIEF {
+            let problem = |size: usize| {
+                let set = sets[size].iter().find(|(name, _)| *name == large.set).expect("the cell has a set");
+                let criterion =
+                    criteria(family, &models[size]).into_iter().find(|(name, _)| *name == large.criterion);
+                Problem::new(&models[size], &*set.1, criterion.expect("the cell has a criterion").1)
+            };
+            let times = race(ROUNDS, &[problem(0)?, problem(1)?], solve)?;
+            growth = times[1].0 / times[0].0;
+            eprintln!(
+                "{} growth {name}: {:.4} s and {:.4} s, {growth:.1}-fold",
+                family.name, times[0].0, times[1].0
+            );
+        }
+        largest = if growth > largest.0 { (growth, name) } else { largest };
+    }
+    Ok(largest)
+}
+
 /// The largest ratio of `blackwell`'s time to that of the average-cost solve, with its set.
 fn slowest_blackwell(family: &Family, size: usize, cells: &[Cell]) -> Result<(f64, &'static str)> {
     if cells.is_empty() {
@@ -148,23 +174,16 @@ fn slowest_blackwell(family: &Family, size: usize, cells: &[Cell]) -> Result<(f6
     }
     let (model, mut slowest) = (family.model(size), (0.0, "-"));
     for (name, set) in sets(&model)? {
-        let average = cells.iter().find(|cell| (cell.criterion, cell.set) == ("average", name));
-        let Some(average) =
-            average.filter(|_| is_wanted(&format!("{} {size} blackwell {name}", family.name)))
-        else {
+        let is_solved = cells.iter().any(|cell| (cell.criterion, cell.set) == ("average", name));
+        if !is_solved || !is_wanted(&format!("{} {size} blackwell {name}", family.name)) {
             continue;
-        };
+        }
         let problem = Problem::new(&model, &*set, Criterion::AVERAGE)?;
-        let (seconds, check) =
-            race(1, &[()], |()| Ok(blackwell(&problem, |_| ControlFlow::Continue(()))?))?.remove(0);
-        eprintln!(
-            "{} {size} blackwell {name}: {seconds:.4} s, {:.0} times, {}",
-            family.name,
-            seconds / average.seconds,
-            check.stop
-        );
-        let ratio =
-            if check.stop == rmdp_core::Stop::Converged { seconds / average.seconds } else { f64::INFINITY };
+        let check = |problem: &Problem<'_>| Ok(blackwell(problem, |_| ControlFlow::Continue(()))?.stop);
+        let (seconds, stop) = race(1, std::slice::from_ref(&problem), check)?[0];
+        let ratio = seconds / race(2, &[problem], solve)?[0].0;
+        eprintln!("{} {size} blackwell {name}: {seconds:.4} s, {ratio:.0} times, {stop}", family.name);
+        let ratio = if stop == rmdp_core::Stop::Converged { ratio } else { f64::INFINITY };
         slowest = if ratio > slowest.0 { (ratio, name) } else { slowest };
     }
     Ok(slowest)
@@ -186,13 +205,7 @@ pub fn run() -> Result<()> {
         let by_size = sizes.iter().map(|&size| cells(family, size)).collect::<Result<Vec<_>>>()?;
         let all = || by_size.iter().flatten();
         uncertified.extend(all().filter(|cell| !cell.solution.converged()).map(|cell| cell.line.clone()));
-        let growths = by_size[2].iter().zip(&by_size[3]).filter(|(_, large)| large.solution.converged());
-        let (growth, grown) = growths
-            .map(|(small, large)| {
-                (large.seconds / small.seconds, format!("{} {}", large.criterion, large.set))
-            })
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .unwrap_or_default();
+        let (growth, grown) = largest_growth(family, [sizes[2], sizes[3]], [&by_size[2], &by_size[3]])?;
         let (ratio, set) = slowest_blackwell(family, sizes[2], &by_size[2])?;
         println!(
             "| {} | {} of {} | {} | {:.2} | {} ({grown}) | {} ({set}) |",
@@ -201,7 +214,7 @@ pub fn run() -> Result<()> {
             all().count(),
             all().map(|cell| cell.solution.iterations).max().unwrap_or(0),
             by_size[3].iter().map(|cell| cell.seconds).fold(0.0, f64::max),
-            at_most(growth, if family.is_planar { 40.0 } else { 20.0 }),
+            at_most(growth, family.growth_limit()),
             at_most(ratio, 100.0),
         );
     }

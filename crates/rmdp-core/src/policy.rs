@@ -30,13 +30,28 @@ pub enum PolicyError {
 ///
 /// Actions are indices into [`Model::actions`]. Cloning takes constant time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Choices", into = "Choices")]
+#[serde(try_from = "Stored", into = "Stored")]
 pub struct DecisionRule(Choices);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 enum Choices {
     Deterministic(Arc<[u32]>),
-    Randomized(Arc<[Vec<(usize, f64)>]>),
+    Randomized(Arc<Mixtures>),
+}
+
+/// The `(action, probability)` entries of all states, end to end.
+#[derive(Debug, PartialEq)]
+struct Mixtures {
+    starts: Vec<usize>,
+    entries: Vec<(usize, f64)>,
+}
+
+/// A rule as serde sees it.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Choices")]
+enum Stored {
+    Deterministic(Arc<[u32]>),
+    Randomized(Vec<Vec<(usize, f64)>>),
 }
 
 impl DecisionRule {
@@ -54,7 +69,8 @@ impl DecisionRule {
     /// # Errors
     /// If a probability is negative, or a state's sum is further than [`SUM_TOLERANCE`] from 1.
     pub fn randomized(states: impl IntoIterator<Item = Vec<(usize, f64)>>) -> Result<Self, PolicyError> {
-        let rows = states.into_iter().enumerate().map(|(state, mut row)| {
+        let mut mixtures = Mixtures { starts: vec![0], entries: Vec::new() };
+        for (state, mut row) in states.into_iter().enumerate() {
             let sum: f64 = row.iter().map(|&(_, p)| p).sum();
             let rounding = row.len() as f64 * f64::EPSILON;
             let sums_to_one = (sum - 1.0).abs() <= SUM_TOLERANCE + rounding;
@@ -71,9 +87,10 @@ impl DecisionRule {
             if (sum - 1.0).abs() > rounding {
                 row.iter_mut().for_each(|(_, p)| *p /= sum);
             }
-            Ok(row)
-        });
-        Ok(Self(Choices::Randomized(rows.collect::<Result<_, _>>()?)))
+            mixtures.entries.append(&mut row);
+            mixtures.starts.push(mixtures.entries.len());
+        }
+        Ok(Self(Choices::Randomized(mixtures.into())))
     }
 
     /// Each state's actions with equal probability.
@@ -88,14 +105,14 @@ impl DecisionRule {
             let probability = 1.0 / pairs.clone().count() as f64;
             pairs.map(|pair| (model.action(pair), probability)).collect()
         });
-        Self(Choices::Randomized(rows.collect()))
+        Self::randomized(rows).expect("equal shares sum to 1")
     }
 
     /// The number of states covered.
     pub fn state_count(&self) -> usize {
         match &self.0 {
             Choices::Deterministic(actions) => actions.len(),
-            Choices::Randomized(rows) => rows.len(),
+            Choices::Randomized(mixtures) => mixtures.starts.len() - 1,
         }
     }
 
@@ -103,7 +120,7 @@ impl DecisionRule {
     pub fn is_deterministic(&self) -> bool {
         match &self.0 {
             Choices::Deterministic(_) => true,
-            Choices::Randomized(rows) => rows.iter().all(|row| row.len() <= 1),
+            Choices::Randomized(mixtures) => mixtures.starts.windows(2).all(|row| row[1] - row[0] <= 1),
         }
     }
 
@@ -112,7 +129,7 @@ impl DecisionRule {
     pub fn actions(&self, state: usize) -> impl Iterator<Item = (usize, f64)> + Clone + '_ {
         let (sure, mixed) = match &self.0 {
             Choices::Deterministic(actions) => (Some(actions[state]).filter(|&a| a != NO_ACTION), &[][..]),
-            Choices::Randomized(rows) => (None, &rows[state][..]),
+            Choices::Randomized(all) => (None, &all.entries[all.starts[state]..all.starts[state + 1]]),
         };
         sure.map(|action| (action as usize, 1.0)).into_iter().chain(mixed.iter().copied())
     }
@@ -174,20 +191,25 @@ impl DecisionRule {
     }
 }
 
-impl TryFrom<Choices> for DecisionRule {
+impl TryFrom<Stored> for DecisionRule {
     type Error = PolicyError;
 
-    fn try_from(choices: Choices) -> Result<Self, PolicyError> {
-        match choices {
-            Choices::Randomized(rows) => Self::randomized(rows.iter().cloned()),
-            sure => Ok(Self(sure)),
+    fn try_from(stored: Stored) -> Result<Self, PolicyError> {
+        match stored {
+            Stored::Deterministic(actions) => Ok(Self(Choices::Deterministic(actions))),
+            Stored::Randomized(rows) => Self::randomized(rows),
         }
     }
 }
 
-impl From<DecisionRule> for Choices {
+impl From<DecisionRule> for Stored {
     fn from(rule: DecisionRule) -> Self {
-        rule.0
+        match rule.0 {
+            Choices::Deterministic(actions) => Self::Deterministic(actions),
+            Choices::Randomized(_) => {
+                Self::Randomized((0..rule.state_count()).map(|state| rule.actions(state).collect()).collect())
+            }
+        }
     }
 }
 

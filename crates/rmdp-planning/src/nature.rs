@@ -8,7 +8,6 @@ use crate::bellman::{Bellman, Frame, Mode, Operator, Play};
 use crate::error::PlanError;
 use crate::game::Game;
 use crate::graph::Moves;
-
 use crate::values::Values;
 
 /// A probability this small, per outcome of its row, may be what rounding left of none.
@@ -25,8 +24,7 @@ pub(crate) fn replies(
     overrule: &mut dyn FnMut(usize, usize, &mut Distribution),
 ) -> Result<Model, PlanError> {
     let model = game.model;
-    let (mut row_starts, mut outcomes, mut reply) =
-        (vec![0], Vec::with_capacity(model.transition_count()), Distribution::default());
+    let (mut rows, mut reply) = (Replies::new(model), Distribution::default());
     let free = &Game { restriction: None, ..*game };
     let frames = [game, free].map(|game| Frame::new(game, values, member));
     let [operator, unrestricted] = &[(game, &frames[0]), (free, &frames[1])]
@@ -52,39 +50,58 @@ pub(crate) fn replies(
                 }
                 settle_support(moves, values, state, pair, &mut reply);
                 overrule(state, pair, &mut reply);
-                let start = outcomes.len();
-                outcomes.extend(
-                    model
-                        .row(pair)
-                        .zip(&reply.listed)
-                        .map(|((target, _, cost), &q)| (target as u32, q, cost)),
-                );
-                outcomes
-                    .extend(reply.unlisted.iter().map(|&(target, q)| (target, q, model.expected_cost(pair))));
-                outcomes[start..].sort_by_key(|&(target, ..)| target);
-                let total: f64 = outcomes[start..].iter().map(|&(_, q, _)| q).sum();
-                outcomes[start..].iter_mut().for_each(|(_, q, _)| *q /= total);
-                row_starts.push(outcomes.len());
+                rows.push(pair, &reply);
             }
         }
     });
+    rows.into_model()
+}
 
-    let (targets, probabilities) = outcomes.iter().map(|&(target, q, _)| (target, q)).unzip();
-    let costs = Costs::PerTransition(outcomes.iter().map(|&(.., cost)| cost).collect());
-    let whole = model.parts();
-    let (pair_starts, pair_actions, timing) =
-        (whole.pair_starts.clone(), whole.pair_actions.clone(), whole.timing.clone());
-    Ok(Parts {
-        pair_starts,
-        pair_actions,
-        row_starts,
-        targets,
-        probabilities,
-        costs,
-        timing,
-        ..model.select(&[])
+/// The rows of a model that has another's pairs.
+struct Replies<'a> {
+    model: &'a Model,
+    parts: Parts,
+    outcomes: Vec<(u32, f64, f64)>,
+}
+
+impl<'a> Replies<'a> {
+    fn new(model: &'a Model) -> Self {
+        let (whole, length) = (model.parts(), model.transition_count());
+        let parts = Parts {
+            pair_starts: whole.pair_starts.clone(),
+            pair_actions: whole.pair_actions.clone(),
+            targets: Vec::with_capacity(length),
+            probabilities: Vec::with_capacity(length),
+            costs: match &whole.costs {
+                Costs::PerPair(_) => whole.costs.clone(),
+                Costs::PerTransition(_) => Costs::PerTransition(Vec::with_capacity(length)),
+            },
+            timing: whole.timing.clone(),
+            ..model.select(&[])
+        };
+        Self { model, parts, outcomes: Vec::new() }
     }
-    .try_into()?)
+
+    /// Adds the row of the next `pair`.
+    fn push(&mut self, pair: usize, reply: &Distribution) {
+        let Self { model, parts, outcomes } = self;
+        outcomes.clear();
+        outcomes
+            .extend(model.row(pair).zip(&reply.listed).map(|((next, _, cost), &q)| (next as u32, q, cost)));
+        outcomes.extend(reply.unlisted.iter().map(|&(next, q)| (next, q, model.expected_cost(pair))));
+        outcomes.sort_by_key(|&(next, ..)| next);
+        let total: f64 = outcomes.iter().map(|&(_, q, _)| q).sum();
+        parts.targets.extend(outcomes.iter().map(|&(next, ..)| next));
+        parts.probabilities.extend(outcomes.iter().map(|&(_, q, _)| q / total));
+        if let Costs::PerTransition(costs) = &mut parts.costs {
+            costs.extend(outcomes.iter().map(|&(.., cost)| cost));
+        }
+        parts.row_starts.push(parts.targets.len());
+    }
+
+    fn into_model(self) -> Result<Model, PlanError> {
+        Ok(self.parts.try_into()?)
+    }
 }
 
 /// Makes the zeros of `reply` those that the set allows: in the long run the least leak decides where a play

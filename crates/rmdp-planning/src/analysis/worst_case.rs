@@ -3,7 +3,7 @@
 use rmdp_core::Model;
 
 use crate::criteria::{average, stopping};
-use crate::criterion::{Criterion, Offset};
+use crate::criterion::Criterion;
 use crate::error::PlanError;
 use crate::game::Game;
 use crate::iteration::Engine;
@@ -37,7 +37,7 @@ pub fn worst_case_model(problem: &Problem<'_>, solution: &Solution) -> Result<Mo
     let mut engine = Engine::new(&game);
     start_from(&mut engine, &game, solution);
     if let Criterion::Average { .. } = problem.criterion {
-        let _ = average::solve(&mut engine, &game, Some(Offset::Mean), None, monitor)?;
+        let _ = average::solve(&mut engine, &game, None, None, monitor)?;
     }
     match problem.criterion.is_stopping() {
         true => {

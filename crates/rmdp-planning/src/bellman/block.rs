@@ -92,39 +92,6 @@ impl Block<'_, '_> {
         self.frozen.finish_block(operator, self.first_slot, states, &buffers.contests.winners);
     }
 
-    /// The same for one `state`, whose few pairs would not repay a list.
-    #[inline]
-    pub fn run_one(
-        &mut self,
-        state: u32,
-        play: Play,
-        Buffers { contests, list, .. }: &mut Buffers,
-        out: Outputs<'_>,
-    ) {
-        let (operator, game) = (self.operator, self.operator.game);
-        if operator.mixes {
-            return self.mixtures(&[state], play, out);
-        }
-        contests.open(operator, self.values, &self.memory, &[state], list);
-        let incumbent = list.candidates[0];
-        if list.count > 0 {
-            self.evaluate_alone(contests, incumbent);
-            for pair in
-                if play == Play::Greedy && game.rule.is_none() { game.pairs(state as usize) } else { 0..0 }
-            {
-                if pair != incumbent.pair && game.allows(pair) {
-                    self.work.rows_read += 1;
-                    self.evaluate_alone(contests, Candidate { pair, ..incumbent });
-                }
-            }
-            self.work.rows_read += 1;
-        }
-        self.close(&[state], contests, out.advantages, out.errors, out.summary);
-        if self.frozen.is_wanted() {
-            self.frozen.finish_block(operator, 0, &[state], &contests.winners);
-        }
-    }
-
     #[inline]
     fn close(
         &mut self,

@@ -85,11 +85,11 @@ impl Strategy {
             let total: f64 = played.clone().map(frequency).sum();
             played.map(move |pair| (model.action(pair), frequency(pair) / total))
         };
-        let rows = game
-            .workers
-            .share_rows(states.clone(), row)
-            .unwrap_or_else(|| states.map(|state| row(state).collect()).collect());
-        DecisionRule::randomized(rows).expect("a minimax policy is a distribution")
+        match game.workers.share_rows(states.clone(), row) {
+            Some(rows) => DecisionRule::randomized(rows),
+            None => DecisionRule::randomized(states.map(|state| row(state).collect())),
+        }
+        .expect("a minimax policy is a distribution")
     }
 }
 

@@ -125,7 +125,7 @@ impl Bellman {
         });
         let (advantages, errors, summary) = (&mut [0.0], &mut [0.0], &mut Summary::default());
         let mut block = Block { operator, values, memory, work, frozen, first_slot: 0 };
-        block.run_one(state as u32, play, buffers, Outputs { advantages, errors, summary });
+        block.run(&[state as u32], play, buffers, Outputs { advantages, errors, summary });
         Backup {
             advantage: advantages[0],
             error: errors[0],

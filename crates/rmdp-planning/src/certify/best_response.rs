@@ -15,7 +15,6 @@ use crate::error::PlanError;
 use crate::game::{Game, Restriction};
 use crate::graph::{Adjacency, Attractor, Components, EndComponents, Goal, NO_COMPONENT, UNRANKED};
 use crate::iteration::{Certificate, Effort, Engine, Residual, policy_iteration};
-
 use crate::monitor::{Halt, Monitor};
 use crate::nature;
 use crate::span::Span;
@@ -134,8 +133,11 @@ impl Bounds {
         else {
             return Ok(());
         };
+        // The leak tells which of the guide's differences are those of another gain.
+        let leaky =
+            &Game { leak: if let Endless::Gain(leak) = question.endless { leak } else { 0.0 }, ..*game };
         let replies = (!game.is_nominal())
-            .then(|| nature::replies(game, &mut engine.bellman, guide, member, overrule))
+            .then(|| nature::replies(leaky, &mut engine.bellman, guide, member, overrule))
             .transpose()?;
         let row_error = ROW_ERROR * game.model.longest_row() as f64;
         let fixed = replies.as_ref().map_or(*game, |model| Game { model, set: &Nominal, row_error, ..*game });

@@ -1,5 +1,9 @@
 //! The bias `h` that goes with a gain `g`: `g + h = c + Ph` on the chain of the policy and nature's replies.
 //! It is not certified, and NaN where a double cannot hold it.
+//!
+//! With several recurrent classes, each has a constant of its own. The leaky values tend to `g / leak + h`, where `h`
+//! has a long-run mean of 0 in every class (Puterman, *Markov Decision Processes*, section 8.2.2). So with those
+//! constants, nature's replies to the leaky values are its best replies to `h` too.
 
 use rmdp_core::DecisionRule;
 
@@ -8,14 +12,19 @@ use crate::criterion::Offset;
 use crate::error::PlanError;
 use crate::game::Game;
 use crate::graph::{Adjacency, Components};
-use crate::iteration::Engine;
+use crate::iteration::{Effort, Engine, Goal, policy_iteration};
 use crate::linear::{Evaluator, Targets};
-use crate::values::Point;
+use crate::monitor::{Halt, Monitor};
+use crate::values::Values;
 
 /// The share of a step's cost that a bias may owe to the leak, or to the solver.
 const ACCURACY: f64 = 1e-10;
 /// A bias of over this many steps' costs is too near what the least leak leaves to be told from it.
 const LONGEST: f64 = 1e100;
+/// The leak at which nature chooses among replies of equal gain, and the most sweeps for that. A smaller one would
+/// leave the bias in the rounding of `g / leak`.
+const CHOOSING_LEAK: f64 = 1e-9;
+const CHOOSING_SWEEPS: u64 = 20;
 
 /// The bias of `rule`, whose `gains` are in the model's own sign. If the last sweep `certified` one gain, the
 /// engine's values are the bias already, up to a constant for each recurrent class.
@@ -29,56 +38,97 @@ pub(super) fn of(
     if certified && !engine.evaluator.is_slow {
         return Ok(read(engine, game, |_| true));
     }
+    let held = &Game { rule: Some(rule), ..*game };
     if !(certified && engine.backups.freeze == Freeze::Exact) {
         engine.bellman.adapt(game);
-        engine.sweep(&Game { rule: Some(rule), ..*game }, Play::Held, 0.0, Freeze::Exact)?;
+        engine.sweep(held, Play::Held, 0.0, Freeze::Exact)?;
     }
-    let Engine { values, domain, backups, residuals, evaluator, .. } = &mut *engine;
-    let chain = &mut backups.chain;
-    chain.gather(game.workers, &domain.states);
-    let positive = |state| chain.entries(state).filter(|&(_, q)| q > 0.0).map(|(next, _)| next as u32);
-    let classes = Components::closed(&(0..domain.len()).map(positive).collect::<Adjacency>());
+    let mut classes = recurrent_classes(engine, game);
     if certified && classes.len() == 1 {
         return Ok(read(engine, game, |_| true));
     }
-
-    // The leaky values are right within each recurrent class. The other states then pay until they get there.
-    let (kept, cost_size) = (values.clone(), backups.cost_size);
-    let (rough, time_step) = (ACCURACY * cost_size, game.time_step.unwrap_or(1.0));
-    Evaluator::residual(game, chain, domain, values, residuals);
-    let mut solved = evaluator.evaluate(
-        game,
-        chain,
-        domain,
-        residuals,
-        values,
-        Targets { rough, fine: 0.0, damping: 0.0 },
-    );
-    let leaky = std::mem::replace(values, vec![0.0; domain.len()].into());
-    domain.pinned.resize(domain.len(), false);
-    for class in &classes {
-        for &state in class {
-            values.set(state, Point(leaky.point(state).minus(leaky.point(class[0])), 0.0));
-            domain.pinned[state] = true;
+    let (kept, cost_size) = (engine.values.clone(), engine.backups.cost_size);
+    if !game.is_nominal() {
+        // The gains can be certified before nature has chosen among the replies that keep them.
+        let (leaky, goal) = (&Game { leak: CHOOSING_LEAK, ..*held }, &mut Goal(CHOOSING_LEAK * cost_size));
+        let monitor = &mut Monitor::new(None, CHOOSING_SWEEPS, None);
+        engine.bellman.adapt(game);
+        engine.values = vec![0.0; gains.len()].into();
+        let _ = evaluate(engine, leaky, ACCURACY * cost_size);
+        if let Err(Halt::Failed(error)) =
+            policy_iteration(engine, leaky, goal, monitor, Effort::Full, &mut || false)
+        {
+            return Err(error);
         }
+        engine.sweep(leaky, Play::Held, 0.0, Freeze::Exact)?;
+        classes = recurrent_classes(engine, game);
     }
-    for (state, &gain) in gains.iter().enumerate() {
-        chain.set_cost(state, chain.cost(state) - time_step * game.model.objective().signed(gain));
-    }
-    let exact = Game { leak: 0.0, ..*game };
-    Evaluator::residual(&exact, chain, domain, values, residuals);
-    solved = solved.and(evaluator.evaluate(
-        &exact,
-        chain,
-        domain,
-        residuals,
-        values,
-        Targets { rough, fine: f64::INFINITY, damping: 0.0 },
-    ));
-    domain.pinned.clear();
-    let bias = read(engine, game, |bias| solved.is_ok() && bias.abs() <= LONGEST * cost_size);
+    let is_solved = solve_chain(engine, game, gains, &classes).is_ok();
+    engine.domain.pinned.clear();
+    let bias = read(engine, game, |bias| is_solved && bias.abs() <= LONGEST * cost_size);
     engine.values = kept;
     Ok(bias)
+}
+
+/// Those of the last sweep's chain.
+fn recurrent_classes(Engine { backups, domain, .. }: &mut Engine, game: &Game<'_>) -> Vec<Vec<usize>> {
+    backups.chain.gather(game.workers, &domain.states);
+    let positive =
+        |state| backups.chain.entries(state).filter(|&(_, q)| q > 0.0).map(|(next, _)| next as u32);
+    Components::closed(&(0..domain.len()).map(positive).collect::<Adjacency>())
+}
+
+/// Leaves the bias of the last sweep's chain as the engine's values.
+fn solve_chain(
+    engine: &mut Engine,
+    game: &Game<'_>,
+    gains: &[f64],
+    classes: &[Vec<usize>],
+) -> Result<(), PlanError> {
+    let (states, rough) = (0..gains.len(), ACCURACY * engine.backups.cost_size);
+    let costs: Vec<f64> = states.clone().map(|state| engine.backups.chain.cost(state)).collect();
+    let mut leaky_values = |costs: &[f64]| {
+        costs.iter().enumerate().for_each(|(state, &cost)| engine.backups.chain.set_cost(state, cost));
+        engine.values = vec![0.0; costs.len()].into();
+        evaluate(engine, game, rough).map(|()| std::mem::take(&mut engine.values))
+    };
+    let mut bias = vec![0.0; gains.len()];
+    if classes.iter().any(|class| class.len() > 1) {
+        // The leaky values are right within each class, up to a constant.
+        let leaky = leaky_values(&costs)?;
+        for class in classes {
+            class.iter().for_each(|&state| bias[state] = leaky.point(state).minus(leaky.point(class[0])));
+        }
+        if classes.len() > 1 {
+            let means = leaky_values(&bias)?;
+            classes.iter().flatten().for_each(|&state| bias[state] -= game.leak * means.get(state));
+        }
+    }
+
+    // The other states pay until they get to a class.
+    engine.values = Values::from(bias);
+    engine.domain.pinned.resize(gains.len(), false);
+    classes.iter().flatten().for_each(|&state| engine.domain.pinned[state] = true);
+    for state in states {
+        let gain = game.time_step.unwrap_or(1.0) * game.model.objective().signed(gains[state]);
+        engine.backups.chain.set_cost(state, costs[state] - gain);
+    }
+    evaluate(engine, &Game { leak: 0.0, ..*game }, rough)
+}
+
+/// Moves the values to those of the last sweep's chain, to a residual of `accuracy`.
+fn evaluate(engine: &mut Engine, game: &Game<'_>, accuracy: f64) -> Result<(), PlanError> {
+    let Engine { values, domain, backups, residuals, evaluator, .. } = engine;
+    Evaluator::residual(game, &backups.chain, domain, values, residuals);
+    let fine = if game.leak > 0.0 { accuracy } else { f64::INFINITY };
+    evaluator.evaluate(
+        game,
+        &backups.chain,
+        domain,
+        residuals,
+        values,
+        Targets { rough: accuracy, fine, damping: 0.0 },
+    )
 }
 
 /// The bias as far as a run that was cut short knows it.

@@ -27,7 +27,7 @@ pub(crate) fn solve(
     discount: f64,
     monitor: &mut Monitor<'_, '_>,
 ) -> Result<Solution, PlanError> {
-    let per_state = if Game::new(problem, 0, discount).shared_budget().is_some() { 100.0 } else { 4.0 };
+    let per_state = if Game::new(problem, 0, discount).shared_budget().is_some() { 40.0 } else { 4.0 };
     let bytes_per_step = per_state * problem.model.state_count() as f64 + 64.0;
     ensure_fits("a policy for every step of this horizon", horizon as f64 * bytes_per_step)?;
 

@@ -5,7 +5,7 @@ use rmdp_core::sets::Distribution;
 
 use super::average;
 use super::qualitative::Qualitative;
-use crate::criterion::Offset;
+
 use crate::error::PlanError;
 use crate::game::Game;
 use crate::iteration::Engine;
@@ -21,13 +21,7 @@ pub(super) fn with<T>(
     let Some((attractor, helps)) = &found.attractor else {
         // The infinite totals came from their gains, and so do the replies.
         let (game, mut engine) = (Game { leak: average::LEAK, ..*game }, Engine::new(game));
-        let _ = average::solve(
-            &mut engine,
-            &game,
-            Some(Offset::Mean),
-            None,
-            &mut Monitor::new(None, u64::MAX, None),
-        )?;
+        let _ = average::solve(&mut engine, &game, None, None, &mut Monitor::new(None, u64::MAX, None))?;
         let replies = nature::replies(&game, &mut engine.bellman, &engine.values, 0, &mut |_, _, _| ())?;
         return Ok(work(&mut |state, pair, reply| {
             if found.values[state].is_infinite() {

@@ -67,12 +67,7 @@ impl Moves<'_> {
     /// The next state and the cost of each such outcome.
     #[inline]
     pub fn possible(&self, pair: usize) -> impl Iterator<Item = (usize, f64)> {
-        let (nominal, is_nominal) = (self.game.model.probabilities(pair), self.is_nominal);
-        let is_possible =
-            move |index: usize| if is_nominal { nominal[index] > 0.0 } else { self.possible[index] };
-        self.game
-            .outcomes(pair)
-            .enumerate()
-            .filter_map(move |(index, outcome)| is_possible(index).then_some(outcome))
+        let outcomes = self.game.outcomes(pair).enumerate();
+        outcomes.filter_map(move |(index, outcome)| self.is_possible(pair, index).then_some(outcome))
     }
 }

@@ -3,17 +3,32 @@
 //! Exact evaluations of the early policies cost much and tell little, since the target's pull has yet to find its
 //! way past the obstacles. The terms of a lattice's series carry it there for less.
 
-use super::engine::Engine;
-use super::tuning;
-use crate::bellman::{Freeze, Play};
+use super::engine::{Certificate, Engine, Residual};
+use super::policy_iteration::{Effort, End, policy_iteration};
+use crate::error::PlanError;
 use crate::game::{Game, Restriction};
 use crate::linear::Shape;
 use crate::monitor::{Halt, Monitor};
 use crate::values::Values;
 
-/// The share of the first residual, and the most rounds, after which exact evaluations take over.
+/// The share of the largest residual at which exact evaluations take over.
 const NEAR: f64 = 1e-10;
-const MOST_ROUNDS: usize = 100;
+
+/// Asks that the residual be [`NEAR`] 0, beside the largest so far.
+struct Near(f64);
+
+impl Certificate for Near {
+    fn review(
+        &mut self,
+        _: &Game<'_>,
+        _: &Engine,
+        residual: &Residual,
+        _: &mut Monitor<'_, '_>,
+    ) -> Result<Option<f64>, PlanError> {
+        self.0 = self.0.max(residual.width(false));
+        Ok(Some(4.0 * NEAR * self.0))
+    }
+}
 
 impl Engine {
     /// Moves the values of the states that are not `settled` towards those of `game`, if its shape suits. Says whether
@@ -34,21 +49,13 @@ impl Engine {
         let (pairs, classes): (Vec<_>, _) =
             ((0..settled.len()).flat_map(is_open).collect(), vec![0; settled.len()]);
         let game = &Game { restriction: Some(Restriction { classes: &classes, pairs: &pairs }), ..*game };
-        let (start, mut first, mut last) = (self.values.relative().to_vec(), 0.0, 0.0);
-        for _ in 0..MOST_ROUNDS {
-            let width =
-                self.sweep(game, Play::Greedy, tuning::SET_ACCURACY * last, Freeze::Packed)?.width(false);
-            monitor.count(1.0)?;
-            (first, last) = (width.max(first), width);
-            if width <= NEAR * first {
-                break;
-            }
-            let Self { evaluator, backups, residuals, values, .. } = self;
-            evaluator.evaluate_fast(game, (&mut backups.packed, backups.part_length), residuals, values, 0.0);
-        }
+        let (start, is_warm) = (self.values.relative().to_vec(), std::mem::take(&mut self.is_warm));
+        // It pauses once the series no longer pays.
+        let end = policy_iteration(self, game, &mut Near(0.0), monitor, Effort::Full, &mut || true)?;
+        self.is_warm = is_warm;
         let (values, drift) = (self.values.relative(), self.values.relative()[anchor] - start[anchor]);
         let value = |state: usize| if settled[state] { start[state] } else { values[state] - drift };
         self.values = Values::from((0..settled.len()).map(value).collect::<Vec<_>>());
-        Ok(last <= NEAR * first)
+        Ok(end == End::Settled)
     }
 }

@@ -13,7 +13,7 @@ mod topological;
 mod tuning;
 mod value_iteration;
 
-pub(crate) use engine::{Certificate, Engine, Residual};
+pub(crate) use engine::{Certificate, Engine, Goal, Residual};
 pub(crate) use headway::Headway;
 pub(crate) use policy_iteration::{Effort, End, policy_iteration};
 pub(crate) use topological::{solve_components, solve_whole};

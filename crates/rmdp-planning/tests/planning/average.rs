@@ -193,3 +193,31 @@ fn a_queue_whose_cheapest_service_cannot_keep_up_has_the_gain_of_a_short_one() {
     }
     assert!((converge(&problem(&queue(500), &Nominal)).values[0] - 38.43215).abs() < 1e-5);
 }
+
+#[test]
+fn the_bias_solves_the_robust_equation_whatever_the_classes() {
+    for seed in 0..1000 {
+        let model = random_model(seed);
+        for (index, set) in every_set(&model).iter().enumerate() {
+            for nature in NATURES {
+                let solution = converge(&problem(&model, &**set).with_nature(nature));
+                let case = format!("seed {seed}, set {index}, {nature:?}: {solution:?}");
+                let (gains, bias) = (&solution.values, solution.bias.as_ref().unwrap());
+                let level = |gain: f64| gains.iter().find(|other| (gain - **other).abs() < 1e-6).unwrap();
+                // With a large weight on the gains nature ranks by them first. Two weights let their term cancel.
+                let [once, twice] = [1e10, 2e10].map(|weight| {
+                    let ranked: Vec<f64> =
+                        gains.iter().zip(bias).map(|(&g, h)| weight * level(g) + h).collect();
+                    action_values(&model, &**set, nature, 1.0, &ranked, 0..model.pair_count())
+                });
+                let size = bias.iter().fold(1.0, |size: f64, bias| size.max(bias.abs()));
+                for state in 0..model.state_count() {
+                    for (pair, _) in solution.policy.rule(0).unwrap().pairs(&model, state) {
+                        let residual = 2.0 * once[pair] - twice[pair] - gains[state] - bias[state];
+                        assert!(residual.abs() < 1e-4 * size, "{residual} in state {state} of {case}");
+                    }
+                }
+            }
+        }
+    }
+}
