@@ -6,7 +6,7 @@ use std::path::Path;
 
 use rmdp_core::memory::OutOfMemory;
 
-use crate::file::is_standard_stream;
+use crate::paths::is_standard_stream;
 
 /// Why a file could not be read or written. Displays as `file, line 3: cause`.
 #[derive(Debug)]
@@ -87,9 +87,12 @@ impl Fault {
         self.in_file(path, "standard output")
     }
 
+    pub fn within(self, name: impl Display) -> Error {
+        Error { file: name.to_string(), fault: self }
+    }
+
     fn in_file(self, path: &Path, stream: &str) -> Error {
-        let file = if is_standard_stream(path) { stream.to_owned() } else { path.display().to_string() };
-        Error { file, fault: self }
+        if is_standard_stream(path) { self.within(stream) } else { self.within(path.display()) }
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
-use crate::file::content_extension;
+use crate::paths::content_extension;
 
 /// A format of model files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -25,6 +25,32 @@ impl<'t> Label<'t> {
     pub fn of(text: &'t str) -> Self {
         small_id(text).map_or(Self::Text(text), |id| Self::Id(id as u32))
     }
+
+    /// `None` for an integer that is no small id.
+    #[inline]
+    pub fn of_integer(integer: i64) -> Option<Self> {
+        (0..TABLE_IDS as i64).contains(&integer).then_some(Self::Id(integer as u32))
+    }
+}
+
+/// The cell that holds a label.
+#[derive(Clone, Copy)]
+pub(crate) enum Token<'t> {
+    Spelt(Label<'t>),
+    /// One of a frame's texts, which is known by its index among them all without being read again.
+    Interned(u32, &'t String),
+}
+
+impl<'t> Token<'t> {
+    pub const ZERO: Self = Self::Spelt(Label::Id(0));
+
+    #[inline]
+    pub fn label(self) -> Label<'t> {
+        match self {
+            Self::Spelt(label) => label,
+            Self::Interned(_, text) => Label::of(text),
+        }
+    }
 }
 
 /// Numbers the labels of a file as they appear. Several spellings, such as `7` and `7.0`, may turn
@@ -102,18 +128,40 @@ pub(crate) struct Codes {
     labels: Labels,
     /// A bit for each small id that has appeared.
     seen: Vec<u64>,
+    /// The code of each interned text that has appeared.
+    interned: Vec<Option<u32>>,
 }
 
 impl Default for Codes {
     fn default() -> Self {
-        Self { labels: Labels::new(), seen: vec![0; TABLE_IDS / 64] }
+        Self { labels: Labels::new(), seen: vec![0; TABLE_IDS / 64], interned: Vec::new() }
     }
 }
 
 impl Codes {
-    /// The code of `label`, or `None` once 32 bits hold no more.
+    /// The code of `token`, or `None` once 32 bits hold no more.
     #[inline(always)]
-    pub fn code(&mut self, label: Label<'_>) -> Option<u32> {
+    pub fn code(&mut self, token: Token<'_>) -> Option<u32> {
+        match token {
+            Token::Spelt(label) => self.code_of(label),
+            Token::Interned(index, text) => self
+                .interned
+                .get(index as usize)
+                .copied()
+                .flatten()
+                .or_else(|| self.intern(index as usize, text)),
+        }
+    }
+
+    #[cold]
+    fn intern(&mut self, index: usize, text: &str) -> Option<u32> {
+        self.interned.resize(self.interned.len().max(index + 1), None);
+        self.interned[index] = self.code_of(Label::of(text));
+        self.interned[index]
+    }
+
+    #[inline(always)]
+    fn code_of(&mut self, label: Label<'_>) -> Option<u32> {
         match label {
             Label::Id(id) => {
                 let (word, bit) = (&mut self.seen[id as usize / 64], 1 << (id % 64));
@@ -130,7 +178,7 @@ impl Codes {
     /// Takes in small `ids`, which are their own codes.
     #[inline]
     pub fn add_ids(&mut self, ids: &[u32]) {
-        ids.iter().for_each(|&id| _ = self.code(Label::Id(id)));
+        ids.iter().for_each(|&id| _ = self.code_of(Label::Id(id)));
     }
 
     /// The names as in [`Labels::finish`], and a function from a code to its index among them.

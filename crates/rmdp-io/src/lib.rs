@@ -35,9 +35,12 @@ mod json;
 mod labels;
 mod meaning;
 mod model_file;
+mod models;
 mod npz;
+mod paths;
 mod problem;
 mod share;
+mod source;
 mod table;
 mod trajectories;
 
@@ -51,10 +54,12 @@ pub use file::{abandon_writes, write_atomically};
 pub use format::{Format, UnknownFormat};
 pub use json::{is_json, read_json, write_json};
 pub use labels::{Labels, lookup, spelt_alike};
-pub use model_file::{ModelFile, ReadOptions, ending_of, read_model, write_model};
+pub use model_file::{ModelFile, ReadOptions, ending_of};
+pub use models::{read_model, write_model};
 pub use problem::{ProblemFile, read_problem};
 pub use share::Share;
-pub use table::Columns;
+pub use source::Source;
+pub use table::{Cells, Columns, Frame};
 pub use trajectories::{Trajectories, read_trajectories};
 
 pub use rmdp_core;

@@ -2,16 +2,16 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use rmdp_core::model::Metric;
 use rmdp_core::sets::CarriedSet;
 use rmdp_core::{Model, ModelError, Names, Objective, Start};
 
-use crate::error::{Error, Fault};
-use crate::file::{self, write_atomically};
-use crate::table::Writer;
-use crate::{Columns, Format, UnknownFormat, checkers, csv, npz};
+use crate::format::Format;
+use crate::table::Columns;
+
+/// The label of the states in which play may start.
+pub(crate) const INIT: &str = "init";
 
 /// The label of the terminal states that `terminated` transitions enter.
 pub(crate) const TERMINATED: &str = "terminated";
@@ -100,7 +100,7 @@ impl ModelFile {
 }
 
 fn start_label(start: &Start) -> (String, Vec<usize>) {
-    (checkers::INIT.to_owned(), start.states().collect())
+    (INIT.to_owned(), start.states().collect())
 }
 
 /// How to read a model file.
@@ -121,70 +121,6 @@ pub struct ReadOptions {
     pub payoffs_optional: bool,
     /// What a table's columns mean, where their names do not say.
     pub columns: Columns,
-}
-
-/// Reads a model and the set that it carries.
-///
-/// # Errors
-/// If the file cannot be read, or does not describe a model.
-pub fn read_model(path: &Path, options: &ReadOptions) -> Result<ModelFile, Error> {
-    let format = format_to_read(path, options)?;
-    match format {
-        Format::Csv => file::read(path, |source| csv::read_model(source, options)),
-        Format::Prism | Format::Storm => checkers::explicit::read(path, options),
-        Format::Drn => file::read(path, |source| checkers::drn::read(source, options)),
-        Format::Bmdp => file::read(path, |source| checkers::bmdp::read(source, options)),
-        Format::Npz | Format::Mdptoolbox | Format::QuantEcon => npz::read_model(path, format, options),
-    }
-}
-
-pub(crate) fn format_to_read(path: &Path, options: &ReadOptions) -> Result<Format, Error> {
-    let format = options.format.unwrap_or_else(|| match Format::of(path) {
-        None | Some(Format::Csv) if checkers::bmdp::recognizes(path) => Format::Bmdp,
-        named => named.unwrap_or(Format::Csv),
-    });
-    if !options.rewards.is_empty() && !matches!(format, Format::Prism | Format::Storm | Format::Drn) {
-        let cause = format!("the {format} format has no reward structures to choose among");
-        return Err(Fault::whole(cause).reading(path));
-    }
-    let is_archive = matches!(format, Format::Npz | Format::Mdptoolbox | Format::QuantEcon);
-    if format != Format::Csv
-        && !(options.columns.is_empty() || is_archive && options.columns.roles.is_empty())
-    {
-        return Err(Fault::whole(format!("the {format} format has no columns to name")).reading(path));
-    }
-    Ok(format)
-}
-
-/// Writes a model and its set, in `format` or else in the one that the extension names.
-///
-/// # Errors
-/// If the extension names no format, the set is for another model, the format cannot hold what the
-/// robust answer depends on, or the file cannot be written.
-pub fn write_model(path: &Path, file: &ModelFile, format: Option<Format>) -> Result<(), Error> {
-    let (model, set) = (&file.model, file.set.as_ref());
-    let refuse = |cause: String| Fault::whole(cause).writing(path);
-    let format = format.or_else(|| Format::of(path));
-    let format =
-        format.ok_or_else(|| refuse(format!("cannot tell the format from the name: {UnknownFormat}")))?;
-    if set.is_some_and(|set| set.check(model).is_err()) {
-        return Err(refuse("the set was made for another model".into()));
-    }
-
-    if let Some(cause) = &file.unusable_payoffs {
-        return Err(refuse(format!("the model's rewards would be lost: {cause}")));
-    }
-    match format {
-        Format::Csv if !file.directed && has_payoffs(model) => Err(refuse(
-            "a table needs a direction, and the model has none: give --minimize or --maximize".into(),
-        )),
-        Format::Csv => write_atomically(path, |out| csv::write_model(Writer::new(out, path), file)),
-        Format::Prism => checkers::explicit::write_prism(path, file),
-        Format::Storm => checkers::explicit::write_storm(path, file),
-        Format::Drn => checkers::drn::write(path, file),
-        Format::Bmdp => checkers::bmdp::write(path, file),
-        Format::Npz | Format::Mdptoolbox | Format::QuantEcon => npz::write_model(path, file, format),
-    }
 }
 
 pub(crate) fn has_payoffs(model: &Model) -> bool {

@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::{BufReader, Read};
-use std::path::Path;
 
 use rmdp_core::model::SUM_TOLERANCE;
 use rmdp_core::{DecisionRule, ModelBuilder, Objective};
@@ -10,7 +9,7 @@ use serde_json::Value;
 
 use crate::FeatureFile;
 use crate::error::{Error, Fault, quoted};
-use crate::file;
+use crate::source::Source;
 
 /// What a problem's JSON file holds. Each option is a field that it may leave out.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,8 +36,8 @@ pub struct ProblemFile {
 ///
 /// # Errors
 /// If the file cannot be read, or a field is missing or malformed. The error names field and index.
-pub fn read_problem(path: &Path) -> Result<ProblemFile, Error> {
-    file::read(path, parse)
+pub fn read_problem<'a>(source: impl Into<Source<'a>>) -> Result<ProblemFile, Error> {
+    source.into().read_text(parse)
 }
 
 fn parse(source: &mut dyn Read) -> Result<ProblemFile, Fault> {

@@ -1,13 +1,9 @@
 //! One process's share of a model that several solve together.
 
 use std::ops::Range;
-use std::path::Path;
 
 use rmdp_core::Model;
 use rmdp_core::sets::{CarriedSet, Interval, Scenarios};
-
-use crate::error::Fault;
-use crate::{Error, Format, ModelFile, ReadOptions, csv, file};
 
 const STILL_VALID: &str = "whole rows of a valid model and set are valid";
 
@@ -47,29 +43,6 @@ impl Share {
         match transitions.iter().position(has_rows) {
             Some(first) if !transitions[states.clone()].iter().any(has_rows) => (states, first..first + 1),
             _ => (states.clone(), states),
-        }
-    }
-
-    /// Reads this share of a table of transitions in two passes, holding no other rows. Every share
-    /// numbers states and actions as [`read_model`](crate::read_model) does.
-    ///
-    /// Gives `None` for another format, or a table with scenarios, steps, endings or [names spelt
-    /// alike](crate::spelt_alike): read those whole, and [`cut`](Self::cut) them.
-    ///
-    /// # Errors
-    /// If the file is a stream, cannot be read, or is malformed. A fault in a pair as a whole, such
-    /// as its sum, shows only in the share that holds it.
-    pub fn read(
-        self,
-        path: &Path,
-        options: &ReadOptions,
-    ) -> Result<Option<(ModelFile, Range<usize>)>, Error> {
-        if file::is_stream(path) && !path.is_dir() {
-            return Err(Fault::whole("several processes can share only a regular file").reading(path));
-        }
-        match crate::model_file::format_to_read(path, options)? {
-            Format::Csv => csv::read_share(path, options, self),
-            _ => Ok(None),
         }
     }
 

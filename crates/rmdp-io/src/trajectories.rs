@@ -1,12 +1,11 @@
 //! A log as whole episodes within a known support.
 
-use std::path::Path;
-
 use foldhash::HashMap;
 use rmdp_core::{DecisionRule, Model};
 
 use crate::error::{Error, Fault, quoted};
 use crate::labels::lookup;
+use crate::source::Source;
 use crate::{Columns, LogRecord, read_log};
 
 /// Episodes that each have `horizon` steps, or end sooner in a terminal state.
@@ -28,8 +27,8 @@ pub struct Trajectories {
 /// # Errors
 /// If the file cannot be read, a step is impossible or does not follow from the one before, or an
 /// episode passes the horizon, or stops short of it in a state that is not terminal.
-pub fn read_trajectories(
-    path: &Path,
+pub fn read_trajectories<'a>(
+    source: impl Into<Source<'a>>,
     columns: &Columns,
     model: &Model,
     reference: &DecisionRule,
@@ -40,7 +39,9 @@ pub fn read_trajectories(
         |label: &str| states(label).ok_or_else(|| format!("the problem has no state {}", quoted(label)));
     let name = |state| quoted(&model.states().get(state));
     let (mut episodes, mut numbers) = (Vec::<Episode>::new(), HashMap::<String, usize>::default());
-    let log = read_log(path, columns, |record| {
+    let source = source.into();
+    let blame = source.blame();
+    let log = read_log(source, columns, |record| {
         if record.count > 1 {
             return Err("whole episodes are needed here, so a row cannot count for several steps".into());
         }
@@ -88,7 +89,7 @@ pub fn read_trajectories(
         let (steps, end) = (short.steps.len(), name(short.end()));
         let cause =
             format!("the episode stops after {steps} of {horizon} steps in {end}, which is not terminal");
-        return Err(Fault::at(short.line, cause).reading(path));
+        return Err(blame(Fault::at(short.line, cause)));
     }
     let episodes = episodes.into_iter().map(|episode| episode.steps).collect();
     Ok(Trajectories { episodes, horizon, ignored_columns: log.ignored_columns })

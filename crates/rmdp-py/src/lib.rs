@@ -39,8 +39,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 mod _native {
     #[pymodule_export]
     use crate::error::{Error, UsageError};
-    #[pymodule_export]
-    use crate::frames::write_frame;
+
     #[pymodule_export]
     use crate::learning::{learn, learn_live};
     #[pymodule_export]

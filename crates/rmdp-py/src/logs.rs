@@ -8,18 +8,19 @@ use pyo3::types::{PyDict, PyTuple};
 use rmdp_cli::request::{FitRequest, FittedLog, SimulateRequest, parse_shape};
 use rmdp_io::ModelFile;
 
+use crate::frames::Table;
 use crate::model::Model;
 use crate::options::Options;
 use crate::policy::Policy;
 use crate::worker;
 
 #[pyfunction]
-pub fn fit<'py>(py: Python<'py>, log: PathBuf, options: Options<'py>) -> PyResult<Bound<'py, PyDict>> {
+pub fn fit<'py>(py: Python<'py>, log: Table<'py>, options: Options<'py>) -> PyResult<Bound<'py, PyDict>> {
     let request = FitRequest {
-        log,
+        log: log.into(),
         confidence: options.take("confidence")?.unwrap_or(FitRequest::CONFIDENCE),
         shape: options.parsed("set", parse_shape)?.unwrap_or_default(),
-        successors: options.take("successors")?,
+        successors: options.take::<Table<'_>>("successors")?.map(Into::into),
         cost_range: options.take("cost_range")?,
         columns: options.columns()?,
     };

@@ -7,13 +7,14 @@ use numpy::{
 };
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyRange, PyTuple};
-use rmdp_cli::request::{LoadedModel, ModelOptions};
+use rmdp_cli::request::{Input, LoadedModel, ModelOptions};
 use rmdp_core::sets::CarriedSet;
 use rmdp_core::{ModelBuilder, ModelError, Names, Objective, Start};
 use rmdp_io::arrays::{self, ArrayError, ArrayOptions};
-use rmdp_io::{Format, ModelFile};
+use rmdp_io::{Format, ModelFile, ReadOptions};
 
 use crate::error::{bad_input, raise, usage};
+use crate::frames::Table;
 use crate::options::Options;
 use crate::stored_model::StoredModel;
 use crate::{pickle, worker};
@@ -48,6 +49,19 @@ impl Model {
         // The question comes later, and may be one of reaching, for which the file needs no rewards.
         source.payoffs_optional |= source.format().is_some_and(Format::is_checker);
         worker::run(py, None, |_| Ok(Self(source.load()?.file)))
+    }
+
+    #[staticmethod]
+    fn from_table(py: Python<'_>, table: Table<'_>, options: Options<'_>) -> PyResult<Self> {
+        let how = ReadOptions {
+            normalize: options.flag("normalize")?,
+            payoffs_optional: options.flag("payoffs_optional")?,
+            columns: options.columns()?.to_columns(),
+            ..ReadOptions::default()
+        };
+        options.finish()?;
+        let input = Input::from(table);
+        worker::run(py, None, |_| Ok(Self(rmdp_io::read_model(&input, &how)?)))
     }
 
     #[staticmethod]

@@ -12,6 +12,7 @@ use rmdp_core::Stop;
 use rmdp_planning::policy_conditioned as planning;
 
 use crate::error::raise;
+use crate::frames::Table;
 use crate::model::{Model, names};
 use crate::options::Options;
 use crate::{pickle, worker};
@@ -65,14 +66,14 @@ impl BeliefPolicy {
 #[pyfunction]
 pub fn solve_conditioned<'py>(
     py: Python<'py>,
-    source: PathBuf,
+    source: Table<'py>,
     given: Option<&BeliefPolicy>,
     run_on: Option<&Model>,
     options: Options<'py>,
 ) -> PyResult<Bound<'py, PyDict>> {
     let source = ProblemOptions {
-        source,
-        log: options.take("log")?,
+        source: source.into(),
+        log: options.take::<Table<'_>>("log")?.map(Into::into),
         kappa_hat: options.vector("kappa_hat")?,
         reference: options.take("reference")?,
         start: options.take("start")?,

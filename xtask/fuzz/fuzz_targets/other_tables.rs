@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use rmdp_cli::request::FitRequest;
+use rmdp_cli::request::{FitRequest, Input};
 use rmdp_core::{DecisionRule, Model};
 use rmdp_io::Format;
 
@@ -26,5 +26,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let columns = rmdp_io::Columns::default();
     let _ = rmdp_io::read_trajectories(&path, &columns, &PUMP, &DecisionRule::uniform(&PUMP), None);
     let successors = (bytes.len() & 1 == 1).then(|| path.clone());
-    let _ = FitRequest { successors, ..FitRequest::new(path) }.run();
+    let _ = FitRequest { successors: successors.map(Input::File), ..FitRequest::new(path) }.run();
 });

@@ -11,7 +11,7 @@ use rmdp_learning::{Evidence, Fitted, UNKNOWN_ACTION};
 use serde::Serialize;
 
 use super::{Status, output};
-use crate::request::{Error, FitRequest, FittedLog};
+use crate::request::{Error, FitRequest, FittedLog, Input};
 use crate::table::{Align, Table};
 use crate::text::{self, counted, listing, number, shortened};
 
@@ -49,7 +49,10 @@ impl Fit {
     pub fn run(self) -> Result<Status, Error> {
         let Self { request, out, plain, json } = self;
         output::check_paths(
-            &[("LOG", Some(&request.log)), ("--successors", request.successors.as_deref())],
+            &[
+                ("LOG", request.log.path()),
+                ("--successors", request.successors.as_ref().and_then(Input::path)),
+            ],
             &[("--out", out.as_deref()), ("--plain", plain.as_deref())],
         )?;
         let FittedLog { fitted, log } = request.run()?;

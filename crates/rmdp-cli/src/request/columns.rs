@@ -21,7 +21,8 @@ fn parse_role(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl ColumnOptions {
-    pub(super) fn to_columns(&self) -> Columns {
+    /// The same, as the readers take it.
+    pub fn to_columns(&self) -> Columns {
         Columns {
             roles: self.columns.clone(),
             ignored: self.ignore.iter().map(|name| name.trim().to_owned()).collect(),

@@ -12,7 +12,7 @@ use rmdp_io::{Labels, Log, ModelFile};
 use rmdp_learning::{Arrival, Fit, Fitted, LearnError, Shape, Tally, trajectories};
 
 use super::learn::parse_samples;
-use super::{ColumnOptions, Error, ModelOptions, require};
+use super::{ColumnOptions, Error, Input, ModelOptions, require};
 
 /// The shape named `tv` or `interval`.
 ///
@@ -31,7 +31,7 @@ pub fn parse_shape(name: &str) -> Result<Shape, Error> {
 pub struct FitRequest {
     /// A table of state, action, next_state, cost or reward, and optionally terminated and count; or -
     #[arg(value_hint = ValueHint::FilePath)]
-    pub log: PathBuf,
+    pub log: Input,
     /// The probability with which the set holds the true model
     #[arg(long, value_name = "P", default_value_t = FitRequest::CONFIDENCE, allow_negative_numbers = true)]
     pub confidence: f64,
@@ -40,7 +40,7 @@ pub struct FitRequest {
     pub shape: Shape,
     /// A table of state, action and next_state with the possible successors [default: every state]
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub successors: Option<PathBuf>,
+    pub successors: Option<Input>,
     /// The least and the largest possible cost, or reward [default: the log's]
     #[arg(long, visible_alias = "reward-range", value_name = "LOW,HIGH", value_parser = parse_range, allow_hyphen_values = true)]
     pub cost_range: Option<[f64; 2]>,
@@ -71,7 +71,7 @@ impl FitRequest {
     /// The fit of `log`, with no further options.
     pub fn new(log: impl Into<PathBuf>) -> Self {
         Self {
-            log: log.into(),
+            log: Input::File(log.into()),
             confidence: Self::CONFIDENCE,
             shape: Shape::default(),
             successors: None,

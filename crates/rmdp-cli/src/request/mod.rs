@@ -7,6 +7,7 @@
 mod columns;
 mod criterion;
 mod error;
+mod input;
 pub mod learn;
 mod loaded;
 mod logs;
@@ -31,6 +32,7 @@ pub use columns::ColumnOptions;
 pub use criterion::{CriterionOptions, TerminalValues};
 pub use error::Error;
 pub(crate) use error::require;
+pub use input::Input;
 pub use loaded::LoadedModel;
 pub use logs::{FitRequest, FittedLog, SimulateRequest, parse_shape};
 pub use model::ModelOptions;

@@ -1,5 +1,7 @@
 //! The model that the collected transitions make.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use rmdp_core::memory::ensure_fits;
 use rmdp_core::model::{Costs, Geometry, Parts, Timing};
@@ -24,7 +26,7 @@ impl Assembly {
         let rescaled =
             only_bounds || self.contents.scenarios || self.contents.weights != Weights::Probabilities;
         let as_given = self.bounds.is_empty() && self.terminated.is_empty() && !self.contents.steps;
-        let model = match !rescaled && as_given && self.sort_rows() {
+        let model = match !rescaled && as_given && self.sort_runs() && self.sort_rows() {
             true => self.take_model(names),
             false => self.build_model(names, rescaled, only_bounds),
         };
@@ -96,12 +98,43 @@ impl Assembly {
         sums.into_iter().map(|(key, (least, most))| (key, (most > 0.0).then(|| share(least, most)))).collect()
     }
 
-    /// Orders each pair's transitions by target and cost, in place. False if that is not enough to
-    /// make compressed rows, because the pairs are out of order or an outcome is repeated.
-    fn sort_rows(&mut self) -> bool {
-        if !self.runs.is_sorted_by(|a, b| a.pair < b.pair) {
+    /// Orders the runs by pair, as named states need. False if a pair has several, or they are too short to be
+    /// worth moving whole.
+    fn sort_runs(&mut self) -> bool {
+        if self.runs.is_sorted_by(|a, b| a.pair < b.pair) {
+            return true;
+        }
+        if 2 * self.runs.len() > self.targets.len()
+            || ensure_fits(WHAT, 8.0 * self.targets.len() as f64).is_err()
+        {
             return false;
         }
+        let mut order: Vec<_> = self.runs.iter().enumerate().map(|(index, run)| (run.pair, index)).collect();
+        order.sort_unstable();
+        if order.windows(2).any(|two| two[0].0 == two[1].0) {
+            return false;
+        }
+        let rows = || order.iter().map(|&(_, run)| self.runs[run].rows.clone());
+        let runs = || order.iter().map(|&(_, run)| run..run + 1);
+        gather(&mut self.targets, rows());
+        gather(&mut self.probabilities, rows());
+        gather(&mut self.details, runs());
+        match &mut self.costs {
+            Costs::PerPair(costs) => gather(costs, runs()),
+            Costs::PerTransition(costs) => gather(costs, rows()),
+        }
+        gather(&mut self.runs, runs());
+        let mut end = 0;
+        for Run { rows, .. } in &mut self.runs {
+            *rows = end..end + rows.len();
+            end = rows.end;
+        }
+        true
+    }
+
+    /// Orders each pair's transitions by target and cost, in place. False if that is not enough to
+    /// make compressed rows, because an outcome is repeated.
+    fn sort_rows(&mut self) -> bool {
         let (mut order, mut scratch) = (Vec::new(), Vec::new());
         for index in 0..self.runs.len() {
             let rows = self.runs[index].rows.clone();
@@ -190,4 +223,11 @@ impl Assembly {
         }
         builder.build()
     }
+}
+
+/// Replaces `items`, unless there are none, by these `parts` of them.
+fn gather<T: Clone>(items: &mut Vec<T>, parts: impl Iterator<Item = Range<usize>>) {
+    let mut gathered = Vec::with_capacity(items.len());
+    parts.filter_map(|part| items.get(part)).for_each(|part| gathered.extend_from_slice(part));
+    *items = gathered;
 }

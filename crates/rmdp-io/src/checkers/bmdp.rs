@@ -9,6 +9,7 @@ use super::export::{Choice, Export, Number};
 use super::text::{Declared, Text, word};
 use super::{DEADLOCK, INIT};
 use crate::error::{Error, Fault, quoted};
+use crate::source::Source;
 use crate::{Format, ModelFile, ReadOptions, file};
 
 const GOAL: &str = "goal";
@@ -19,7 +20,7 @@ pub(crate) fn recognizes(path: &Path) -> bool {
         let mut words = Words { text: Text::new(source), at: 0 };
         (0..4).try_for_each(|_| words.next("a count", |text, word| text.integer(word, "a count")).map(drop))
     };
-    !file::is_stream(path) && file::read(path, opens_with_counts).is_ok()
+    Source::from(path).read_text(opens_with_counts).is_ok()
 }
 
 /// The words of a file, whatever its line breaks.

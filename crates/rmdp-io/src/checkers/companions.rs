@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::rewards::Part;
-use crate::file::{COMPRESSED, compression};
+use crate::paths::{COMPRESSED, compression};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Role {

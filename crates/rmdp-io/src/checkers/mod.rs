@@ -15,7 +15,7 @@ mod text;
 
 pub use companions::{companions, is_companion};
 
-/// The label of the initial states.
-pub(crate) const INIT: &str = "init";
+use crate::model_file::INIT;
+
 /// The label of the states whose self-loop stands for having no choice.
 const DEADLOCK: &str = "deadlock";

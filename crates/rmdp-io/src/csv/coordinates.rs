@@ -1,29 +1,26 @@
 //! A point for each state: `state,x[,y,…]`.
 
-use std::io::Read;
-use std::path::Path;
-
 use rmdp_core::Model;
 use rmdp_core::memory::ensure_fits;
 use rmdp_core::model::{Geometry, Metric};
 
 use super::{STATE, known_state};
 use crate::error::{Error, Fault, quoted};
-use crate::file;
 use crate::labels::lookup;
 use crate::model_file::twins;
-use crate::table::Table;
+use crate::source::Source;
+use crate::table::{Content, Table};
 
 /// Reads a point for each state of `model`: `state`, and one column for each Euclidean axis.
 ///
 /// # Errors
 /// If the file cannot be read, or does not give each state exactly one point.
-pub fn read_coordinates(path: &Path, model: &Model) -> Result<Geometry, Error> {
-    file::read(path, |source| parse(source, model))
+pub fn read_coordinates<'a>(source: impl Into<Source<'a>>, model: &Model) -> Result<Geometry, Error> {
+    source.into().read_table(|content| parse(content, model))
 }
 
-fn parse(source: &mut dyn Read, model: &Model) -> Result<Geometry, Fault> {
-    let (mut table, [state_column]) = Table::open(source, [STATE])?;
+fn parse(content: Content<'_>, model: &Model) -> Result<Geometry, Fault> {
+    let (mut table, [state_column]) = Table::open(content, [STATE])?;
     let header = table.header();
     let axes: Vec<_> = (0..header.width()).filter(|&c| c != state_column && !header.is_index(c)).collect();
     if axes.is_empty() {

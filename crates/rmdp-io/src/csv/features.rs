@@ -1,15 +1,12 @@
 //! The possible transitions of a problem, with their payoffs and features.
 
-use std::io::Read;
-use std::path::Path;
-
 use rmdp_core::{Model, ModelBuilder};
 
 use super::{ACTION, NEXT_STATE, STATE, payoff_column, unused};
 use crate::error::{Error, Fault};
-use crate::file;
 use crate::labels::Labels;
-use crate::table::{Header, Table};
+use crate::source::Source;
+use crate::table::{Content, Header, Table};
 
 /// The possible transitions of a policy-conditioned problem.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,8 +26,8 @@ pub struct FeatureFile {
 /// # Errors
 /// If the file cannot be read, has no feature, gives one transition two sets of numbers, or has a
 /// column whose name suggests a meaning that would be dropped.
-pub fn read_features(path: &Path) -> Result<FeatureFile, Error> {
-    file::read(path, parse)
+pub fn read_features<'a>(source: impl Into<Source<'a>>) -> Result<FeatureFile, Error> {
+    source.into().read_table(parse)
 }
 
 struct Row {
@@ -41,8 +38,8 @@ struct Row {
     numbers: Vec<f64>,
 }
 
-fn parse(source: &mut dyn Read) -> Result<FeatureFile, Fault> {
-    let (mut table, [state, action, target]) = Table::open(source, [STATE, ACTION, NEXT_STATE])?;
+fn parse(content: Content<'_>) -> Result<FeatureFile, Fault> {
+    let (mut table, [state, action, target]) = Table::open(content, [STATE, ACTION, NEXT_STATE])?;
     let header = table.header();
     let (payoff, objective) = payoff_column(header)?;
     let features = feature_columns(header)?;

@@ -1,6 +1,6 @@
 //! Logs: a row for each step, with `state`, `action`, and `cost` or `reward`.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
@@ -11,9 +11,10 @@ use super::sequence::Sequence;
 use super::{ACTION, COUNT, DURATION, NEXT_STATE, PROBABILITY, STATE, payoff_column, payoff_title, unused};
 use crate::Columns;
 use crate::error::{Error, Fault, quoted};
-use crate::file::{self, write_atomically};
+use crate::file::write_atomically;
 use crate::meaning::{is_among, words};
-use crate::table::{Column, Header, Table, Writer};
+use crate::source::Source;
+use crate::table::{Column, Content, Header, Table, Writer};
 
 const TERMINATED: Column =
     &["terminated", "terminal", "terminals", "termination", "terminations", "is_terminal", "is_terminated"];
@@ -65,12 +66,12 @@ pub struct Log {
 /// If the file cannot be read, is no log, has no steps, or has a column whose name suggests a
 /// meaning that would be dropped. A message from `visit` stops the reading, and gains the file and
 /// the line.
-pub fn read_log(
-    path: &Path,
+pub fn read_log<'a>(
+    source: impl Into<Source<'a>>,
     columns: &Columns,
     visit: impl FnMut(LogRecord<'_>) -> Result<(), String>,
 ) -> Result<Log, Error> {
-    file::read(path, |source| parse(source, columns, visit))
+    source.into().read_table(|content| parse(content, columns, visit))
 }
 
 /// Writes steps in `model`, each as `(episode, state, action, result)`, holding one at a time.
@@ -158,11 +159,11 @@ struct Pending {
 }
 
 fn parse(
-    source: &mut dyn Read,
+    content: Content<'_>,
     given: &Columns,
     mut visit: impl FnMut(LogRecord<'_>) -> Result<(), String>,
 ) -> Result<Log, Fault> {
-    let (mut table, [state, action]) = Table::open_with(source, [STATE, ACTION], given)?;
+    let (mut table, [state, action]) = Table::open_with(content, [STATE, ACTION], given)?;
     let (columns, mut log) = LogColumns::of(table.header())?;
     // A log may hold each action's probability too, but only a log repeats a transition.
     let of_logs = columns.terminated.or(columns.episode).or(columns.count);

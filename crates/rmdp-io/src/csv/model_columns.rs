@@ -8,11 +8,11 @@ use super::{COUNT, DURATION, OUTCOME, PROBABILITY, STEP, TERMINATED, find_payoff
 use crate::ReadOptions;
 use crate::assembly::{Contents, Details, Transition, Weights};
 use crate::error::Fault;
-use crate::labels::{Codes, Label};
+use crate::labels::{Codes, Label, Token};
 use crate::table::{self, Header, Layout, Table};
 
 /// The state, action, next state, scenario, count and `terminated` flag of a row.
-pub(super) type Labels<'t> = [Label<'t>; 6];
+pub(super) type Labels<'t> = [Token<'t>; 6];
 /// Its probability, two bounds, payoff, radius, duration and step. A blank is NaN.
 pub(super) type Numbers = [f64; 7];
 /// How many of those numbers may not be blank.
@@ -129,7 +129,7 @@ impl ModelColumns {
     /// The cells of the row that `table` is on, as [`layout`](Self::layout) gives those of a plain row.
     pub fn cells<'t>(&self, table: &'t mut Table<'_>) -> Result<(Labels<'t>, Numbers), Fault> {
         self.labels.iter().flatten().take(3).try_for_each(|&column| table.text(column).map(drop))?;
-        let (mut labels, mut numbers) = ([Label::Id(0); _], [f64::NAN; _]);
+        let (mut labels, mut numbers) = ([Token::ZERO; _], [f64::NAN; _]);
         for (slot, column) in self.numbers.into_iter().enumerate() {
             if let Some(column) = column.filter(|&column| slot < REQUIRED_NUMBERS || !table.is_blank(column))
             {
@@ -142,7 +142,7 @@ impl ModelColumns {
             if let Some(column) =
                 column.filter(|&column| Some(column) != terminated || !table.is_blank(column))
             {
-                *label = Label::of(table.text(column)?);
+                *label = Token::Spelt(Label::of(table.text(column)?));
             }
         }
         Ok((labels, numbers))
@@ -164,7 +164,9 @@ impl ModelColumns {
             action: code(labels[1], &mut names.actions, line)?,
             target: code(labels[2], &mut names.states, line)?,
             probability: match count_column {
-                Some(column) => Some(self.parsed(labels[4], column, line, table::count)?),
+                Some(column) => {
+                    Some(self.parsed(labels[4], column, line, |text| self.header.count(column, text))?)
+                }
                 None => filled(probability),
             },
             bounds: filled(lower).map(|lower| [lower, upper]),
@@ -180,7 +182,7 @@ impl ModelColumns {
 
     fn details(
         &self,
-        scenario: Label<'_>,
+        scenario: Token<'_>,
         numbers: &Numbers,
         line: u64,
         names: &mut Vocabulary,
@@ -200,12 +202,12 @@ impl ModelColumns {
 
     fn parsed<T>(
         &self,
-        cell: Label<'_>,
+        cell: Token<'_>,
         column: usize,
         line: u64,
-        parse: fn(&str) -> Result<T, String>,
+        parse: impl Fn(&str) -> Result<T, String>,
     ) -> Result<T, Fault> {
-        let parsed = match cell {
+        let parsed = match cell.label() {
             Label::Id(id) => parse(itoa::Buffer::new().format(id)),
             Label::Text(text) => parse(text),
         };
@@ -219,7 +221,7 @@ fn filled(number: f64) -> Option<f64> {
 }
 
 #[inline(always)]
-fn code(label: Label<'_>, codes: &mut Codes, line: u64) -> Result<u32, Fault> {
+fn code(label: Token<'_>, codes: &mut Codes, line: u64) -> Result<u32, Fault> {
     codes
         .code(label)
         .ok_or_else(|| Fault::at(line, "there are more states or actions than 32 bits can number"))

@@ -1,28 +1,26 @@
 //! Reading a model from a table of transitions.
 
-use std::io::Read;
-
 use super::model_columns::{ModelColumns, Vocabulary};
 use super::state_columns::StateFacts;
 use super::unused::Groups;
 use super::{ACTION, NEXT_STATE, STATE, spelling};
 use crate::assembly::{Assembly, Names};
 use crate::error::Fault;
-use crate::table::Table;
+use crate::table::{Content, Table};
 use crate::{ModelFile, ReadOptions};
 
-pub(crate) fn read_model(source: &mut dyn Read, options: &ReadOptions) -> Result<ModelFile, Fault> {
-    let (table, columns) = open(source, options)?;
+pub(crate) fn read_model(content: Content<'_>, options: &ReadOptions) -> Result<ModelFile, Fault> {
+    let (table, columns) = open(content, options)?;
     let transitions = read_transitions(table, columns, |_| true)?;
     spelling::check(transitions.assembly.runs(), &transitions.names.states, &transitions.names.actions)?;
     transitions.finish()
 }
 
 pub(super) fn open<'a>(
-    source: &'a mut dyn Read,
+    content: Content<'a>,
     options: &ReadOptions,
 ) -> Result<(Table<'a>, ModelColumns), Fault> {
-    let (table, labels) = Table::open_with(source, [STATE, ACTION, NEXT_STATE], &options.columns)?;
+    let (table, labels) = Table::open_with(content, [STATE, ACTION, NEXT_STATE], &options.columns)?;
     let columns = ModelColumns::of(table.header(), labels, options)?;
     Ok((table, columns))
 }

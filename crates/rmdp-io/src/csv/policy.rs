@@ -1,15 +1,16 @@
 //! Policies: `state,action`, with `probability` if randomised and `step` if time-dependent.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use rmdp_core::{DecisionRule, Model, Policy, PolicyError};
 
 use super::{ACTION, PROBABILITY, STATE, STEP, known_state, whole_step};
 use crate::error::{Error, Fault, quoted};
-use crate::file::{self, write_atomically};
+use crate::file::write_atomically;
 use crate::labels::lookup;
-use crate::table::{Table, Writer};
+use crate::source::Source;
+use crate::table::{Content, Table, Writer};
 
 struct Choice {
     line: u64,
@@ -25,8 +26,8 @@ struct Choice {
 ///
 /// # Errors
 /// If the file cannot be read, or does not give each state a distribution over its own actions.
-pub fn read_policy(path: &Path, model: &Model) -> Result<Policy, Error> {
-    file::read(path, |source| parse(source, model, None)).map(|(policy, _)| policy)
+pub fn read_policy<'a>(source: impl Into<Source<'a>>, model: &Model) -> Result<Policy, Error> {
+    source.into().read_table(|content| parse(content, model, None)).map(|(policy, _)| policy)
 }
 
 /// Reads a policy that may leave a state's action open, by giving a `placeholder` that the state
@@ -35,12 +36,12 @@ pub fn read_policy(path: &Path, model: &Model) -> Result<Policy, Error> {
 ///
 /// # Errors
 /// As [`read_policy`].
-pub fn read_open_policy(
-    path: &Path,
+pub fn read_open_policy<'a>(
+    source: impl Into<Source<'a>>,
     model: &Model,
     placeholder: &str,
 ) -> Result<(Policy, Vec<Vec<usize>>), Error> {
-    file::read(path, |source| parse(source, model, Some(placeholder)))
+    source.into().read_table(|content| parse(content, model, Some(placeholder)))
 }
 
 /// Writes a policy in the form that [`read_policy`] reads.
@@ -54,11 +55,11 @@ pub fn write_policy(path: &Path, model: &Model, policy: &Policy) -> Result<(), E
 
 /// The policy, and for each of its rules the states in which the file gives the `placeholder`.
 fn parse(
-    source: &mut dyn Read,
+    content: Content<'_>,
     model: &Model,
     placeholder: Option<&str>,
 ) -> Result<(Policy, Vec<Vec<usize>>), Fault> {
-    let (mut table, [state_column, action_column]) = Table::open(source, [STATE, ACTION])?;
+    let (mut table, [state_column, action_column]) = Table::open(content, [STATE, ACTION])?;
     let (probability_column, step_column) = (table.header().find(PROBABILITY)?, table.header().find(STEP)?);
     super::unused::titles(table.header(), super::unused::Kind::ByState)?;
     let (states, actions) = (lookup(model.states()), lookup(model.actions()));

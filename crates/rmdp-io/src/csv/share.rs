@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::model_reader::{Transitions, open, read_transitions};
 use crate::assembly::Names;
 use crate::error::Fault;
-use crate::{Error, ModelFile, ReadOptions, Share, file, spelt_alike};
+use crate::{Error, ModelFile, ReadOptions, Share, Source, spelt_alike};
 
 /// Counts each state's rows, then reads the file again and keeps the share's.
 ///
@@ -50,8 +50,8 @@ fn pass(
     options: &ReadOptions,
     keep: impl FnMut(u32) -> bool,
 ) -> Result<Option<Transitions>, Error> {
-    file::read(path, |source| {
-        let (table, columns) = open(source, options)?;
+    Source::from(path).read_table(|content| {
+        let (table, columns) = open(content, options)?;
         columns.is_local().then(|| read_transitions(table, columns, keep)).transpose()
     })
 }

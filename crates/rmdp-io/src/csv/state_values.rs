@@ -1,15 +1,12 @@
 //! A number for some of a model's states: `state,probability` or `state,value`.
 
-use std::io::Read;
-use std::path::Path;
-
 use rmdp_core::{Model, Start};
 
 use super::{PROBABILITY, STATE, known_state, unused};
 use crate::error::{Error, Fault, quoted};
-use crate::file;
 use crate::labels::lookup;
-use crate::table::{Column, Table};
+use crate::source::Source;
+use crate::table::{Column, Content, Table};
 
 const VALUE: Column = &["value", "values", "terminal_value"];
 
@@ -17,9 +14,9 @@ const VALUE: Column = &["value", "values", "terminal_value"];
 ///
 /// # Errors
 /// If the file cannot be read, names a state twice or one that the model lacks, or is no distribution.
-pub fn read_start(path: &Path, model: &Model) -> Result<Start, Error> {
-    file::read(path, |source| {
-        Start::new(parse(source, model, PROBABILITY)?.into_iter().enumerate()).map_err(Fault::whole)
+pub fn read_start<'a>(source: impl Into<Source<'a>>, model: &Model) -> Result<Start, Error> {
+    source.into().read_table(|content| {
+        Start::new(parse(content, model, PROBABILITY)?.into_iter().enumerate()).map_err(Fault::whole)
     })
 }
 
@@ -28,12 +25,12 @@ pub fn read_start(path: &Path, model: &Model) -> Result<Start, Error> {
 ///
 /// # Errors
 /// If the file cannot be read, is empty, or names a state twice or one that the model lacks.
-pub fn read_terminal_values(path: &Path, model: &Model) -> Result<Vec<f64>, Error> {
-    file::read(path, |source| parse(source, model, VALUE))
+pub fn read_terminal_values<'a>(source: impl Into<Source<'a>>, model: &Model) -> Result<Vec<f64>, Error> {
+    source.into().read_table(|content| parse(content, model, VALUE))
 }
 
-fn parse(source: &mut dyn Read, model: &Model, number: Column) -> Result<Vec<f64>, Fault> {
-    let (mut table, [state_column, number_column]) = Table::open(source, [STATE, number])?;
+fn parse(content: Content<'_>, model: &Model, number: Column) -> Result<Vec<f64>, Fault> {
+    let (mut table, [state_column, number_column]) = Table::open(content, [STATE, number])?;
     unused::titles(table.header(), unused::Kind::ByState)?;
     let states = lookup(model.states());
     let (mut numbers, mut lines) = (vec![0.0; model.state_count()], vec![None; model.state_count()]);

@@ -1,10 +1,8 @@
 //! Tables of possible successors: `state,next_state`, and optionally `action`.
 
-use std::path::Path;
-
 use super::{ACTION, NEXT_STATE, STATE};
 use crate::error::Error;
-use crate::file;
+use crate::source::Source;
 use crate::table::Table;
 
 /// One row of a table of possible successors, spelt as in the file.
@@ -23,12 +21,12 @@ pub struct Successor<'a> {
 /// # Errors
 /// If the file cannot be read, or lacks a column. A message from `visit` stops the reading, and
 /// gains the file and the line.
-pub fn read_successors(
-    path: &Path,
+pub fn read_successors<'a>(
+    source: impl Into<Source<'a>>,
     mut visit: impl FnMut(Successor<'_>) -> Result<(), String>,
 ) -> Result<(), Error> {
-    file::read(path, |source| {
-        let (mut table, [state, next_state]) = Table::open(source, [STATE, NEXT_STATE])?;
+    source.into().read_table(|content| {
+        let (mut table, [state, next_state]) = Table::open(content, [STATE, NEXT_STATE])?;
         let action = table.header().find(ACTION)?;
         while table.advance()? {
             let successor = Successor {

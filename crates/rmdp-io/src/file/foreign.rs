@@ -1,7 +1,5 @@
 //! Telling what a file is that cannot be read, and how to get one that can.
 
-use super::reading::is_tar;
-
 const TO_DRN: &str = "export it as DRN, which rmdp reads: storm";
 const TO_TABLE: &str = "save it as CSV, with a row for each transition";
 
@@ -54,4 +52,8 @@ pub(super) fn recognize(head: &[u8]) -> Option<String> {
         _ => return None,
     };
     Some(format!("this is {format}, which is not read here; {advice}"))
+}
+
+pub(super) fn is_tar(head: &[u8]) -> bool {
+    head.get(257..).is_some_and(|rest| rest.starts_with(b"ustar\0") || rest.starts_with(b"ustar  \0"))
 }

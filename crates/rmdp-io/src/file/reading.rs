@@ -8,8 +8,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use lzma_rust2::XzReader;
 
-use super::{foreign, is_standard_stream};
-use crate::error::{Error, Fault};
+use super::foreign::{self, is_tar};
+use crate::error::Fault;
+use crate::paths::is_standard_stream;
 
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 const XZ_MAGIC: &[u8] = b"\xfd7zXZ\0";
@@ -17,26 +18,24 @@ const XZ_MAGIC: &[u8] = b"\xfd7zXZ\0";
 /// How much of a file is kept, to tell what it is if it cannot be read.
 const HEAD: usize = 1 << 16;
 
-/// Runs `parse` on the text of `path`: decompressed, out of any archive, and without its byte-order mark.
-pub(crate) fn read<T>(
-    path: &Path,
+/// Runs `parse` on the text in `bytes`: out of any archive, and without its byte-order mark.
+pub(crate) fn parse_text<T>(
+    bytes: impl Read,
     parse: impl FnOnce(&mut dyn Read) -> Result<T, Fault>,
-) -> Result<T, Error> {
+) -> Result<T, Fault> {
     let parse = |bytes: &mut dyn Read| {
         parse(&mut DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
     };
-    let read = || {
-        let (head, mut bytes) = peek(open(path)?, HEAD)?;
-        let parsed = if is_tar(&head) { read_only_member(bytes, parse) } else { parse(&mut bytes) };
-        parsed.map_err(|fault| foreign::recognize(&head).map_or(fault, Fault::whole))
-    };
-    read().map_err(|fault| fault.reading(path))
+    let (head, mut bytes) = peek(bytes, HEAD)?;
+    let parsed = if is_tar(&head) { read_only_member(bytes, parse) } else { parse(&mut bytes) };
+    parsed.map_err(|fault| foreign::recognize(&head).map_or(fault, Fault::whole))
 }
 
-/// The bytes of `path`, decompressed.
 pub(crate) fn open(path: &Path) -> io::Result<Box<dyn Read>> {
-    let source: Box<dyn Read> =
-        if is_standard_stream(path) { Box::new(io::stdin().lock()) } else { Box::new(File::open(path)?) };
+    Ok(if is_standard_stream(path) { Box::new(io::stdin().lock()) } else { Box::new(File::open(path)?) })
+}
+
+pub(crate) fn decompressed<'a>(source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
     Ok(match peek(source, XZ_MAGIC.len())? {
         (start, source) if start.starts_with(GZIP_MAGIC) => Box::new(MultiGzDecoder::new(source)),
         (start, source) if start == XZ_MAGIC => Box::new(XzReader::new(io::BufReader::new(source), true)),
@@ -49,10 +48,6 @@ fn peek(mut source: impl Read, length: usize) -> io::Result<(Vec<u8>, impl Read)
     let mut start = Vec::new();
     source.by_ref().take(length as u64).read_to_end(&mut start)?;
     Ok((start.clone(), Cursor::new(start).chain(source)))
-}
-
-pub(super) fn is_tar(head: &[u8]) -> bool {
-    head.get(257..).is_some_and(|rest| rest.starts_with(b"ustar\0") || rest.starts_with(b"ustar  \0"))
 }
 
 /// Storm compresses a file as a tar archive with one member.

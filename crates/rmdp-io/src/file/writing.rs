@@ -9,8 +9,8 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use lzma_rust2::{XzOptions, XzWriter};
 
-use super::{compression, is_standard_stream, is_stream};
 use crate::error::{Error, Fault};
+use crate::paths::{compression, is_standard_stream, is_stream};
 
 /// Higher presets take many times as long on a table of numbers, and gain little.
 const XZ_PRESET: u32 = 2;

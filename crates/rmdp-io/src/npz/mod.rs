@@ -11,13 +11,18 @@ use std::path::Path;
 
 use crate::error::{Error, Fault};
 use crate::meaning::Meaning;
+use crate::source::Source;
 use crate::{Format, ModelFile, ReadOptions, write_atomically};
 use dense::Dense;
 use reader::{Reader, fault};
 use writer::Writer;
 
 /// Reads the layout that `format` names or, for [`Format::Npz`], the one that the arrays' names do.
-pub(crate) fn read_model(path: &Path, format: Format, options: &ReadOptions) -> Result<ModelFile, Error> {
+pub(crate) fn read_model(
+    source: Source<'_>,
+    format: Format,
+    options: &ReadOptions,
+) -> Result<ModelFile, Error> {
     let read = |mut archive: Reader| {
         let file = match (format, archive.has(sparse::VERSION_ARRAY)) {
             (Format::Npz, true) => sparse::read(&mut archive, options),
@@ -28,7 +33,8 @@ pub(crate) fn read_model(path: &Path, format: Format, options: &ReadOptions) -> 
         check_unused(&ignored_columns, &options.columns.ignored)?;
         Ok(ModelFile { ignored_columns, ..file })
     };
-    Reader::open(path).and_then(read).map_err(|fault| fault.reading(path))
+    let blame = source.blame();
+    Reader::open(source).and_then(read).map_err(blame)
 }
 
 /// Refuses an `unused` array that looks like part of the problem, unless it is `ignored`. A discount or

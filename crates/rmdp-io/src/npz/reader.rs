@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
-use std::path::Path;
 
 use ndarray::{Array, ArrayD, Dimension, Ix0, Ix1, IxDyn, ShapeBuilder};
 use rmdp_core::memory::ensure_fits;
@@ -11,12 +10,13 @@ use zip::ZipArchive;
 
 use super::header::Header;
 use crate::error::{Fault, quoted};
-use crate::file;
+use crate::paths;
+use crate::source::Source;
 
 const CHUNK: usize = 1 << 18;
 
-trait Source: Read + Seek {}
-impl<T: Read + Seek> Source for T {}
+trait Seekable: Read + Seek {}
+impl<T: Read + Seek> Seekable for T {}
 
 /// What arrays are read as. A conversion gives `None` if it would change the value.
 pub(super) trait Element: Sized + Default {
@@ -64,7 +64,7 @@ impl Element for Option<u32> {
 }
 
 pub(super) struct Reader {
-    archive: ZipArchive<Box<dyn Source>>,
+    archive: ZipArchive<Box<dyn Seekable>>,
     /// The arrays' names, in the archive's order.
     names: Vec<String>,
     /// Which of them have been read.
@@ -74,15 +74,15 @@ pub(super) struct Reader {
 }
 
 impl Reader {
-    pub fn open(path: &Path) -> Result<Self, Fault> {
-        let mut source: Box<dyn Source> =
-            if file::is_standard_stream(path) || !file::compression(path).is_empty() || !path.is_file() {
+    pub fn open(source: Source<'_>) -> Result<Self, Fault> {
+        let mut source: Box<dyn Seekable> = match source.regular_file() {
+            Some(path) if paths::compression(path).is_empty() => Box::new(BufReader::new(File::open(path)?)),
+            _ => {
                 let mut bytes = Vec::new();
-                file::open(path)?.read_to_end(&mut bytes)?;
+                source.bytes()?.read_to_end(&mut bytes)?;
                 Box::new(Cursor::new(bytes))
-            } else {
-                Box::new(BufReader::new(File::open(path)?))
-            };
+            }
+        };
         let length = source.seek(SeekFrom::End(0))? as usize;
         let damaged = |error| Fault::whole(format!("the file is cut short, or is no .npz archive ({error})"));
         let archive = ZipArchive::new(source).map_err(damaged)?;

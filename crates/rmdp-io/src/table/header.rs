@@ -4,8 +4,10 @@ use std::cell::Cell;
 
 use foldhash::HashSet;
 
-use super::Columns;
+use super::columns::Columns;
+
 use super::lines::Lines;
+use super::number;
 use super::record::Record;
 use crate::error::{Fault, quoted};
 
@@ -26,6 +28,8 @@ pub(crate) struct Header {
     claims: Vec<Claim>,
     /// Which columns a reader has found.
     used: Vec<Cell<bool>>,
+    /// The columns that hold numbers, and not their spellings.
+    numeric: Vec<usize>,
 }
 
 /// What the user said of a column.
@@ -41,7 +45,7 @@ impl Header {
     fn new(line: u64, separator: u8, titles: Vec<String>, columns: &Columns) -> Self {
         let (keys, width) = (keys(&titles), titles.len());
         let (claims, used) = (vec![Claim::Nothing; width], vec![Cell::new(false); width]);
-        let mut header = Self { line, separator, titles, keys, claims, used };
+        let mut header = Self { line, separator, titles, keys, claims, used, numeric: Vec::new() };
         let ignored = columns.ignored.iter().map(|name| (name, String::new(), Claim::Ignored));
         let roles = columns.roles.iter().map(|(role, name)| (name, key(role), Claim::Role));
         for (name, key, claim) in ignored.chain(roles) {
@@ -76,6 +80,12 @@ impl Header {
         }
         Ok(())
     }
+    /// The header of a table in memory.
+    pub(super) fn of(titles: Vec<String>, numeric: Vec<usize>, columns: &Columns) -> Result<Self, Fault> {
+        let header = Self { numeric, ..Self::new(1, b',', titles, columns) };
+        header.check_names(columns).map(|()| header)
+    }
+
     /// The first line with all the `required` columns, or else the one with the most.
     pub(super) fn search(
         lines: &mut Lines<'_>,
@@ -111,8 +121,8 @@ impl Header {
                     "found no header that names {names} among columns separated by commas, semicolons or tabs; \
                      the file starts with {first}, so rename its columns, or for a model or a log give --columns"
 )),
-}
-})?;
+            }
+        })?;
         header.check_names(columns).map(|()| header)
     }
 
@@ -205,6 +215,11 @@ impl Header {
         self.fault(format!(
             "the header has both {first} and {second}; keep one of them, or --ignore the other"
         ))
+    }
+
+    /// The count that `text` spells in `column`, or else what is wrong with it.
+    pub fn count(&self, column: usize, text: &str) -> Result<f64, String> {
+        if self.numeric.contains(&column) { number::count(text) } else { number::spelt_count(text) }
     }
 
     /// A fault in the cell of `column` on `line`.

@@ -124,15 +124,19 @@ pub(crate) fn truth(text: &str) -> Result<bool, String> {
     }
 }
 
-/// The count that `text` spells, or else what is wrong with its cell. Counts are mostly whole, so the
-/// file's other numbers do not show that `1,500` has a decimal mark.
-pub(crate) fn count(text: &str) -> Result<f64, String> {
+/// As [`count`], in a file. Counts are mostly whole, so its other numbers do not show that `1,500` has a decimal mark.
+pub(super) fn spelt_count(text: &str) -> Result<f64, String> {
     if [b'.', b','].into_iter().any(|mark| is_doubtful(text.as_bytes(), mark)) {
         return Err(format!(
             "holds {}, which is ambiguous: write it with no thousands separator",
             quoted(text)
         ));
     }
+    count(text)
+}
+
+/// The count that `text` spells, or else what is wrong with its cell.
+pub(super) fn count(text: &str) -> Result<f64, String> {
     let count = fast_float2::parse(text.replace(',', ".")).ok();
     let count = count.filter(|count| (0.0..f64::INFINITY).contains(count));
     count.ok_or_else(|| format!("holds {}, which is not a count", quoted(text)))

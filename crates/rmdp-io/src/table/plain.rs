@@ -6,12 +6,9 @@
 
 use std::ops::Range;
 
-use super::header::Header;
+use super::layout::{LEADING_CELLS, Layout, Role};
 use super::number::Numbers;
-use crate::labels::Label;
-
-/// How many cells at the start of a row usually repeat those above: the state and the action.
-const LEADING_CELLS: usize = 2;
+use crate::labels::{Label, Token};
 
 /// Enough bytes for a number of 17 digits and whatever ends it.
 type Window = [u8; 32];
@@ -38,26 +35,9 @@ impl Precedent<'_> {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Role {
-    Label(usize),
-    Number(usize),
-    /// A cell that few rows fill. Those are not plain.
-    Blank,
-    Ignored,
-}
-
-/// Which columns hold a row's `L` labels and `N` numbers.
-pub(crate) struct Layout<const L: usize, const N: usize> {
-    pub(super) separator: u8,
-    roles: Vec<Role>,
-    /// The column of the id that varies within a [run](super::runs), if there can be runs.
-    varying: Option<usize>,
-}
-
 /// The cells that a [`Layout`] names, in its order.
 pub(super) struct PlainRow<'t, const L: usize, const N: usize> {
-    pub labels: [Label<'t>; L],
+    pub labels: [Token<'t>; L],
     /// NaN where the table has no such column.
     pub numbers: [f64; N],
     /// Where the two cells lie that vary within a run.
@@ -66,31 +46,10 @@ pub(super) struct PlainRow<'t, const L: usize, const N: usize> {
     spellings: [Precedent<'t>; N],
 }
 
-impl<const L: usize, const N: usize> Layout<L, N> {
-    /// The columns must all differ. A row is not plain if it fills any of the `rare` ones. A run's rows differ in
-    /// the `varying` label and number.
-    pub fn new(
-        header: &Header,
-        labels: [Option<usize>; L],
-        numbers: [Option<usize>; N],
-        rare: &[usize],
-        [label, number]: [usize; 2],
-    ) -> Self {
-        let role = |column| {
-            let label = labels.iter().position(|&at| at == Some(column)).map(Role::Label);
-            let number = numbers.iter().position(|&at| at == Some(column)).map(Role::Number);
-            label.or(number).unwrap_or(if rare.contains(&column) { Role::Blank } else { Role::Ignored })
-        };
-        let varying =
-            labels[label].filter(|&column| column >= LEADING_CELLS && numbers[number] == Some(column + 1));
-        Self { varying, separator: header.separator(), roles: (0..header.width()).map(role).collect() }
-    }
-}
-
 impl<'t, const L: usize, const N: usize> PlainRow<'t, L, N> {
     pub(super) fn new() -> Self {
         Self {
-            labels: [Label::Id(0); L],
+            labels: [Token::ZERO; L],
             numbers: [f64::NAN; N],
             varying: None,
             lead: Precedent::NONE,
@@ -119,11 +78,11 @@ impl<'t, const L: usize, const N: usize> PlainRow<'t, L, N> {
             varying_start = if layout.varying == Some(column) { at } else { varying_start };
             at += match *layout.roles.get(column)? {
                 Role::Label(slot) => {
-                    let length;
-                    (self.labels[slot], length) = match id(rest) {
+                    let (label, length) = match id(rest) {
                         Some((id, length)) if ends_cell(rest[length], separator) => (Label::Id(id), length),
                         _ => name(&text[at..], separator)?,
                     };
+                    self.labels[slot] = Token::Spelt(label);
                     length
                 }
                 Role::Number(slot) => self.number(slot, rest, numbers)?,

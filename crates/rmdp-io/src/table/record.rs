@@ -15,12 +15,24 @@ pub(super) struct Record {
 }
 
 impl Record {
-    /// Reads a row's first line. False if it ends inside quotes.
     #[inline]
-    pub fn start(&mut self, line: &str, separator: u8) -> bool {
+    pub fn clear(&mut self) {
         self.text.clear();
         self.cells.clear();
         self.open = None;
+    }
+
+    /// Adds a cell as it is.
+    #[inline]
+    pub fn push(&mut self, cell: &str) {
+        self.cells.push(self.text.len()..self.text.len() + cell.len());
+        self.text.push_str(cell);
+    }
+
+    /// Reads a row's first line. False if it ends inside quotes.
+    #[inline]
+    pub fn start(&mut self, line: &str, separator: u8) -> bool {
+        self.clear();
         if memchr(b'"', line.as_bytes()).is_some() {
             return self.resume(line, separator);
         }

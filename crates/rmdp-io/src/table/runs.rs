@@ -5,9 +5,10 @@
 use memchr::memchr;
 use rayon::prelude::*;
 
+use super::layout::Layout;
 use super::number::Numbers;
-use super::plain::{Layout, PlainRow, id};
-use crate::labels::Label;
+use super::plain::{PlainRow, id};
+use crate::labels::Token;
 
 /// The bytes that a thread takes at a time.
 const PIECE: usize = 1 << 16;
@@ -16,7 +17,7 @@ const PAUSE: usize = 32;
 
 /// The first row of a run. The `ids` and `numbers` are those of the rows that follow it.
 pub(crate) struct Run<'r, 't, const L: usize, const N: usize> {
-    pub labels: &'r [Label<'t>; L],
+    pub labels: &'r [Token<'t>; L],
     /// NaN where the table has no such column.
     pub first_numbers: &'r [f64; N],
     pub ids: &'r [u32],
@@ -27,7 +28,7 @@ pub(crate) struct Run<'r, 't, const L: usize, const N: usize> {
 /// The runs in a piece of text.
 pub(super) struct Runs<'t, const L: usize, const N: usize> {
     /// Each first row's labels and numbers, and where its followers end.
-    firsts: Vec<([Label<'t>; L], [f64; N], usize)>,
+    firsts: Vec<([Token<'t>; L], [f64; N], usize)>,
     ids: Vec<u32>,
     numbers: Vec<f64>,
     /// Where the rows end in the text, and whether that is the end of the piece.

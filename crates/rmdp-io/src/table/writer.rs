@@ -5,8 +5,8 @@ use std::path::Path;
 
 use rmdp_core::Names;
 
-use crate::file::content_extension;
 use crate::labels::guarded;
+use crate::paths::content_extension;
 
 /// Writes a table one cell at a time.
 pub(crate) struct Writer<'a> {

@@ -10,6 +10,7 @@ mod round_trips;
 mod saving;
 mod scenarios;
 mod shares;
+mod sources;
 mod writing;
 
 use std::path::Path;

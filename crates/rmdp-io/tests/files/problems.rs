@@ -11,7 +11,7 @@ const PROBLEM: &str = r#"{"states": 2, "actions": 1, "horizon": 3, "initial": [1
     "features": [[[[4], [5]]], [[null, [6]]]], "kappa_hat": [15], "beta": 0.5, "slack_norm": "l2"}"#;
 
 fn features(text: &str) -> Result<FeatureFile, Error> {
-    with_file(text, read_features)
+    with_file(text, |path| read_features(path))
 }
 
 fn trajectories(log: &str, horizon: Option<usize>) -> Result<Trajectories, Error> {
@@ -39,7 +39,7 @@ fn missing_or_conflicting_features_are_refused() {
 
 #[test]
 fn a_problem_is_read_only_on_its_support() {
-    let problem = with_file(PROBLEM, read_problem).unwrap();
+    let problem = with_file(PROBLEM, |path| read_problem(path)).unwrap();
     assert_eq!(problem.transitions.features, [4.0, 5.0, 6.0]);
     assert_eq!(problem.transitions.model.row(1).collect::<Vec<_>>(), [(1, 1.0, -3.0)]);
     assert_eq!((problem.lambda, problem.beta, problem.euclidean), (None, Some(0.5), true));
@@ -60,7 +60,7 @@ fn a_bad_problem_is_refused_with_its_field_and_index() {
         ("l2", "l1", "slack_norm must be"),
         ("[15]", "[NaN]", "line 3"),
     ] {
-        assert_refused(with_file(PROBLEM.replace(good, bad), read_problem), None, cause);
+        assert_refused(with_file(PROBLEM.replace(good, bad), |path| read_problem(path)), None, cause);
     }
 }
 

@@ -1,7 +1,6 @@
 """Planning against all dynamics that reproduce a log's feature statistics."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Literal, Self, TypedDict, Unpack
 
@@ -10,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import floats
-from ._frames import DataFrame, as_file, column_options
+from ._frames import DataFrame, column_options, native_table
 from ._model import Model
 from ._native import BeliefPolicy as NativeBeliefPolicy
 from ._result import Frozen, Result
@@ -115,11 +114,11 @@ def policy_conditioned(
     options are those of ``rmdp policy-conditioned``.
     """
     means = None if kappa_hat is None else np.ravel(floats("kappa_hat", kappa_hat))
-    with as_file(problem) as source, nullcontext() if log is None else as_file(log) as episodes:
-        fields = _native.solve_conditioned(
-            source,
-            None if policy is None else policy._native,
-            None if run_on is None else run_on._native,
-            {**options, "log": episodes, "kappa_hat": means} | column_options(columns, ignore),
-        )
+    episodes = None if log is None else native_table(log)[0]
+    fields = _native.solve_conditioned(
+        native_table(problem)[0],
+        None if policy is None else policy._native,
+        None if run_on is None else run_on._native,
+        {**options, "log": episodes, "kappa_hat": means} | column_options(columns, ignore),
+    )
     return ConditionedSolution(policy=BeliefPolicy(fields.pop("policy")), **fields)

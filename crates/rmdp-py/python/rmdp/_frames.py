@@ -1,25 +1,24 @@
-"""Data frames, which go through the readers of files and so follow the same rules."""
+"""pandas, Polars and Arrow tables, column by column, for the readers of files."""
 
 import os
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import Any, Protocol
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from ._native import Error, write_frame
-from ._signals import finishing_writes
 from ._states import plain
-from ._types import Path, Tuples
+from ._types import Integers, Path, Tuples
+
+Coded: TypeAlias = tuple[Integers, Sequence[Any]]
+"""Each row's index among the distinct cells, or -1 for a blank, and those cells."""
+Cells: TypeAlias = np.ndarray | Coded
 
 
 class DataFrame(Protocol):
-    """A pandas data frame."""
+    """A pandas or Polars data frame, or an Arrow table."""
 
     @property
-    def index(self) -> Any: ...
-    def items(self) -> Any: ...
+    def shape(self) -> tuple[int, int]: ...
 
 
 def column_options(
@@ -32,68 +31,112 @@ def column_options(
     }
 
 
-def spell_tuples(table: Any) -> tuple[Any, Tuples]:
-    """`table` with one spelling for all equal tuples, and the tuples by their spellings."""
-    if not hasattr(table, "isetitem"):
+def is_frame(table: object) -> bool:
+    return _columns_of(table) is not None
+
+
+def native_table(table: Path | DataFrame) -> tuple[Any, Tuples]:
+    """`table` as the extension takes it, and the tuples among its cells by their spellings."""
+    if isinstance(table, str | os.PathLike):
         return table, {}
-    table = _with_index(table).copy(deep=False)
+    columns_of = _columns_of(table)
+    if columns_of is None:
+        raise TypeError(f"expected a path, or a pandas, Polars or Arrow table, not {type(table)}")
+    tuples: dict[str, tuple[Any, ...]] = {}
     spellings: dict[tuple[Any, ...], str] = {}
 
-    def spelt(cell: Any) -> Any:
+    def spelt(cell: Any) -> str:
         if not isinstance(cell, tuple):
-            return cell
-        return spellings.get(cell) or spellings.setdefault(cell, str(plain(cell)))
+            return str(cell)
+        if cell not in spellings:
+            own = plain(cell)
+            spellings[cell] = str(own)
+            tuples[str(own)] = own
+        return spellings[cell]
 
-    for place, kind in enumerate(table.dtypes):
-        column = table.iloc[:, place]
-        if kind.name in ("object", "category") and _has_tuples(column.to_numpy()):
-            codes, cells = column.factorize(use_na_sentinel=False)
-            distinct = type(column)(list(map(spelt, cells)), dtype=object).astype("category")
-            table.isetitem(place, distinct.array.take(codes))
-    return table, {spelling: plain(cell) for cell, spelling in spellings.items()}
+    def native(cells: Cells) -> Any:
+        if isinstance(cells, tuple):
+            return np.asarray(cells[0], np.int64), list(map(spelt, cells[1]))
+        if cells.dtype.kind in "iu" and np.can_cast(cells.dtype, np.int64):
+            return np.asarray(cells, np.int64)
+        if cells.dtype.kind == "f" and cells.itemsize in (4, 8):
+            return np.asarray(cells, cells.dtype.newbyteorder("="))
+        distinct, codes = np.unique(cells, return_inverse=True)
+        return native((np.where(cells == cells, codes, -1), list(distinct)))  # noqa: PLR0124
+
+    return [(str(title), native(cells)) for title, cells in columns_of(table)], tuples
 
 
-def _with_index(table: Any) -> Any:
-    """A named index, as groupby leaves one, holds columns."""
-    return table.reset_index(allow_duplicates=True) if any(table.index.names) else table
+def _columns_of(table: object) -> Callable[[Any], Iterator[tuple[Any, Cells]]] | None:
+    """The reader for the library that `table` is from, which is told by a method of its own."""
+    readers = {"isetitem": _pandas, "iter_columns": _polars, "column_names": _arrow}
+    return next((read for mark, read in readers.items() if hasattr(type(table), mark)), None)
 
 
-def _cells(column: Any) -> Any:
-    """The column as integers, as doubles, or as codes of its distinct texts."""
-    if isinstance(column.dtype, np.dtype):
-        if column.dtype.kind in "iu" and np.can_cast(column.dtype, np.int64):
-            return np.ascontiguousarray(column, np.int64)
-        if column.dtype == np.float64:
-            return np.ascontiguousarray(column)
-    if column.dtype == object and len(set(map(type, column.to_numpy()))) > 1:
-        # Cells of several types may be equal and yet be spelt apart, as 1 and True are.
-        column = column.map(str, na_action="ignore")
+def _pandas(frame: Any) -> Iterator[tuple[Any, Cells]]:
+    # A named index, as groupby leaves one, holds columns.
+    frame = frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
+    for title, column in frame.items():
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
+            yield title, column.to_numpy()
+        elif column.dtype.kind == "f":
+            yield title, column.to_numpy(column.dtype.numpy_dtype, na_value=np.nan)
+        else:
+            yield title, _factorized(column)
+
+
+def _factorized(column: Any) -> Coded:
     try:
         codes, cells = column.factorize()
     except TypeError:
-        codes, cells = column.map(str, na_action="ignore").factorize()
-    texts = cells.to_numpy() if cells.dtype.kind == "O" else cells.array
-    return codes.astype(np.int64, copy=False), list(map(str, texts))
+        return _factorized(column.map(str, na_action="ignore"))
+    if cells.dtype.kind in "mM":
+        return codes, cells.astype(str).tolist()
+    distinct = cells.tolist()
+    # Cells of several types may be equal and yet be spelt apart, as 1 and True are.
+    may_merge = column.dtype == object and not all(isinstance(c, str | tuple) for c in distinct)
+    if may_merge and len(set(map(type, column.to_numpy()))) > 1:
+        spelt = column.map(lambda cell: cell if isinstance(cell, tuple) else str(cell), "ignore")
+        return _factorized(spelt)
+    return codes, distinct
 
 
-def _has_tuples(cells: Any) -> bool:
-    return any(issubclass(kind, tuple) for kind in set(map(type, cells)))
+def _polars(frame: Any) -> Iterator[tuple[Any, Cells]]:
+    for column in frame.iter_columns():
+        if column.dtype.is_float() or (column.dtype.is_integer() and not column.has_nulls()):
+            yield column.name, column.to_numpy()
+            continue
+        rows = column.to_frame("cell")
+        distinct = rows.drop_nulls().unique().with_row_index("code")
+        codes = rows.join(distinct, on="cell", how="left", maintain_order="left")["code"]
+        cells = list(map(_unnested, distinct["cell"].to_list()))
+        yield column.name, (codes.cast(int).fill_null(-1).to_numpy(), cells)
 
 
-@contextmanager
-def as_file(table: Path | DataFrame) -> Iterator[Path]:
-    """The file that holds `table`. For a data frame it is temporary, and no message names it."""
-    if isinstance(table, str | os.PathLike):
-        yield table
-        return
-    if not hasattr(table, "isetitem"):
-        raise TypeError(f"expected a path or a pandas data frame, not {type(table)}")
-    with finishing_writes(), tempfile.TemporaryDirectory() as folder:
-        path = os.path.join(folder, "frame.csv")
-        items = list(_with_index(table).items())
-        titles, columns = [str(title) for title, _ in items], [_cells(own) for _, own in items]
-        write_frame(path, titles, columns, len(table.index))
-        try:
-            yield path
-        except Error as error:
-            raise type(error)(str(error).replace(path, "the data frame as CSV")) from None
+def _arrow(table: Any) -> Iterator[tuple[Any, Cells]]:
+    import pyarrow as arrow  # type: ignore[import-untyped]
+
+    for title, chunks in zip(table.column_names, table.columns, strict=True):
+        column = arrow.chunked_array(chunks if hasattr(chunks, "chunks") else [chunks])
+        kind = column.type
+        if arrow.types.is_floating(kind) or (
+            arrow.types.is_integer(kind) and not column.null_count
+        ):
+            yield title, column.to_numpy()
+        elif arrow.types.is_nested(kind):
+            # Arrow has no dictionary of lists or structs.
+            places: dict[Any, int] = {None: -1}
+            cells = map(_unnested, column.to_pylist())
+            codes = np.fromiter((places.setdefault(c, len(places) - 1) for c in cells), np.int64)
+            yield title, (codes, list(places)[1:])
+        else:
+            coded = column.combine_chunks().dictionary_encode()
+            codes = coded.indices.cast(arrow.int64()).fill_null(-1).to_numpy()
+            yield title, (codes, coded.dictionary.to_pylist())
+
+
+def _unnested(cell: Any) -> Any:
+    """A list or a struct as a tuple."""
+    if isinstance(cell, list | dict):
+        return tuple(map(_unnested, cell.values() if isinstance(cell, dict) else cell))
+    return cell

@@ -1,12 +1,11 @@
 """A model from a log of transitions, and a log from a model."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Literal
 
 from . import _native
-from ._frames import DataFrame, as_file, column_options, spell_tuples
+from ._frames import DataFrame, column_options, native_table
 from ._model import Model, checked
 from ._policy import PolicyLike, native_policy
 from ._result import Result
@@ -52,18 +51,10 @@ def fit(
     `cost_range` the possible payoffs, by default those logged. `columns` and `ignore` are as in
     `Model.read`.
     """
-    (log, logged), (successors, possible) = spell_tuples(log), spell_tuples(successors)
-    with (
-        as_file(log) as path,
-        nullcontext() if successors is None else as_file(successors) as listed,
-    ):
-        options = {
-            "confidence": confidence,
-            "set": set,
-            "successors": listed,
-            "cost_range": cost_range,
-        }
-        fields = _native.fit(path, options | column_options(columns, ignore))
+    table, logged = native_table(log)
+    listed, possible = (None, {}) if successors is None else native_table(successors)
+    options = {"confidence": confidence, "set": set, "successors": listed, "cost_range": cost_range}
+    fields = _native.fit(table, options | column_options(columns, ignore))
     fields |= {name: Model(fields[name], {**logged, **possible}) for name in ("model", "plain")}
     return Fitted(**fields)
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from . import _layouts
 from ._arrays import floats, holds_matrices, indices, is_sparse
-from ._frames import DataFrame, as_file, column_options, spell_tuples
+from ._frames import DataFrame, column_options, native_table
 from ._gymnasium import read_environment
 from ._native import Error, UsageError
 from ._native import Model as NativeModel
@@ -161,11 +161,10 @@ class Model(Frozen):
         ignore: str | Sequence[str] = (),
         initial: Initial | None = None,
     ) -> Self:
-        """Read a pandas data frame with the columns of a model file. See `read`."""
+        """Read a pandas, Polars or Arrow table with the columns of a model file. See `read`."""
         options = {"normalize": normalize, "payoffs_optional": payoffs_optional}
-        frame, tuples = spell_tuples(frame)
-        with as_file(frame) as path:
-            native = NativeModel.load(path, options | column_options(columns, ignore))
+        table, tuples = native_table(frame)
+        native = NativeModel.from_table(table, options | column_options(columns, ignore))
         return cls(native, tuples).with_initial(initial)
 
     @classmethod

@@ -2,7 +2,7 @@
 
 mod report;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::{Args, ValueHint};
@@ -12,7 +12,7 @@ use rmdp_planning::policy_conditioned::BeliefPolicy;
 use super::json::Seconds;
 use super::{Status, output, watch};
 use crate::request::policy_conditioned::{ProblemOptions, SearchOptions};
-use crate::request::{Error, ModelOptions, Threads};
+use crate::request::{Error, Input, ModelOptions, Threads};
 use report::Report;
 
 const EXAMPLES: &str = "\
@@ -50,10 +50,10 @@ impl PolicyConditioned {
         let (options, search, run_on) = (self.problem, self.search, self.run_on.map(ModelOptions::new));
         options.check()?;
         search.check(self.policy.is_some())?;
-        let source = ModelOptions::new(&options.source);
+        let source = ModelOptions::new(options.source.path().unwrap_or(Path::new("")));
         let inputs = [
             ("PROBLEM", source.file()),
-            ("--log", options.log.as_deref()),
+            ("--log", options.log.as_ref().and_then(Input::path)),
             ("--reference", options.reference.as_deref()),
             ("--policy", self.policy.as_deref()),
         ];

@@ -8,7 +8,7 @@ use rmdp_envs::FeaturedModel;
 use rmdp_io::{FeatureFile, ProblemFile};
 use rmdp_planning::policy_conditioned::{self as planning, Setting, Slack, Statistics, Tally};
 
-use crate::request::{ColumnOptions, Error, ModelOptions, require};
+use crate::request::{ColumnOptions, Error, Input, ModelOptions, require};
 
 /// The `λ` with which the built-in problems are posed.
 const BUILTIN_LAMBDA: f64 = 1.0;
@@ -18,10 +18,10 @@ const BUILTIN_LAMBDA: f64 = 1.0;
 pub struct ProblemOptions {
     /// A .json problem, a table of transitions with feature columns, gridworld or invasive-species
     #[arg(value_name = "PROBLEM", value_hint = ValueHint::FilePath)]
-    pub source: PathBuf,
+    pub source: Input,
     /// Episodes of the reference policy, whose statistics replace any that the problem has
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub log: Option<PathBuf>,
+    pub log: Option<Input>,
     /// The mean total of each feature over an episode, in place of a log
     #[arg(long, value_name = "X,X,…", value_delimiter = ',', allow_hyphen_values = true)]
     pub kappa_hat: Option<Vec<f64>>,
@@ -180,9 +180,10 @@ impl ProblemOptions {
     }
 
     fn read_source(&self) -> Result<Source, Error> {
-        Ok(match ModelOptions::new(&self.source).builtin()? {
+        let path = self.source.path();
+        Ok(match path.map_or(Ok(None), |path| ModelOptions::new(path).builtin())? {
             Some(builtin) => builtin.featured()?.into(),
-            None if rmdp_io::is_json(&self.source) => rmdp_io::read_problem(&self.source)?.into(),
+            None if path.is_some_and(rmdp_io::is_json) => rmdp_io::read_problem(&self.source)?.into(),
             None => Source::of(rmdp_io::read_features(&self.source)?),
         })
     }

@@ -9,7 +9,8 @@ pub(crate) use reader::read;
 
 use super::export::{Export, Number, is_word};
 use crate::error::Error;
-use crate::{Format, ModelFile, file, write_atomically};
+use crate::paths;
+use crate::{Format, ModelFile, write_atomically};
 
 /// What stands in place of a missing action name.
 const NO_NAME: &str = "__NOLABEL__";
@@ -17,7 +18,7 @@ const NO_NAME: &str = "__NOLABEL__";
 pub(crate) fn write(path: &Path, file: &ModelFile) -> Result<(), Error> {
     let export = Export::new(file, Format::Drn).map_err(|fault| fault.writing(path))?;
     export.require_payoffs_by_choice("DRN").map_err(|fault| fault.writing(path))?;
-    match file::compression(path) {
+    match paths::compression(path) {
         "" => write_atomically(path, |out| write_text(out, &export)),
         _ => write_atomically(path, |out| write_archive(out, path, &export)),
     }

@@ -1,40 +1,34 @@
 //! The explicit files of PRISM and Storm: transitions in `.tra`, and the rest in companions.
 
+mod reader;
 mod sections;
 mod transitions;
 mod writer;
 
 use std::path::Path;
 
+use reader::Reader;
 use sections::{Heading, Section};
 pub(crate) use writer::{write_prism, write_storm};
 
 use super::INIT;
 use super::companions::{self, Role};
-use super::draft::Draft;
 use super::text::Text;
 use crate::error::{Error, Fault};
-use crate::{ModelFile, ReadOptions, file};
-
-/// A model whose transitions have been read.
-struct Reader {
-    draft: Draft,
-    /// Storm's files have no counts, and its labels go by name.
-    storm: bool,
-    /// A chain's rows have no choice column.
-    chain: bool,
-    choices: usize,
-}
+use crate::paths;
+use crate::source::Source;
+use crate::{ModelFile, ReadOptions};
 
 /// Reads either dialect, which the first line tells apart.
-pub(crate) fn read(path: &Path, options: &ReadOptions) -> Result<ModelFile, Error> {
-    let (mut reader, combined) = file::read(path, |source| {
+pub(crate) fn read(source: Source<'_>, options: &ReadOptions) -> Result<ModelFile, Error> {
+    let (path, blame) = (source.regular_file(), source.blame());
+    let (mut reader, combined) = source.read_text(|source| {
         let mut text = Text::new(source);
         let mut reader = transitions::read(&mut text)?;
         let combined = reader.read_sections(&mut text)?;
         Ok((reader, combined))
     })?;
-    if !combined && file::content_extension(path) != "pexp" && !file::is_stream(path) {
+    if let Some(path) = path.filter(|path| !combined && paths::content_extension(path) != "pexp") {
         reader.read_companions(path)?;
     }
     let mut draft = reader.draft;
@@ -42,7 +36,7 @@ pub(crate) fn read(path: &Path, options: &ReadOptions) -> Result<ModelFile, Erro
         draft.label(INIT, 0);
     }
     draft.label_deadlocks();
-    draft.finish(options).map_err(|fault| fault.reading(path))
+    draft.finish(options).map_err(blame)
 }
 
 impl Reader {
@@ -76,7 +70,7 @@ impl Reader {
         for (role, path) in found {
             let (key, part) = match role {
                 Role::Labels => {
-                    file::read(&path, |source| {
+                    Source::from(&path).read_text(|source| {
                         let mut text = Text::new(source);
                         if !self.storm {
                             Heading::read(&mut text)?;
@@ -93,7 +87,7 @@ impl Reader {
                 _ => continue,
             };
             let continues = previous.replace(key.clone()).as_ref() == Some(&key);
-            file::read(&path, |source| {
+            Source::from(&path).read_text(|source| {
                 let mut text = Text::new(source);
                 let name = Heading::read(&mut text)?.and_then(|heading| heading.name);
                 self.read_rewards(&mut text, part, name.or(key), continues)?;

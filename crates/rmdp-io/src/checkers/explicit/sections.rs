@@ -2,8 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::Reader;
-use super::transitions::unsupported;
+use super::reader::Reader;
 use crate::checkers::rewards::{Part, Structure};
 use crate::checkers::text::{Declared, Text, word};
 use crate::error::{Fault, quoted};
@@ -282,4 +281,8 @@ fn storm_declarations(text: &mut Text<'_>) -> Result<HashMap<String, String>, Fa
         declared.extend(text.line().split_ascii_whitespace().map(|name| (name.to_owned(), name.to_owned())));
     }
     Err(text.fault("#END is missing; is the file cut short?"))
+}
+
+pub(super) fn unsupported(text: &Text<'_>, kind: &str) -> Fault {
+    text.fault(format!("models of kind {} are not supported, only chains and MDPs", quoted(kind)))
 }

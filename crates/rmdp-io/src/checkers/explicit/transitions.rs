@@ -1,11 +1,11 @@
 //! The `.tra` file, in either dialect.
 
-use super::Reader;
-use super::sections::{Heading, Section, advance};
+use super::reader::Reader;
+use super::sections::{Heading, Section, advance, unsupported};
 use crate::checkers::INIT;
 use crate::checkers::draft::{Draft, Row};
 use crate::checkers::text::{Declared, Text, word};
-use crate::error::{Fault, quoted};
+use crate::error::Fault;
 
 /// PRISM's first line. A chain declares no choices.
 struct Counts {
@@ -95,10 +95,6 @@ fn read_header(text: &Text<'_>) -> Result<(bool, Option<Counts>), Fault> {
         }
         _ => Err(text.expected("two or three counts, 'mdp' or 'dtmc'", text.line())),
     }
-}
-
-pub(super) fn unsupported(text: &Text<'_>, kind: &str) -> Fault {
-    text.fault(format!("models of kind {} are not supported, only chains and MDPs", quoted(kind)))
 }
 
 /// The number of choices, which must have no gaps within a state.

@@ -8,6 +8,7 @@ use std::path::Path;
 use crate::checkers::companions;
 use crate::checkers::export::{Choice, Export, Number, is_identifier, is_word};
 use crate::error::{Error, Fault};
+use crate::paths;
 use crate::{Format, ModelFile, file};
 
 /// The words that PRISM's language reserves.
@@ -38,7 +39,7 @@ pub(crate) fn write_prism(path: &Path, model: &ModelFile) -> Result<(), Error> {
 }
 
 pub(crate) fn write_storm(path: &Path, model: &ModelFile) -> Result<(), Error> {
-    if !has_companions(path) || !file::compression(path).is_empty() {
+    if !has_companions(path) || !paths::compression(path).is_empty() {
         let cause =
             "Storm's explicit format takes several plain files, so the name must end in .tra; drn takes one";
         return Err(Fault::whole(cause).writing(path));
@@ -55,7 +56,7 @@ pub(crate) fn write_storm(path: &Path, model: &ModelFile) -> Result<(), Error> {
 }
 
 fn has_companions(path: &Path) -> bool {
-    file::content_extension(path) == "tra"
+    paths::content_extension(path) == "tra"
 }
 
 /// The ending of a companion's name, and what writes it.
