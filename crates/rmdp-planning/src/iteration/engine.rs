@@ -1,7 +1,5 @@
 //! The state of a solve, which every method moves on, and which the next solve can start from.
 
-use super::headway::Crawl;
-use super::tuning;
 use crate::bellman::{Backups, Bellman, Freeze, Mode, Play, Strategy};
 use crate::error::PlanError;
 use crate::game::Game;
@@ -21,7 +19,6 @@ pub(crate) struct Engine {
     pub evaluator: Evaluator,
     /// Whether the agent's strategy is worth evaluating before it is improved.
     pub is_warm: bool,
-    pub(super) crawl: Crawl,
     predecessors: Option<Adjacency>,
 }
 
@@ -109,7 +106,6 @@ impl Engine {
             residuals: Vec::new(),
             evaluator: Evaluator::new(game),
             is_warm: false,
-            crawl: Crawl::default(),
             predecessors: None,
         }
     }
@@ -159,13 +155,6 @@ impl Engine {
     /// The number of states with a surprise above `size`.
     pub fn surprised(&self, size: f64) -> usize {
         (0..self.domain.len()).filter(|&node| self.surprise(node).abs() > size).count()
-    }
-
-    /// Whether the surprises on a slow chain lie in a few states.
-    pub fn is_concentrated(&self) -> bool {
-        self.is_slow()
-            && self.surprised(self.surprises().magnitude() / tuning::FEW as f64) * tuning::FEW
-                <= self.domain.len()
     }
 
     pub fn surprises(&self) -> Span {

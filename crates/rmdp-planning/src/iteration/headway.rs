@@ -28,33 +28,23 @@ impl Headway {
 }
 
 /// Tells when prioritized sweeping is called for: rounds leave much of the residual, in a few states.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub(super) struct Crawl {
     slow_rounds: u32,
     /// The prioritized sweeps that changed nothing, each of which doubles the wait for the next.
     failures: u32,
     has_swept: bool,
-    /// Whether the last one took away nearly all of the residual. The next then need not wait.
-    has_helped: bool,
 }
 
 impl Crawl {
-    /// Begins another run on the same model.
-    pub fn restarted(self) -> Self {
-        Self { has_helped: self.has_helped, ..Self::default() }
-    }
-
     /// Takes in the share of the residual that a round left, and says whether the time has come.
     pub fn record(&mut self, contraction: f64, is_concentrated: impl FnOnce() -> bool) -> bool {
         if std::mem::take(&mut self.has_swept) {
             self.failures += u32::from((contraction - 1.0).abs() < 1.0 - tuning::HEADWAY);
-            self.has_helped = contraction <= tuning::CURE;
-        } else if !self.has_helped && contraction <= tuning::CRAWL {
             return false;
         }
-        let wait = if self.has_helped { 1 } else { tuning::CRAWL_ROUNDS << self.failures.min(4) };
-        self.slow_rounds += u32::from(is_concentrated());
-        self.has_swept = self.slow_rounds >= wait;
+        self.slow_rounds += u32::from(contraction > tuning::CRAWL && is_concentrated());
+        self.has_swept = self.slow_rounds >= tuning::CRAWL_ROUNDS << self.failures.min(4);
         self.slow_rounds *= u32::from(!self.has_swept);
         self.has_swept
     }

@@ -7,7 +7,7 @@
 
 use super::damping::Damping;
 use super::engine::{Certificate, Engine, Residual, Snapshot};
-use super::headway::Headway;
+use super::headway::{Crawl, Headway};
 use super::{prioritized, tuning};
 use crate::bellman::{Freeze, Play, Strategy};
 use crate::game::Game;
@@ -125,8 +125,7 @@ struct Iteration<'a, 's, 'o> {
 impl Iteration<'_, '_, '_> {
     /// Improves both players, or under [`Play::Held`] nature alone.
     fn run(&mut self, play: Play) -> Result<End, Halt> {
-        let (mut headway, mut last) = (Headway::new(), f64::INFINITY);
-        let mut crawl = self.engine.crawl.restarted();
+        let (mut headway, mut last, mut crawl) = (Headway::new(), f64::INFINITY, Crawl::default());
         for round in 0.. {
             if std::mem::take(&mut self.engine.is_warm) {
                 let width = self.engine.sweep(self.game, Play::Held, 0.0, self.freeze())?.width(false);
@@ -168,8 +167,7 @@ impl Iteration<'_, '_, '_> {
             }
 
             let surprise = if self.damping() > 0.0 { self.engine.surprises().half_width() } else { width };
-            let crawls = crawl.record(surprise / last, || self.engine.is_concentrated());
-            self.engine.crawl = crawl;
+            let crawls = crawl.record(surprise / last, || self.is_concentrated());
             let on_lattice = self.engine.domain.is_whole() && self.engine.evaluator.adapt(width > last);
             self.lattice_rounds += u32::from(on_lattice);
             let phase = std::mem::discriminant(&self.phase);
@@ -262,6 +260,14 @@ impl Iteration<'_, '_, '_> {
                 && size.min(width) > self.goal.max(tuning::NEAR_ROUNDING * rounding).max(residual.error)
         };
         residual.worst.map(|node| Some(node).filter(stands_out)).into_iter().flatten()
+    }
+
+    /// Whether the surprises on a slow chain lie in a few states.
+    fn is_concentrated(&self) -> bool {
+        let engine = &*self.engine;
+        engine.is_slow()
+            && engine.surprised(engine.surprises().magnitude() / tuning::FEW as f64) * tuning::FEW
+                <= engine.domain.len()
     }
 
     /// A set's reply must be exact where its chain is refined, and a rough one saves work elsewhere.

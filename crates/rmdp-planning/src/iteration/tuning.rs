@@ -39,8 +39,6 @@ pub const BRIEF_DAMPING: f64 = 1e-9;
 /// This many rounds that leave more than this share of the residual, in few states, call for prioritized sweeping.
 pub const CRAWL_ROUNDS: u32 = 4;
 pub const CRAWL: f64 = 0.25;
-/// A prioritized sweep that leaves no more than this share is tried again at the first sign of a crawl.
-pub const CURE: f64 = 0.01;
 /// Few states: one in this many has a residual of over one part in this many of the largest.
 pub const FEW: usize = 16;
 /// After this many rounds, value iteration gets as much of the work as evaluation does.
