@@ -5,7 +5,7 @@
 use std::hint::black_box;
 
 use anyhow::Result;
-use rmdp_core::sets::Nominal;
+use rmdp::core::sets::Nominal;
 
 use crate::harness::{builtin, race, sized, sweep_seconds, table};
 

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use anyhow::Result;
-use rmdp_cli::request::{FitRequest, SimulateRequest};
+use rmdp::{FitRequest, SimulateRequest};
 
 use crate::harness::{builtin, peak_bytes, sized, table};
 

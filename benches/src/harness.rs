@@ -5,11 +5,9 @@ use std::time::Instant;
 use std::{env, fs, thread};
 
 use anyhow::{Result, ensure};
-use clap::Parser;
-use rmdp_cli::request::{ModelOptions, Request};
-use rmdp_core::{Model, UncertaintySet};
-use rmdp_envs::Builtin;
-use rmdp_planning::{Criterion, Method, Problem, Solution, Solver};
+use rmdp::core::{Model, UncertaintySet};
+use rmdp::envs::Builtin;
+use rmdp::planning::{Criterion, Method, Problem, Solution, Solver};
 
 pub const TOLERANCE: f64 = 1e-6;
 pub const DISCOUNT: f64 = 0.99;
@@ -29,24 +27,6 @@ pub fn cores() -> usize {
 
 pub fn builtin(spec: &str) -> Result<Model> {
     Ok(spec.parse::<Builtin>()?.model(0)?)
-}
-
-/// The arguments of `rmdp solve` that say what to solve.
-#[derive(Parser)]
-#[command(no_binary_name = true)]
-pub struct Question {
-    #[command(flatten)]
-    pub source: ModelOptions,
-    #[command(flatten)]
-    pub request: Request,
-}
-
-impl Question {
-    pub fn of<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Result<Self> {
-        let mut question = Self::try_parse_from(arguments)?;
-        question.request.criterion.claim_direction(&mut question.source)?;
-        Ok(question)
-    }
 }
 
 pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> Result<T> {

@@ -4,9 +4,9 @@
 //! each model is also run with one, which makes it keep the maximum at every step.
 
 use anyhow::Result;
-use rmdp_core::simulator::{Episodes, Sampler};
-use rmdp_core::{Model, ModelBuilder};
-use rmdp_learning::{QLearning, Training};
+use rmdp::core::simulator::{Episodes, Sampler};
+use rmdp::core::{Model, ModelBuilder};
+use rmdp::learning::{QLearning, Training};
 
 use crate::harness::{DISCOUNT, builtin, sized, table};
 use crate::timer::time;
@@ -33,7 +33,11 @@ pub fn run() -> Result<()> {
                 let timed =
                     time("learning", &format!("{spec}, {terminals} terminal, radius {radius}"), || {
                         let mut simulator = Episodes::new(sampler.clone());
-                        let mut training = Training::new(QLearning::new(&simulator, DISCOUNT, radius)?, 0, 0);
+                        let mut training = Training::new(
+                            QLearning::new(&simulator, DISCOUNT)?.with_contamination(radius)?,
+                            0,
+                            0,
+                        );
                         training.run_to(&mut simulator, steps)?;
                         Ok(training)
                     });

@@ -3,10 +3,10 @@
 use anyhow::{Result, ensure};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use rmdp_core::Stop;
-use rmdp_envs::{FeaturedModel, Gridworld};
-use rmdp_learning::trajectories;
-use rmdp_planning::policy_conditioned::{Beliefs, Problem, Setting, Solver, Statistics, Tally};
+use rmdp::core::Stop;
+use rmdp::envs::{FeaturedModel, Gridworld};
+use rmdp::learning::trajectories;
+use rmdp::planning::policy_conditioned::{Beliefs, Problem, Setting, Solver, Statistics, Tally};
 
 use crate::harness::{race, table};
 

@@ -5,8 +5,8 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use rmdp_core::UncertaintySet;
-use rmdp_core::sets::{Nominal, TotalVariation};
+use rmdp::core::UncertaintySet;
+use rmdp::core::sets::{Nominal, TotalVariation};
 
 use crate::harness::{DISCOUNTED, at_most, builtin, peak_bytes, race, sized, solve, sweep_seconds, table};
 

@@ -2,9 +2,12 @@
 
 use anyhow::{Result, ensure};
 
-use rmdp_planning::Solution;
+use rmdp::planning::Solution;
 
-use crate::harness::{Question, TOLERANCE, at_least, on_threads, sized, table};
+use rmdp::core::sets::Support;
+use rmdp::{ModelOptions, Rectangularity, Request};
+
+use crate::harness::{TOLERANCE, at_least, on_threads, sized, table};
 use crate::timer::time;
 
 const BALLS: [&str; 7] =
@@ -18,84 +21,103 @@ fn grid() -> &'static str {
     sized("grid:200x200", "grid:12x12")
 }
 
-/// Times the solve that these `arguments` of `rmdp solve` ask for. Building the set is part of it.
-fn timed(group: &str, arguments: &str, threads: usize) -> Result<(f64, Solution)> {
-    let Question { source, request } = Question::of(arguments.split(' '))?;
-    let file = source.load()?.file;
+/// A built-in model and a request, with the words for them.
+struct Case {
+    model: &'static str,
+    request: Request,
+    name: String,
+}
+
+impl Case {
+    fn new(model: &'static str, request: Request, set: &str) -> Result<Self> {
+        let criterion =
+            request.criterion.discount.map_or("average".into(), |discount| format!("discount {discount}"));
+        Ok(Self {
+            model,
+            request: request.with_set(set.parse()?),
+            name: format!("{model}, {criterion}, {set}"),
+        })
+    }
+
+    fn discounted(model: &'static str, set: &str) -> Result<Self> {
+        Self::new(model, Request::discounted(0.99), set)
+    }
+}
+
+/// Times the solve of a case. Building the set is part of it.
+fn timed(group: &str, Case { model, request, name }: &Case, threads: usize) -> Result<(f64, Solution)> {
+    let file = ModelOptions::new(model).load()?.file;
     on_threads(threads, || {
-        time(group, &format!("{arguments} --threads {threads}"), || {
-            let task = request.prepare(file.clone().into())?;
-            let solution = rmdp_planning::Solver::new().tolerance(TOLERANCE).solve(&task.problem(None)?)?;
+        time(group, &format!("{name}, {threads} threads"), || {
+            let task = request.prepare(file.clone())?;
+            let solution = rmdp::planning::Solver::new().tolerance(TOLERANCE).solve(&task.problem(None)?)?;
             ensure!(solution.converged(), "the solve {}", solution.stop);
             Ok(solution)
         })
     })?
 }
 
-/// Prints a table with a row for each of `variants` of each of `bases`, and its time over that of the first variant.
-fn compare(group: &str, bases: &[String], variants: &[String]) -> Result<()> {
+/// Prints a table with a row for each case, and its time over that of the first in its series.
+fn compare(
+    group: &str,
+    series: impl IntoIterator<Item = impl IntoIterator<Item = Result<Case>>>,
+) -> Result<()> {
     let mut rows = Vec::new();
-    for base in bases {
+    for cases in series {
         let mut first = None;
-        for variant in variants {
-            let (seconds, solution) = timed(group, &format!("{base} {variant}"), 1)?;
+        for case in cases {
+            let case = case?;
+            let (seconds, solution) = timed(group, &case, 1)?;
             let (ratio, rows_read) = (
                 seconds / *first.get_or_insert(seconds),
                 solution.rows_read as f64 / solution.values.len() as f64,
             );
             rows.push(format!(
-                "| `{base}` | `{variant}` | {:.1} | {} | {rows_read:.1} | {ratio:.2} |",
+                "| {} | {:.1} | {} | {rows_read:.1} | {ratio:.2} |",
+                case.name,
                 1e3 * seconds,
                 solution.iterations
             ));
         }
     }
-    table(
-        "Error 1e-6, one thread",
-        &["Problem", "Variant", "ms", "Sweeps", "Rows read a state", "× the first"],
-    );
+    table("Error 1e-6, one thread", &["Problem", "ms", "Sweeps", "Rows read a state", "× the first"]);
     println!("{}", rows.join("\n"));
     Ok(())
 }
 
-fn sets(names: &[&str]) -> Vec<String> {
-    names.iter().map(|name| format!("--set {name}")).collect()
-}
-
-fn discounted_problems() -> [String; 2] {
-    [garnet(), grid()].map(|model| format!("{model} --discount 0.99"))
-}
-
 pub fn discounted() -> Result<()> {
-    compare("discounted", &discounted_problems(), &sets(&BALLS))
+    compare("discounted", [garnet(), grid()].map(|model| BALLS.map(|set| Case::discounted(model, set))))
 }
 
 pub fn average() -> Result<()> {
-    compare("average", &[format!("{} --average", garnet())], &sets(&BALLS))
+    compare("average", [BALLS.map(|set| Case::new(garnet(), Request::average(), set))])
 }
 
 pub fn wasserstein() -> Result<()> {
-    compare("wasserstein", &discounted_problems(), &sets(&["tv:0.1", "wasserstein:0.1"]))
+    let cases = |model| ["tv:0.1", "wasserstein:0.1"].map(|set| Case::discounted(model, set));
+    compare("wasserstein", [garnet(), grid()].map(cases))
 }
 
 pub fn s_rectangular() -> Result<()> {
-    let with_sets = |problem: &String| {
-        sets(&["tv:0.1", "kl:0.1", "chi2:0.1"])
-            .into_iter()
-            .map(|set| format!("{problem} {set}"))
-            .collect::<Vec<_>>()
+    let shared = |mut case: Case| {
+        case.request.set.rectangular = Some(Rectangularity::State);
+        Case { name: case.name + ", s-rectangular", ..case }
     };
-    let bases: Vec<_> = discounted_problems().iter().flat_map(with_sets).collect();
-    compare("s-rectangular", &bases, &["--rectangular sa", "--rectangular s"].map(String::from))
+    let both = |model, set| [Case::discounted(model, set), Case::discounted(model, set).map(shared)];
+    let cases = |model| ["tv:0.1", "kl:0.1", "chi2:0.1"].map(|set| both(model, set));
+    compare("s-rectangular", [garnet(), grid()].into_iter().flat_map(cases))
 }
 
 pub fn patience() -> Result<()> {
-    let bases =
-        sets(&["nominal", "tv:0.1 --support listed"]).into_iter().map(|set| format!("{} {set}", grid()));
+    let case = |discount, set, support| {
+        let mut request = Request::discounted(discount);
+        request.set.support = support;
+        Case::new(grid(), request, set)
+    };
+    let sets = [("nominal", None), ("tv:0.1", Some(Support::Listed))];
     compare(
         "patience",
-        &bases.collect::<Vec<_>>(),
-        &["--discount 0.99", "--discount 0.9999"].map(String::from),
+        sets.map(|(set, support)| [0.99, 0.9999].map(|discount| case(discount, set, support))),
     )
 }
 
@@ -106,9 +128,8 @@ pub fn threads() -> Result<()> {
         ["garnet:1000x8x32", "garnet:2000x4x8", "grid:30x30"],
     ) {
         for set in ["nominal", "kl:0.1"] {
-            let arguments = format!("{model} --discount 0.99 --set {set}");
-            let ((one, alone), (two, together)) =
-                (timed("threads", &arguments, 1)?, timed("threads", &arguments, 2)?);
+            let case = Case::discounted(model, set)?;
+            let ((one, alone), (two, together)) = (timed("threads", &case, 1)?, timed("threads", &case, 2)?);
             ensure!(alone == together, "the result on {model} depends on the number of threads");
             rows.push(format!(
                 "| `{model}` | `{set}` | {:.0} | {:.0} | {} |",

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
-const LIBRARIES: [&str; 5] = ["rmdp-core", "rmdp-envs", "rmdp-io", "rmdp-learning", "rmdp-planning"];
+const LIBRARIES: [&str; 6] = ["rmdp", "rmdp-core", "rmdp-envs", "rmdp-io", "rmdp-learning", "rmdp-planning"];
 const COMMAND: &str = "rmdp-cli";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -17,6 +17,16 @@ fn main() {
     builder.transition(0, 0, 0, 1.0, 1.0).unwrap();
     assert_eq!(builder.build().unwrap().transition_count(), 1);
 }";
+
+/// From a file, by the set that it carries, to the printed answer.
+const FIVE_LINES: &str = r#"fn main() -> Result<(), rmdp::Error> {
+    let model = rmdp::ModelOptions::new("model.csv").load()?;
+    println!("{}", rmdp::Request::discounted(0.5).solve(model)?);
+    Ok(())
+}"#;
+/// At worst the machine stays up three times in four, which costs 1 / (1 − ½ · ¾) = 1.6.
+const INTERVALS: &str =
+    "state,action,next_state,lower,upper,cost\nup,run,up,0.5,0.75,1\nup,run,down,0.25,0.5,1\n";
 
 pub fn run(shell: &Shell) -> Result<()> {
     let (root, scratch) = (shell.current_dir(), tempfile::tempdir()?);
@@ -54,9 +64,13 @@ fn build_alone(shell: &Shell, name: &str, patches: &Path) -> Result<()> {
         format!("[package]\nname = 'on-{name}'\nedition = '2024'\n[dependencies]\n{name} = '{VERSION}'");
     let core = if name == "rmdp-core" { String::new() } else { format!("{}::", name.replace('-', "_")) };
     shell.write_file(project.join("Cargo.toml"), manifest)?;
-    shell.write_file(project.join("src/main.rs"), format!("use {core}rmdp_core::*;{PROGRAM}"))?;
+    let program =
+        if name == "rmdp" { FIVE_LINES.into() } else { format!("use {core}rmdp_core::*;{PROGRAM}") };
+    shell.write_file(project.join("src/main.rs"), program)?;
     let _project = shell.push_dir(project);
-    cmd!(shell, "cargo run --quiet --config {patches}").run()?;
+    shell.write_file("model.csv", INTERVALS)?;
+    let printed = cmd!(shell, "cargo run --quiet --config {patches}").read()?;
+    ensure!(name != "rmdp" || printed.contains("1.600000"), "the program on rmdp printed {printed}");
     let tree = cmd!(shell, "cargo tree --quiet --prefix none --config {patches}").read()?;
     let native =
         tree.lines().find(|line| ["cc ", "cmake ", "pkg-config "].iter().any(|tool| line.starts_with(tool)));

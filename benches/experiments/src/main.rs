@@ -12,8 +12,8 @@ mod statistics;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use rmdp_cli::plot::{self, LineChart};
-use rmdp_cli::table::Table;
+use rmdp::plot::{self, LineChart};
+use rmdp::report::table::Table;
 
 /// What an experiment found.
 struct Report {

@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use rand::Rng;
-use rmdp_cli::plot::{Axis, LineChart, Mark, Series};
-use rmdp_cli::request::learn::Mean;
-use rmdp_cli::table::{Align, Table};
-use rmdp_core::sets::{Row, Scratch, Support, TotalVariation};
-use rmdp_core::{Model, Stop, UncertaintySet};
-use rmdp_envs::{FeaturedModel, Gridworld, InvasiveSpecies};
-use rmdp_planning::policy_conditioned::{Beliefs, Problem, Setting, Solver, Statistics, Tally};
+use rmdp::core::sets::{Row, Scratch, Support, TotalVariation};
+use rmdp::core::{Model, Stop, UncertaintySet};
+use rmdp::envs::{FeaturedModel, Gridworld, InvasiveSpecies};
+use rmdp::learn::Mean;
+use rmdp::planning::policy_conditioned::{Beliefs, Problem, Setting, Solver, Statistics, Tally};
+use rmdp::plot::{Axis, LineChart, Mark, Series};
+use rmdp::report::table::{Align, Table};
 
 use crate::Report;
 use crate::runs::repeat;
@@ -135,7 +135,7 @@ fn collect(
     let FeaturedModel { model, reference, horizon, .. } = truth;
     let (policy, mut tally) = (reference.clone().into(), Tally::new(setting));
     let mut counts = vec![0.0; model.transition_count()];
-    let steps = rmdp_learning::trajectories(model, &policy, Some(*horizon), rng)?;
+    let steps = rmdp::learning::trajectories(model, &policy, Some(*horizon), rng)?;
     for (_, state, action, step) in steps.take(trajectories * horizon) {
         tally.step(state, action, step.next)?;
         let transition = model.pair(state, action).and_then(|pair| model.transition(pair, step.next));
@@ -197,7 +197,7 @@ fn expectation(model: &Model, pair: usize, costs_to_go: &[f64]) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use rmdp_planning::Criterion;
+    use rmdp::planning::Criterion;
 
     use super::*;
 
@@ -206,8 +206,8 @@ mod tests {
         let truth = Gridworld { size: 4, ..Gridworld::default() }.featured().unwrap();
         let ball = TotalVariation::new(0.2).unwrap().with_support(Support::Listed);
         let criterion = Criterion::FiniteHorizon { horizon: truth.horizon, discount: 1.0 };
-        let problem = rmdp_planning::Problem::new(&truth.model, &ball, criterion).unwrap();
-        let planned = rmdp_planning::Solver::new().solve(&problem).unwrap().values[0];
+        let problem = rmdp::planning::Problem::new(&truth.model, &ball, criterion).unwrap();
+        let planned = rmdp::planning::Solver::new().solve(&problem).unwrap().values[0];
         let returns = rectangular(&truth, &truth.model.parts().probabilities, |_, _| 0.2).unwrap();
         assert!((returns.promised - planned).abs() < 1e-9 && returns.actual > planned);
     }

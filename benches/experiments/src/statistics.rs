@@ -1,7 +1,7 @@
 //! Mean curves over runs, with their bands, and fitted slopes.
 
-use rmdp_cli::plot::Series;
-use rmdp_cli::request::learn::Mean;
+use rmdp::learn::Mean;
+use rmdp::plot::Series;
 use statrs::statistics::Statistics;
 
 /// The mean of `curves`, with its 95% band. Each curve is one run's value at each of `xs`.

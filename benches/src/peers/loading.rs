@@ -3,7 +3,7 @@
 use std::fs;
 
 use anyhow::{Result, ensure};
-use rmdp_io::{ReadOptions, read_model, write_model};
+use rmdp::io::{ReadOptions, read_model, write_model};
 
 use super::ROUNDS;
 use super::python::Python;
@@ -16,7 +16,7 @@ pub fn run(python: &Python) -> Result<()> {
     let probabilities = &model.parts().probabilities;
     let task = Task::new(probabilities)?;
     let path = task.folder().join("model.csv");
-    write_model(&path, &rmdp_io::ModelFile::new(model.clone()), None)?;
+    write_model(&path, &rmdp::io::ModelFile::new(model.clone()), None)?;
 
     let threads = [1, cores()];
     let ours = race(ROUNDS, &threads, |&threads| {

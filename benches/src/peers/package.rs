@@ -3,7 +3,7 @@
 use std::fs;
 
 use anyhow::Result;
-use rmdp_cli::request::{ModelOptions, Request};
+use rmdp::{ModelOptions, Request};
 
 use super::ROUNDS;
 use super::python::Python;

@@ -3,10 +3,10 @@
 use anyhow::{Context, Result, ensure};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use rmdp_core::sets::{CarriedSet, Interval};
-use rmdp_core::{Model, ModelBuilder, Objective};
-use rmdp_io::{ModelFile, write_model};
-use rmdp_planning::{Criterion, Problem, Solver};
+use rmdp::core::sets::{CarriedSet, Interval};
+use rmdp::core::{Model, ModelBuilder, Objective};
+use rmdp::io::{ModelFile, write_model};
+use rmdp::planning::{Criterion, Problem, Solver};
 
 use super::python::Python;
 use super::task::Task;

@@ -1,9 +1,9 @@
 //! Our solves, robust ones included, as multiples of QuantEcon's nominal solve.
 
 use anyhow::Result;
-use rmdp_core::sets::*;
-use rmdp_core::{Model, UncertaintySet};
-use rmdp_planning::{Criterion, Solution};
+use rmdp::core::sets::*;
+use rmdp::core::{Model, UncertaintySet};
+use rmdp::planning::{Criterion, Solution};
 
 use super::python::{Python, Timing};
 use super::task::Task;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use rmdp_core::Model;
+use rmdp::core::Model;
 use serde_json::json;
 use tempfile::TempDir;
 

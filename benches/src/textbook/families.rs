@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use rmdp_core::{Model, ModelBuilder, Objective};
+use rmdp::core::{Model, ModelBuilder, Objective};
 
 /// Each as `(state, action, next state, probability, cost)`.
 #[derive(Default)]

@@ -10,9 +10,9 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use anyhow::Result;
-use rmdp_core::sets::*;
-use rmdp_core::{Model, Objective, UncertaintySet};
-use rmdp_planning::{Criterion, Problem, Solution, Solver, blackwell};
+use rmdp::core::sets::*;
+use rmdp::core::{Model, Objective, UncertaintySet};
+use rmdp::planning::{Criterion, Problem, Solution, Solver, blackwell};
 
 use self::families::{FAMILIES, Family};
 use crate::harness::{DISCOUNTED, at_most, race, sized, table};
@@ -183,7 +183,7 @@ fn slowest_blackwell(family: &Family, size: usize, cells: &[Cell]) -> Result<(f6
         let (seconds, stop) = race(1, std::slice::from_ref(&problem), check)?[0];
         let ratio = seconds / race(2, &[problem], solve)?[0].0;
         eprintln!("{} {size} blackwell {name}: {seconds:.4} s, {ratio:.0} times, {stop}", family.name);
-        let ratio = if stop == rmdp_core::Stop::Converged { ratio } else { f64::INFINITY };
+        let ratio = if stop == rmdp::core::Stop::Converged { ratio } else { f64::INFINITY };
         slowest = if ratio > slowest.0 { (ratio, name) } else { slowest };
     }
     Ok(slowest)

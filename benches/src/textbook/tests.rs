@@ -1,7 +1,7 @@
 //! The suite at a small size, and single cases of kinds that defeat plain policy iteration.
 
-use rmdp_core::Stop;
-use rmdp_planning::compare;
+use rmdp::core::Stop;
+use rmdp::planning::compare;
 
 use super::*;
 

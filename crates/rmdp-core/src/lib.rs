@@ -16,6 +16,8 @@
 //! ```
 
 pub mod dense;
+// What the planners share with the sets. It is no part of the interface.
+#[doc(hidden)]
 pub mod kernel;
 pub mod memory;
 pub mod model;

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use rmdp_core::memory::OutOfMemory;
 
+use crate::message::Message;
 use crate::paths::is_standard_stream;
 
 /// Why a file could not be read or written. Displays as `file, line 3: cause`.
@@ -23,20 +24,20 @@ impl Error {
 
     /// Why the bytes could not be read or written, if that is what went wrong.
     pub fn io_kind(&self) -> Option<io::ErrorKind> {
-        match &self.fault.0.cause {
-            Cause::Io(error) => Some(error.kind()),
-            Cause::Content(_) => None,
-        }
+        self.fault.0.io_kind
+    }
+
+    /// The place and the cause, with any settings that would help.
+    pub fn message(&self) -> Message {
+        let place =
+            self.line().map_or_else(|| self.file.clone(), |line| format!("{}, line {line}", self.file));
+        message!("{}: {}", place, self.fault.0.cause.clone())
     }
 }
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { line, cause } = &*self.fault.0;
-        match line {
-            Some(line) => write!(f, "{}, line {line}: {cause}", self.file),
-            None => write!(f, "{}: {cause}", self.file),
-        }
+        self.message().fmt(f)
     }
 }
 
@@ -49,34 +50,31 @@ pub(crate) struct Fault(Box<Details>);
 #[derive(Debug)]
 struct Details {
     line: Option<u64>,
-    cause: Cause,
-}
-
-#[derive(Debug, thiserror::Error)]
-enum Cause {
-    #[error(transparent)]
-    Io(io::Error),
-    #[error("{0}")]
-    Content(String),
+    cause: Message,
+    io_kind: Option<io::ErrorKind>,
 }
 
 impl Fault {
     /// A fault on one line.
     #[cold]
     pub fn at(line: u64, cause: impl Display) -> Self {
-        Self(Box::new(Details { line: Some(line), cause: Cause::Content(cause.to_string()) }))
+        Self::new(Some(line), cause.to_string())
     }
 
     /// A fault of the file as a whole.
     #[cold]
     pub fn whole(cause: impl Display) -> Self {
-        Self(Box::new(Details { line: None, cause: Cause::Content(cause.to_string()) }))
+        Self::new(None, cause.to_string())
+    }
+
+    #[cold]
+    pub fn new(line: Option<u64>, cause: impl Into<Message>) -> Self {
+        Self(Box::new(Details { line, cause: cause.into(), io_kind: None }))
     }
 
     /// Adds a word of advice.
-    pub fn with_hint(mut self, hint: &str) -> Self {
-        self.0.cause = Cause::Content(format!("{}; {hint}", self.0.cause));
-        self
+    pub fn with_hint(self, hint: impl Into<Message>) -> Self {
+        Self::new(self.0.line, message!("{}; {}", self.0.cause, hint.into()))
     }
 
     pub fn reading(self, path: &Path) -> Error {
@@ -104,7 +102,7 @@ impl From<OutOfMemory> for Fault {
 
 impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
-        Self(Box::new(Details { line: None, cause: Cause::Io(error) }))
+        Self(Box::new(Details { line: None, cause: error.to_string().into(), io_kind: Some(error.kind()) }))
     }
 }
 

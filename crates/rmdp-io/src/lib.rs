@@ -24,6 +24,9 @@
 //!
 //! The crates in its interface are re-exported, so that this one is the only dependency needed.
 
+#[macro_use]
+pub mod message;
+
 pub mod arrays;
 mod assembly;
 mod checkers;
@@ -46,8 +49,9 @@ mod trajectories;
 
 pub use checkers::{companions, is_companion};
 pub use csv::{
-    FeatureFile, Log, LogRecord, Successor, read_coordinates, read_features, read_log, read_open_policy,
-    read_policy, read_start, read_successors, read_terminal_values, write_log, write_policy,
+    FeatureFile, Log, LogRecord, PairColumn, Successor, read_coordinates, read_features, read_log,
+    read_open_policy, read_policy, read_start, read_successors, read_terminal_values, write_log, write_pairs,
+    write_policy,
 };
 pub use error::Error;
 pub use file::{abandon_writes, write_atomically};

@@ -7,7 +7,10 @@ use rmdp_core::model::Metric;
 use rmdp_core::sets::CarriedSet;
 use rmdp_core::{Model, ModelError, Names, Objective, Start};
 
+use crate::error::Fault;
 use crate::format::Format;
+use crate::message::Message;
+use crate::message::setting::{MAXIMIZE, MINIMIZE, REWARDS};
 use crate::table::Columns;
 
 /// The label of the states in which play may start.
@@ -60,6 +63,11 @@ pub struct ModelFile {
     pub longest_horizon: Option<usize>,
 }
 
+/// The `cause` of unusable payoffs, with what would help in a file of this many reward `structures`.
+pub(crate) fn payoff_doubt(cause: &str, structures: usize) -> Message {
+    if structures > 1 { message!("{}; choose with {}", cause, REWARDS) } else { cause.into() }
+}
+
 impl ModelFile {
     /// `model` with no set, and no label but that of its start.
     pub fn new(model: Model) -> Self {
@@ -90,6 +98,11 @@ impl ModelFile {
     pub fn with_endings(mut self, endings: Vec<usize>) -> Self {
         self.labels.extend((!endings.is_empty()).then(|| (TERMINATED.to_owned(), endings)));
         self
+    }
+
+    /// Why the payoffs are [unusable](Self::unusable_payoffs), if they are, and what would help.
+    pub fn payoff_doubt(&self) -> Option<Message> {
+        Some(payoff_doubt(self.unusable_payoffs.as_deref()?, self.reward_structures.len()))
     }
 
     /// The terminal states after which nothing at all is paid, not even a terminal value, ascending.
@@ -125,4 +138,13 @@ pub struct ReadOptions {
 
 pub(crate) fn has_payoffs(model: &Model) -> bool {
     (0..model.pair_count()).any(|pair| model.cost_size(pair).largest > 0.0)
+}
+
+/// The fault of writing payoffs that are neither costs nor rewards in this kind of `file`.
+pub(crate) fn needs_direction(file: impl std::fmt::Display) -> Fault {
+    Fault::whole(format!("{file} needs a direction, and the model has none")).with_hint(message!(
+        "give {} or {}",
+        MINIMIZE,
+        MAXIMIZE
+    ))
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::error::{Error, Fault};
 use crate::file::write_atomically;
 use crate::format::{Format, UnknownFormat};
-use crate::model_file::{ModelFile, ReadOptions, has_payoffs};
+use crate::model_file::{ModelFile, ReadOptions, has_payoffs, needs_direction};
 use crate::share::Share;
 use crate::source::Source;
 use crate::table::Writer;
@@ -64,13 +64,11 @@ pub fn write_model(path: &Path, file: &ModelFile, format: Option<Format>) -> Res
         return Err(refuse("the set was made for another model".into()));
     }
 
-    if let Some(cause) = &file.unusable_payoffs {
-        return Err(refuse(format!("the model's rewards would be lost: {cause}")));
+    if let Some(doubt) = file.payoff_doubt() {
+        return Err(Fault::new(None, message!("the model's rewards would be lost: {}", doubt)).writing(path));
     }
     match format {
-        Format::Csv if !file.directed && has_payoffs(model) => Err(refuse(
-            "a table needs a direction, and the model has none: give --minimize or --maximize".into(),
-        )),
+        Format::Csv if !file.directed && has_payoffs(model) => Err(needs_direction("a table").writing(path)),
         Format::Csv => write_atomically(path, |out| csv::write_model(Writer::new(out, path), file)),
         Format::Prism => checkers::explicit::write_prism(path, file),
         Format::Storm => checkers::explicit::write_storm(path, file),

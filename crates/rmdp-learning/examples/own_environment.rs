@@ -53,7 +53,7 @@ fn main() -> Result<(), LearnError> {
     // Along trajectories. If nature often undoes a service, it is cheaper to run the worn machine for ever.
     for (radius, exact) in [(0.0, 0.57 / 0.109), (0.3, 10.0)] {
         let mut episodes = Episodes::new(Machine);
-        let mut training = Training::new(QLearning::new(&episodes, 0.9, radius)?, 1, 0);
+        let mut training = Training::new(QLearning::new(&episodes, 0.9)?.with_contamination(radius)?, 1, 0);
         let estimate = training.run_to(&mut episodes, 1_000_000)?.estimate(&episodes)?;
         report(&format!("contamination {radius}"), &estimate, exact);
     }

@@ -15,7 +15,7 @@
 //! let mut simulator = Episodes::new(Sampler::new(&model));
 //!
 //! // Nature picks a fifth of the next states, so the job goes on with probability 0.6.
-//! let mut training = Training::new(QLearning::new(&simulator, 0.9, 0.2)?, 7, 0);
+//! let mut training = Training::new(QLearning::new(&simulator, 0.9)?.with_contamination(0.2)?, 7, 0);
 //! let estimate = training.run_to(&mut simulator, 200_000)?.estimate(&simulator)?;
 //! assert!((estimate.values[0] - 1.0 / (1.0 - 0.9 * 0.6)).abs() < 0.03);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -52,7 +52,7 @@ pub use learner::{Estimate, Learner, TabularLearner};
 pub use logs::{Arrival, Evidence, Fit, Fitted, Shape, Successors, Tally, UNKNOWN_ACTION, trajectories};
 pub use policy_gradient::{Descended, Descent, Gradient, Parameterization, PolicyGradient, policy_gradient};
 pub use robustness::Robustness;
-pub use schedule::Schedule;
+pub use schedule::{Decay, Schedule};
 pub use tabular::{Behaviour, Multilevel, MultilevelQLearning, PlugIn, QLearning, Robust};
 pub use tdc::{Act, Tdc, UniformPolicy};
 pub use training::Training;

@@ -22,14 +22,22 @@ impl Robustness {
     /// The default for [`smoothed`](Self::smoothed).
     pub const DEFAULT_SHARPNESS: f64 = 100.0;
 
-    /// The worst case at discount `γ` and radius `R`.
+    /// The ordinary objective at discount `γ`.
     ///
     /// # Errors
-    /// Unless `discount` lies in `[0, 1)` and `radius` in `[0, 1]`.
-    pub fn new(discount: f64, radius: f64) -> Result<Self, LearnError> {
+    /// Unless it lies in `[0, 1)`.
+    pub fn new(discount: f64) -> Result<Self, LearnError> {
         parameter::require((0.0..1.0).contains(&discount), "discount", "at least 0 and below 1", discount)?;
+        Ok(Self { discount, radius: 0.0, sharpness: None })
+    }
+
+    /// The worst case at radius `R`.
+    ///
+    /// # Errors
+    /// Unless it lies in `[0, 1]`.
+    pub fn with_contamination(self, radius: f64) -> Result<Self, LearnError> {
         parameter::fraction("radius", radius)?;
-        Ok(Self { discount, radius, sharpness: None })
+        Ok(Self { radius, ..self })
     }
 
     /// Replaces the maximum by `ln Σ exp(τ V(s)) / τ`, which has a gradient everywhere.

@@ -13,12 +13,21 @@ pub struct Schedule {
     power: f64,
 }
 
+/// How a step falls: it is divided by `(1 + rate · n)^power`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Decay {
+    /// How soon the fall sets in.
+    pub rate: f64,
+    /// How steep it becomes.
+    pub power: f64,
+}
+
 impl Schedule {
     /// A falling step. Its sum diverges and its squares' converges for a power in `(½, 1]`.
     ///
     /// # Errors
     /// Unless `initial` is positive, the others are at least 0, and all are finite.
-    pub fn new(initial: f64, rate: f64, power: f64) -> Result<Self, LearnError> {
+    pub fn new(initial: f64, Decay { rate, power }: Decay) -> Result<Self, LearnError> {
         parameter::positive("step size", initial)?;
         for value in [rate, power] {
             parameter::require(
@@ -36,7 +45,7 @@ impl Schedule {
     /// # Errors
     /// Unless it is positive and finite.
     pub fn constant(step: f64) -> Result<Self, LearnError> {
-        Self::new(step, 0.0, 1.0)
+        Self::new(step, Decay { rate: 0.0, power: 1.0 })
     }
 
     /// The step after `updates` earlier ones.

@@ -46,7 +46,11 @@ mod workers;
 
 pub use analysis::blackwell::{Blackwell, GainGap, GivenPolicy, GridPoint, PolicyMet, blackwell};
 pub use analysis::compare::{Comparison, Performance, compare};
+pub use analysis::explain::{Choice, Explanation, explain};
+// For policy gradient. It is no part of the interface.
+#[doc(hidden)]
 pub use analysis::markov_chain::MarkovChain;
+pub use analysis::step::{BellmanStep, bellman_step};
 pub use analysis::worst_case::worst_case_model;
 pub use criterion::{Criterion, Method, Nature, Offset};
 pub use error::PlanError;

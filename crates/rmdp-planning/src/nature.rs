@@ -23,8 +23,29 @@ pub(crate) fn replies(
     member: usize,
     overrule: &mut dyn FnMut(usize, usize, &mut Distribution),
 ) -> Result<Model, PlanError> {
-    let model = game.model;
-    let (mut rows, mut reply) = (Replies::new(model), Distribution::default());
+    let mut rows = Replies::new(game.model);
+    for_each_reply(
+        game,
+        bellman,
+        (values, member),
+        |_, _| true,
+        |state, pair, reply| {
+            overrule(state, pair, reply);
+            rows.push(pair, reply);
+        },
+    );
+    rows.into_model()
+}
+
+/// Shows `visit` nature's reply to each pair that `is_wanted`, in order. Both take the state and the pair.
+pub(crate) fn for_each_reply(
+    game: &Game<'_>,
+    bellman: &mut Bellman,
+    (values, member): (&Values, usize),
+    is_wanted: impl Fn(usize, usize) -> bool,
+    mut visit: impl FnMut(usize, usize, &mut Distribution),
+) {
+    let (model, mut reply) = (game.model, Distribution::default());
     let free = &Game { restriction: None, ..*game };
     let frames = [game, free].map(|game| Frame::new(game, values, member));
     let [operator, unrestricted] = &[(game, &frames[0]), (free, &frames[1])]
@@ -37,7 +58,7 @@ pub(crate) fn replies(
                 played.extend(bellman.work.moves().iter().map(|action| (action.pair, action.reply.clone())));
                 played.sort_unstable_by_key(|&(pair, _)| pair);
             }
-            for pair in model.pairs(state) {
+            for pair in model.pairs(state).filter(|&pair| is_wanted(state, pair)) {
                 if let Ok(index) = played.binary_search_by_key(&pair, |&(pair, _)| pair) {
                     std::mem::swap(&mut reply, &mut played[index].1);
                 } else if operator.is_nominal || operator.shared_budget.is_some() {
@@ -49,12 +70,10 @@ pub(crate) fn replies(
                     std::mem::swap(&mut reply, &mut bellman.work.reply);
                 }
                 settle_support(moves, values, state, pair, &mut reply);
-                overrule(state, pair, &mut reply);
-                rows.push(pair, &reply);
+                visit(state, pair, &mut reply);
             }
         }
     });
-    rows.into_model()
 }
 
 /// The rows of a model that has another's pairs.

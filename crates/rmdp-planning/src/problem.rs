@@ -17,8 +17,22 @@ pub struct Problem<'a> {
     pub(crate) policy: Option<&'a Policy>,
     /// What each state pays at the end of the horizon, in the model's own sign. Empty for nothing.
     pub(crate) terminal_values: &'a [f64],
-    pub(crate) start: Option<&'a Solution>,
+    pub(crate) start: Option<WarmStart<'a>>,
     pub(crate) workers: Workers<'a>,
+}
+
+/// What a solve starts from.
+#[derive(Clone, Copy)]
+pub(crate) struct WarmStart<'a> {
+    /// The values or the bias, in the model's own sign.
+    pub values: &'a [f64],
+    pub policy: Option<&'a Policy>,
+}
+
+impl<'a> From<&'a Solution> for WarmStart<'a> {
+    fn from(solution: &'a Solution) -> Self {
+        Self { values: solution.bias.as_ref().unwrap_or(&solution.values), policy: Some(&solution.policy) }
+    }
 }
 
 impl<'a> Problem<'a> {
@@ -63,11 +77,7 @@ impl<'a> Problem<'a> {
                 "terminal values apply only to the total cost over a horizon",
             ));
         }
-        let (name, count) = ("number of terminal values", values.len() as f64);
-        parameter::require(values.len() == self.model.state_count(), name, "that of the states", count)?;
-        values.iter().try_for_each(|&value| {
-            parameter::require(value.is_finite(), "terminal value", "finite", value)
-        })?;
+        self.check_values("terminal value", values)?;
         Ok(Self { terminal_values: values, ..self })
     }
 
@@ -108,7 +118,25 @@ impl<'a> Problem<'a> {
         if !fits {
             return Err(PlanError::Unsupported("the solution belongs to another model"));
         }
-        Ok(Self { start: Some(solution), ..self })
+        Ok(Self { start: Some(solution.into()), ..self })
+    }
+
+    /// Start from these `values`, or under average cost from this bias. They are costs or rewards, as the model's
+    /// payoffs are. The answer is the same within its error bound. Other criteria have no use for them.
+    ///
+    /// # Errors
+    /// Unless there is a finite value for each state.
+    pub fn starting_from_values(self, values: &'a [f64]) -> Result<Self, PlanError> {
+        self.check_values("starting value", values)?;
+        Ok(Self { start: Some(WarmStart { values, policy: None }), ..self })
+    }
+
+    pub(crate) fn check_values(&self, name: &'static str, values: &[f64]) -> Result<(), PlanError> {
+        let fits = values.len() == self.model.state_count();
+        parameter::require(fits, "number of values", "that of the states", values.len() as f64)?;
+        Ok(values
+            .iter()
+            .try_for_each(|&value| parameter::require(value.is_finite(), name, "finite", value))?)
     }
 
     /// Solve together with the other processes of `cluster`, each of which poses the same problem.

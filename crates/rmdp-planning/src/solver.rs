@@ -11,7 +11,7 @@ use crate::error::PlanError;
 use crate::game::Game;
 use crate::iteration::Engine;
 use crate::monitor::Monitor;
-use crate::problem::Problem;
+use crate::problem::{Problem, WarmStart};
 use crate::solution::Solution;
 
 /// Solves [`Problem`]s.
@@ -131,15 +131,15 @@ impl<'a> Solver<'a> {
     }
 }
 
-/// Takes the policy of `start`, and its values or its bias as far as they are finite.
-pub(crate) fn start_from(engine: &mut Engine, game: &Game<'_>, start: &Solution) {
+/// Takes any policy of `start`, and its values as far as they are finite.
+pub(crate) fn start_from(engine: &mut Engine, game: &Game<'_>, start: WarmStart<'_>) {
     let cost = |&payoff: &f64| if payoff.is_finite() { game.model.objective().signed(payoff) } else { 0.0 };
-    engine.values = start.bias.as_ref().unwrap_or(&start.values).iter().map(cost).collect::<Vec<_>>().into();
+    engine.values = start.values.iter().map(cost).collect::<Vec<_>>().into();
     engine.values.centre();
-    if let Some(rule) = start.policy.rule(0) {
-        engine.bellman.strategy = Strategy::like(game, rule);
+    engine.is_given = start.policy.is_none();
+    if let Some(rule) = start.policy.and_then(|policy| policy.rule(0)) {
+        (engine.bellman.strategy, engine.is_warm) = (Strategy::like(game, rule), true);
     }
-    engine.is_warm = true;
 }
 
 /// The bytes that every solve takes besides the model: some vectors of values, and a bound and a

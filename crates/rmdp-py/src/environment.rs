@@ -4,8 +4,8 @@ use std::sync::Mutex;
 
 use pyo3::prelude::*;
 use rand::Rng;
-use rmdp_core::Objective;
-use rmdp_core::simulator::{Environment, Simulator, Step, Tabular};
+use rmdp::core::Objective;
+use rmdp::core::simulator::{Environment, Simulator, Step, Tabular};
 
 /// An object whose `reset()` gives a state, and whose `step(action)` gives the next state, the
 /// reward, and whether the episode was terminated or truncated.

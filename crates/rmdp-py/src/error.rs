@@ -4,7 +4,6 @@ use std::io::{self, ErrorKind};
 
 use pyo3::exceptions::PyValueError;
 use pyo3::{PyErr, create_exception};
-use rmdp_cli::request;
 
 create_exception!(rmdp, Error, PyValueError, "A model, a policy or a file is at fault.");
 create_exception!(rmdp, UsageError, Error, "An option is missing, out of range, or does not apply.");
@@ -12,9 +11,9 @@ create_exception!(rmdp, UsageError, Error, "An option is missing, out of range, 
 /// What a decoder reports of a damaged file, which is no `OSError`.
 const MALFORMED: [ErrorKind; 3] = [ErrorKind::InvalidData, ErrorKind::InvalidInput, ErrorKind::UnexpectedEof];
 
-pub fn raise(error: impl Into<request::Error>) -> PyErr {
+pub fn raise(error: impl Into<rmdp::Error>) -> PyErr {
     match error.into() {
-        request::Error::File(error)
+        rmdp::Error::File(error)
             if let Some(kind) = error.io_kind()
                 && !MALFORMED.contains(&kind) =>
         {

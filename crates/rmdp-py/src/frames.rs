@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use numpy::{Element, PyReadonlyArray1};
 use pyo3::prelude::*;
-use rmdp_cli::request::Input;
-use rmdp_io::{Cells, Frame};
+use rmdp::Input;
+use rmdp::io::{Cells, Frame};
 
 #[derive(FromPyObject)]
 pub enum Table<'py> {

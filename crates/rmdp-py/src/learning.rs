@@ -6,9 +6,10 @@ use std::sync::Mutex;
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use rmdp_cli::request::learn::{LearnRequest, Outcome, parse_parameterization, parse_step_size};
-use rmdp_cli::request::{Error, ModelOptions};
-use rmdp_core::Stop;
+use rmdp::core::Stop;
+use rmdp::learn::{LearnRequest, Outcome, parse_parameterization};
+use rmdp::learning::{Decay, Schedule};
+use rmdp::{Mistake, ModelOptions};
 
 use crate::environment::Live;
 use crate::error::{raise, usage};
@@ -28,12 +29,20 @@ fn request(algorithm: &str, options: &Options<'_>) -> PyResult<(LearnRequest, u6
         set: options.set()?,
         seed: options.take("seed")?.unwrap_or(0),
         runs: options.take("runs")?.unwrap_or(1),
-        step_size: options.parsed("step_size", parse_step_size)?,
+        step_size: options.vector("step_size")?.as_deref().map(schedule).transpose()?,
         representation: options.parsed("representation", str::parse)?,
         parameterization: options.parsed("parameterization", parse_parameterization)?,
         episode_length: options.take("episode_length")?,
     };
     Ok((request, options.samples()?.ok_or_else(|| usage("give a number of samples"))?))
+}
+
+fn schedule(numbers: &[f64]) -> PyResult<Schedule> {
+    match *numbers {
+        [step] => Schedule::constant(step).map_err(usage),
+        [initial, rate, power] => Schedule::new(initial, Decay { rate, power }).map_err(usage),
+        _ => Err(usage("step_size is one number, or (a, rate, power) for a / (1 + rate n)^power")),
+    }
 }
 
 /// Learns on `model`, or without one on the built-in simulator that the option `source` names.
@@ -65,7 +74,7 @@ pub fn learn<'py>(
         save.map_or(Ok(()), |path| runs.save(&path))?;
         if stop == Stop::Interrupted {
             // The signal's exception takes this one's place, and need not wait for the planner.
-            return Err(Error::Usage(stop.to_string()));
+            return Err(Mistake::Inapplicable.error(stop.to_string()));
         }
         let learned = runs.learned()?;
         let table = learned.table.as_ref().zip(study.task());

@@ -5,7 +5,7 @@
 //! solution = rmdp.solve(rmdp.Model.builtin("frozenlake:8x8"), discount=0.99, set=rmdp.KL(0.05))
 //! ```
 //!
-//! Each function turns a dictionary of options into a [`rmdp_cli::request`], runs it, and returns
+//! Each function turns a dictionary of options into a request of [`rmdp`], runs it, and returns
 //! the fields of a result. `python/rmdp` gives both their types and their documentation.
 
 /// A Python dictionary with these identifiers as its keys.
@@ -24,10 +24,12 @@ mod learning;
 mod logs;
 mod model;
 mod options;
+mod own_set;
 mod pickle;
 mod planning;
 mod policy;
 mod policy_conditioned;
+mod sets;
 mod stored_model;
 mod worker;
 
@@ -47,9 +49,11 @@ mod _native {
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]
-    use crate::planning::{blackwell, check_set, compare, solve};
+    use crate::planning::{bellman_step, blackwell, compare, solve};
     #[pymodule_export]
     use crate::policy::Policy;
     #[pymodule_export]
     use crate::policy_conditioned::{BeliefPolicy, solve_conditioned};
+    #[pymodule_export]
+    use crate::sets::{check_set, worst_cases};
 }

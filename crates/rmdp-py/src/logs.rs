@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
-use rmdp_cli::request::{FitRequest, FittedLog, SimulateRequest, parse_shape};
-use rmdp_io::ModelFile;
+use rmdp::io::ModelFile;
+use rmdp::{FitRequest, FittedLog, SimulateRequest, parse_shape};
 
 use crate::frames::Table;
 use crate::model::Model;

@@ -7,15 +7,15 @@ use numpy::{
 };
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyRange, PyTuple};
-use rmdp_cli::request::{Input, LoadedModel, ModelOptions};
-use rmdp_core::sets::CarriedSet;
-use rmdp_core::{ModelBuilder, ModelError, Names, Objective, Start};
-use rmdp_io::arrays::{self, ArrayError, ArrayOptions};
-use rmdp_io::{Format, ModelFile, ReadOptions};
+use rmdp::core::sets::CarriedSet;
+use rmdp::core::{ModelBuilder, ModelError, Names, Objective, Start};
+use rmdp::io::arrays::{self, ArrayError, ArrayOptions};
+use rmdp::io::{Format, ModelFile, ReadOptions};
+use rmdp::{Input, LoadedModel, ModelOptions};
 
 use crate::error::{bad_input, raise, usage};
 use crate::frames::Table;
-use crate::options::Options;
+use crate::options::{Options, States};
 use crate::stored_model::StoredModel;
 use crate::{pickle, worker};
 
@@ -35,8 +35,7 @@ impl Model {
         let objective = options.objective()?;
         let mut source = ModelOptions {
             format: options.parsed("format", str::parse)?,
-            minimize: objective == Some(Objective::Minimize),
-            maximize: objective == Some(Objective::Maximize),
+            objective,
             normalize: options.flag("normalize")?,
             rewards: options.take("rewards")?.unwrap_or_default(),
             payoffs_optional: options.flag("payoffs_optional")?,
@@ -56,12 +55,12 @@ impl Model {
         let how = ReadOptions {
             normalize: options.flag("normalize")?,
             payoffs_optional: options.flag("payoffs_optional")?,
-            columns: options.columns()?.to_columns(),
+            columns: options.columns()?,
             ..ReadOptions::default()
         };
         options.finish()?;
         let input = Input::from(table);
-        worker::run(py, None, |_| Ok(Self(rmdp_io::read_model(&input, &how)?)))
+        worker::run(py, None, |_| Ok(Self(rmdp::io::read_model(&input, &how)?)))
     }
 
     #[staticmethod]
@@ -129,6 +128,12 @@ impl Model {
         worker::run(py, None, |_| Ok(Self(LoadedModel::from(self.0.clone()).starting_in(&initial)?.file)))
     }
 
+    /// The same model, starting evenly in these states.
+    fn starting_among(&self, py: Python<'_>, states: Vec<States>) -> PyResult<Self> {
+        let states: Vec<_> = states.into_iter().map(Into::into).collect();
+        worker::run(py, None, |_| Ok(Self(LoadedModel::from(self.0.clone()).starting_among(&states)?.file)))
+    }
+
     /// The same model, with this probability of starting in each state.
     fn starting_with(&self, probabilities: Numbers<'_>) -> PyResult<Self> {
         let start = Start::new(probabilities.as_array().iter().copied().enumerate());
@@ -148,7 +153,7 @@ impl Model {
     fn write(&self, py: Python<'_>, path: PathBuf, options: Options<'_>) -> PyResult<()> {
         let format = options.parsed("format", str::parse)?;
         options.finish()?;
-        worker::run(py, None, |_| Ok(rmdp_io::write_model(&path, &self.0, format)?))
+        worker::run(py, None, |_| Ok(rmdp::io::write_model(&path, &self.0, format)?))
     }
 
     fn describe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
@@ -213,14 +218,14 @@ impl Model {
 
 impl Model {
     /// The model, for a use that needs its payoffs.
-    pub fn with_payoffs(&self) -> PyResult<&rmdp_core::Model> {
-        self.0.unusable_payoffs.as_ref().map_or(Ok(&self.0.model), |cause| Err(usage(cause)))
+    pub fn with_payoffs(&self) -> PyResult<&rmdp::core::Model> {
+        self.0.payoff_doubt().map_or(Ok(&self.0.model), |cause| Err(usage(cause)))
     }
 
     fn dense(
         py: Python<'_>,
         options: Options<'_>,
-        build: impl FnOnce(&ArrayOptions<'_>) -> Result<rmdp_core::Model, ArrayError> + Send,
+        build: impl FnOnce(&ArrayOptions<'_>) -> Result<rmdp::core::Model, ArrayError> + Send,
     ) -> PyResult<Self> {
         let terminal: Vec<usize> = options.take("terminal")?.unwrap_or_default();
         let (objective, normalize) = (options.objective()?.unwrap_or_default(), options.flag("normalize")?);
@@ -231,8 +236,8 @@ impl Model {
     }
 }
 
-impl From<rmdp_core::Model> for Model {
-    fn from(model: rmdp_core::Model) -> Self {
+impl From<rmdp::core::Model> for Model {
+    fn from(model: rmdp::core::Model) -> Self {
         Self(ModelFile::new(model))
     }
 }

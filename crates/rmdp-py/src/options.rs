@@ -1,23 +1,56 @@
 //! Keyword arguments as the options of a request.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::conversion::FromPyObjectOwned;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use rmdp_cli::request::learn::parse_samples;
-use rmdp_cli::request::{
-    ColumnOptions, CriterionOptions, Error, LoadedModel, Request, SetOptions, SolverOptions, TerminalValues,
-    parse_method, parse_support,
+use rmdp::core::Objective;
+use rmdp::core::model::{Geometry, Metric, Parts};
+use rmdp::core::sets::{CarriedSet, Family, Interval};
+use rmdp::io::{Columns, ModelFile};
+use rmdp::learn::sample_count;
+use rmdp::{
+    BiasOrigin, CriterionOptions, Error, LoadedModel, Mistake, Request, Selector, SetChoice, SetKind,
+    SetOptions, SolverOptions, StateValues, parse_method, parse_support,
 };
-use rmdp_core::Objective;
-use rmdp_core::model::{Geometry, Metric, Parts};
-use rmdp_core::sets::{CarriedSet, Family, Interval};
-use rmdp_io::ModelFile;
 
 use crate::error::{bad_input, raise, usage};
+use crate::frames::Table;
+use crate::own_set::OwnSet;
+
+/// A state by its index, or states and labels by name.
+#[derive(FromPyObject)]
+pub enum States {
+    Index(usize),
+    Names(String),
+}
+
+impl From<States> for Selector {
+    fn from(states: States) -> Self {
+        match states {
+            States::Index(index) => Self::Index(index),
+            States::Names(names) => Self::Names(names),
+        }
+    }
+}
+
+#[derive(FromPyObject)]
+enum PerState<'py> {
+    Given(PyReadonlyArray1<'py, f64>),
+    Table(Table<'py>),
+}
+
+/// A set as users name it in a string, as a kind with its radius, or as a name with a `worst_case` method.
+#[derive(FromPyObject)]
+enum Set {
+    Named(String),
+    Ball(String, f64),
+    Own(String, Py<PyAny>),
+}
 
 /// Options that are removed as they are read, so that none is ignored. `None` is one not given.
 #[derive(FromPyObject)]
@@ -60,8 +93,7 @@ impl<'py> Options<'py> {
 
     /// A count that may be given as a float, such as `1e6`.
     pub fn samples(&self) -> PyResult<Option<u64>> {
-        let count = self.take::<f64>("samples")?.map(|count| parse_samples(&count.to_string()));
-        count.transpose().map_err(|error| usage(format!("samples: {error}")))
+        self.take("samples")?.map(sample_count).transpose().map_err(raise)
     }
 
     /// Refuses whatever has not been read.
@@ -72,12 +104,20 @@ impl<'py> Options<'py> {
         }
     }
 
-    pub fn columns(&self) -> PyResult<ColumnOptions> {
+    pub fn columns(&self) -> PyResult<Columns> {
         let roles: BTreeMap<_, _> = self.take("columns")?.unwrap_or_default();
-        Ok(ColumnOptions {
-            columns: roles.into_iter().collect(),
-            ignore: self.take("ignore")?.unwrap_or_default(),
-        })
+        Ok(Columns { roles: roles.into_iter().collect(), ignored: self.take("ignore")?.unwrap_or_default() })
+    }
+
+    pub fn state_values(&self, name: &str) -> PyResult<Option<StateValues>> {
+        Ok(self.take(name)?.map(|values| match values {
+            PerState::Given(values) => StateValues::Given(values.as_array().to_vec()),
+            PerState::Table(table) => StateValues::Table(table.into()),
+        }))
+    }
+
+    fn states(&self, name: &str) -> PyResult<Option<Vec<Selector>>> {
+        Ok(self.take::<Vec<States>>(name)?.map(|states| states.into_iter().map(Into::into).collect()))
     }
 
     pub fn request(&self) -> PyResult<Request> {
@@ -85,22 +125,26 @@ impl<'py> Options<'py> {
             method: self.parsed("method", parse_method)?,
             tolerance: self.take("tolerance")?,
             max_iterations: self.take("max_iterations")?,
+            warm_start: self.state_values("warm_start")?,
         };
         Ok(Request { criterion: self.criterion()?, set: self.set()?, solver })
     }
 
     pub fn criterion(&self) -> PyResult<CriterionOptions> {
-        let terminal_file = self.take("terminal_file")?.map(TerminalValues::File);
+        let offset = self.take("offset")?.map(|origin| match origin {
+            States::Names(name) if name == "mean" => BiasOrigin::Mean,
+            state => BiasOrigin::State(state.into()),
+        });
         let criterion = CriterionOptions {
             discount: self.take("discount")?,
             horizon: self.take("horizon")?,
-            terminal_values: self.vector("terminal_values")?.map(TerminalValues::Given).or(terminal_file),
+            terminal_values: self.state_values("terminal_values")?,
             average: self.flag("average")?,
-            offset: self.take("offset")?,
-            reach: self.take("reach")?,
-            avoid: self.take("avoid")?,
+            offset,
+            reach: self.states("reach")?,
+            avoid: self.states("avoid")?,
             reach_objective: self.objective()?,
-            until: self.take("until")?,
+            until: self.states("until")?,
             total: self.flag("total")?,
         };
         if criterion.reach_objective.is_some() && criterion.reach.is_none() {
@@ -112,8 +156,13 @@ impl<'py> Options<'py> {
     }
 
     pub fn set(&self) -> PyResult<SetOptions> {
+        let choice = self.take("set")?.map(|set| match set {
+            Set::Named(name) => name.parse(),
+            Set::Ball(kind, radius) => kind.parse().map(|kind: SetKind| kind.at(radius)),
+            Set::Own(name, method) => Ok(SetChoice::Own(name, Arc::new(OwnSet(method)))),
+        });
         Ok(SetOptions {
-            choice: self.parsed("set", str::parse)?,
+            choice: choice.transpose().map_err(raise)?,
             support: self.parsed("support", parse_support)?,
             rectangular: self.parsed("rectangular", str::parse)?,
             order: self.take("order")?,
@@ -155,7 +204,8 @@ impl SetArrays {
         file.set = self.carried.or(file.set);
         if let geometry @ Some(_) = self.geometry {
             let placed = Parts { geometry, ..file.model.into_parts() }.try_into();
-            file.model = placed.map_err(|error| Error::Usage(format!("coordinates: {error}")))?;
+            file.model =
+                placed.map_err(|error| Mistake::OutOfRange.error(format!("coordinates: {error}")))?;
         }
         Ok(file.into())
     }

@@ -1,24 +1,20 @@
-//! Solving, evaluating, comparing, and the Blackwell check.
+//! Solving, evaluating, explaining, comparing, and the Blackwell check.
 
-use numpy::IntoPyArray;
 use numpy::ndarray::Array2;
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
-use rmdp_cli::request::{CompareRequest, Task, Trace};
-use rmdp_core::{Progress, Stop};
-use rmdp_planning::{Solution, worst_case_model};
+use rmdp::core::{Progress, Stop};
+use rmdp::io::message::Setting;
+use rmdp::planning::{Explanation, Solution};
+use rmdp::report::summary::Facts;
+use rmdp::{Answer, CompareRequest, Error, Task, Trace};
 
-use crate::error::raise;
+use crate::error::{raise, usage};
 use crate::model::Model;
 use crate::options::Options;
 use crate::policy::Policy;
 use crate::worker;
-
-/// Refuses a set whose options are out of range or do not fit together.
-#[pyfunction]
-pub fn check_set(options: Options<'_>) -> PyResult<()> {
-    options.set()?.check().map_err(raise)
-}
 
 /// Evaluates `policy`, or without one finds the best.
 #[pyfunction]
@@ -26,6 +22,7 @@ pub fn solve<'py>(
     py: Python<'py>,
     model: &Model,
     policy: Option<&Policy>,
+    explains: bool,
     options: Options<'py>,
 ) -> PyResult<Bound<'py, PyDict>> {
     let (request, arrays) = (options.request()?, options.set_arrays(&model.0)?);
@@ -36,19 +33,19 @@ pub fn solve<'py>(
     if wants_worst_case {
         request.check_worst_case().map_err(raise)?;
     }
-    let (policy, open) = policy.map(|policy| policy.for_model(model)).transpose()?.unzip();
-    let (task, solution, worst_case) = worker::run(py, threads, |interrupt| {
-        let task = request.prepare(arrays.around(&model.0)?)?;
-        let problem = task.problem(policy.as_ref())?;
+    let given = policy.map(|policy| policy.for_model(model)).transpose()?;
+    let (answer, worst_case, explained) = worker::run(py, threads, |interrupt| {
         let watch = |progress: &Progress<'_>| {
             trace.iter_mut().for_each(|trace| trace.record(progress));
             interrupt.poll()
         };
-        let solution = request.solver.solver(watch).solve_open(&problem, &open.unwrap_or_default())?;
-        let worst_case = wants_worst_case.then(|| worst_case_model(&problem, &solution)).transpose()?;
-        Ok((task, solution, worst_case))
+        let answer = request.run(arrays.around(&model.0)?, given.as_ref(), watch)?;
+        let worst_case = wants_worst_case.then(|| answer.worst_case_model()).transpose()?;
+        let explained =
+            (explains && interrupt.poll().is_continue()).then(|| explained(&answer)).transpose()?;
+        Ok((answer, worst_case, explained))
     })?;
-    let fields = solution_fields(py, &task, solution)?;
+    let fields = solution_fields(py, &answer.task, answer.solution)?;
     fields.set_item("worst_case", worst_case.map(Model::from))?;
     let rows = trace.map(|Trace(rows)| {
         let row = |(iteration, (least, largest), bound): (u64, _, Option<f64>)| {
@@ -57,7 +54,59 @@ pub fn solve<'py>(
         Array2::from(rows.into_iter().map(row).collect::<Vec<_>>()).into_pyarray(py)
     });
     fields.set_item("trace", rows)?;
+    if let Some((summary, explanation)) = explained {
+        fields.update(explanation_fields(py, summary, explanation)?.as_mapping())?;
+    }
     Ok(fields)
+}
+
+fn explained(answer: &Answer) -> Result<(String, Explanation), Error> {
+    let explained = answer.explain()?;
+    Ok((format!("{}{explained}", Facts(answer)), explained.explanation))
+}
+
+fn explanation_fields(py: Python<'_>, summary: String, found: Explanation) -> PyResult<Bound<'_, PyDict>> {
+    let (played, rival, margin): (Vec<_>, Vec<_>, Vec<_>) = found
+        .closest()
+        .iter()
+        .map(|choice| (choice.played as i64, choice.rival as i64, choice.margin))
+        .collect();
+    Ok(fields!(py, {
+        summary: summary,
+        initial_value: found.value,
+        nominal_value: found.nominal_value,
+        action_value_bound: found.error_bound,
+        _figures: fields!(py, {
+            value: found.action_values.into_pyarray(py),
+            visits: found.visits.into_pyarray(py),
+            price: found.prices.into_pyarray(py),
+        }),
+        _choices: (played.into_pyarray(py), rival.into_pyarray(py), margin.into_pyarray(py)),
+    }))
+}
+
+#[pyfunction]
+pub fn bellman_step<'py>(
+    py: Python<'py>,
+    model: &Model,
+    policy: Option<&Policy>,
+    options: Options<'py>,
+) -> PyResult<Bound<'py, PyDict>> {
+    let (request, arrays) = (options.request()?, options.set_arrays(&model.0)?);
+    let values = options.state_values("values")?.ok_or_else(|| usage("give a value for each state"))?;
+    let threads = options.take("threads")?;
+    options.finish()?;
+    let policy = policy.map(|policy| policy.complete_for(model)).transpose()?;
+    let step = worker::run(py, threads, |_| {
+        let task = request.prepare(arrays.around(&model.0)?)?;
+        let values = values.of(Setting::new("values"), &task.model)?;
+        Ok(rmdp::planning::bellman_step(&task.problem(policy.as_ref())?, &values)?)
+    })?;
+    Ok(fields!(py, {
+        value: step.values.into_pyarray(py),
+        error_bound: step.error_bound,
+        _policy: Policy::new(step.rule.into(), &model.0.model),
+    }))
 }
 
 #[pyfunction]
@@ -67,7 +116,8 @@ pub fn compare<'py>(
     radii: Vec<f64>,
     options: Options<'py>,
 ) -> PyResult<Vec<Bound<'py, PyDict>>> {
-    let study = CompareRequest { request: options.request()?, radii };
+    let study =
+        CompareRequest { request: options.request()?, kind: options.parsed("kind", str::parse)?, radii };
     let arrays = options.set_arrays(&model.0)?;
     let threads = options.take("threads")?;
     options.finish()?;
@@ -130,7 +180,15 @@ pub fn blackwell<'py>(
 
 fn solution_fields<'py>(py: Python<'py>, task: &Task, solution: Solution) -> PyResult<Bound<'py, PyDict>> {
     let (lower, upper) = task.value_bounds(&solution);
+    let plane =
+        task.model.parts().geometry.as_ref().filter(|geometry| geometry.dimension() == 2).map(|geometry| {
+            PyArray1::from_iter(
+                py,
+                (0..task.model.state_count()).flat_map(|state| geometry.point(state)).copied(),
+            )
+        });
     Ok(fields!(py, {
+        _plane: plane,
         initial_value: task.initial_value(&solution.values),
         initial_range: task.initial_range(&solution.values).filter(|_| task.model.initial_state().is_none()),
         ignored_columns: PyTuple::new(py, &task.ignored_columns)?,

@@ -6,12 +6,16 @@ use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
-use rmdp_core::memory::ensure_fits;
-use rmdp_core::{DecisionRule, Names, PolicyError};
-use rmdp_learning::UNKNOWN_ACTION;
+use pyo3::types::PyDict;
+use rmdp::core::memory::ensure_fits;
+use rmdp::core::model::{Geometry, Metric};
+use rmdp::core::{DecisionRule, Names, PolicyError};
+use rmdp::learning::UNKNOWN_ACTION;
+use rmdp::{GivenPolicy, Grid, Input};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{bad_input, raise};
+use crate::frames::Table;
 use crate::model::{Model, names};
 use crate::pickle;
 
@@ -21,7 +25,7 @@ const NO_ACTION: i64 = -1;
 #[pyclass(frozen, module = "rmdp._native")]
 #[derive(Serialize, Deserialize)]
 pub struct Policy {
-    policy: rmdp_core::Policy,
+    policy: rmdp::core::Policy,
     /// For each rule, the states in which a file leaves the action open.
     open: Vec<Vec<usize>>,
     states: Names,
@@ -69,20 +73,20 @@ impl Policy {
         }
         let policy = match &rules[..] {
             [rule] if stationary => rule.clone().into(),
-            _ => rmdp_core::Policy::TimeDependent(rules),
+            _ => rmdp::core::Policy::TimeDependent(rules),
         };
         Ok(Self::new(policy, model))
     }
 
     #[staticmethod]
-    fn read(model: &Model, path: PathBuf) -> PyResult<Self> {
-        let (policy, open) =
-            rmdp_io::read_open_policy(&path, &model.0.model, UNKNOWN_ACTION).map_err(raise)?;
+    fn read(model: &Model, table: Table<'_>) -> PyResult<Self> {
+        let GivenPolicy { policy, open } =
+            GivenPolicy::read(&Input::from(table), &model.0.model).map_err(raise)?;
         Ok(Self { open, ..Self::new(policy, &model.0.model) })
     }
 
     fn write(&self, model: &Model, path: PathBuf) -> PyResult<()> {
-        rmdp_io::write_policy(&path, &model.0.model, &self.complete_for(model)?).map_err(raise)
+        rmdp::io::write_policy(&path, &model.0.model, &self.complete_for(model)?).map_err(raise)
     }
 
     /// The rule at `step`: its actions if it is deterministic, and else its probabilities.
@@ -102,6 +106,32 @@ impl Policy {
             rule.actions(state).for_each(|(action, probability)| table[[state, action]] = probability);
         }
         Ok(table.into_pyarray(py).into_any())
+    }
+
+    /// The number of rules, if the policy has one for each step.
+    #[getter]
+    fn steps(&self) -> Option<usize> {
+        matches!(self.policy, rmdp::core::Policy::TimeDependent(_)).then(|| self.policy.rules().len())
+    }
+
+    /// The labels of the rows and columns of a heat map, and the state in each cell or −1. `plane` has two
+    /// coordinates for each state.
+    fn grid<'py>(
+        &self,
+        py: Python<'py>,
+        plane: Option<PyReadonlyArray1<'_, f64>>,
+    ) -> PyResult<Option<Bound<'py, PyDict>>> {
+        let geometry = plane.map(|plane| Geometry::new(2, plane.as_array().to_vec(), Metric::Euclidean));
+        let geometry = geometry.transpose().map_err(bad_input)?;
+        let is_terminal = |state| self.policy.action(state).is_none();
+        let Some(Grid { labels: [rows, columns], cells }) =
+            Grid::new(&self.states, geometry.as_ref(), is_terminal)
+        else {
+            return Ok(None);
+        };
+        let mut states = Array2::from_elem((rows.len(), columns.len()), -1);
+        (0_i64..).zip(cells).for_each(|(state, cell)| cell.into_iter().for_each(|cell| states[cell] = state));
+        Ok(Some(fields!(py, { rows: rows, columns: columns, states: states.into_pyarray(py) })))
     }
 
     #[getter]
@@ -125,33 +155,33 @@ impl Policy {
 }
 
 impl Policy {
-    pub fn new(policy: rmdp_core::Policy, model: &rmdp_core::Model) -> Self {
+    pub fn new(policy: rmdp::core::Policy, model: &rmdp::core::Model) -> Self {
         Self::named(policy, model.states().clone(), model.actions().clone())
     }
 
-    pub fn named(policy: rmdp_core::Policy, states: Names, actions: Names) -> Self {
+    pub fn named(policy: rmdp::core::Policy, states: Names, actions: Names) -> Self {
         Self { policy, open: Vec::new(), states, actions }
     }
 
-    /// The policy in the indices of `model`, matched by name, and the states that each rule leaves open.
-    pub fn for_model(&self, model: &Model) -> PyResult<(rmdp_core::Policy, Vec<Vec<usize>>)> {
+    /// The policy in the indices of `model`, matched by name.
+    pub fn for_model(&self, model: &Model) -> PyResult<GivenPolicy> {
         let model = &model.0.model;
         let same_names = self.states == *model.states() && self.actions == *model.actions();
         if same_names && self.policy.check(model, self.policy.rules().len()).is_ok() {
-            return Ok((self.policy.clone(), self.open.clone()));
+            return Ok(GivenPolicy { policy: self.policy.clone(), open: self.open.clone() });
         }
         let rules = (0..self.policy.rules().len()).map(|step| self.renamed_rule(step, model));
         let (mut rules, open): (Vec<_>, Vec<_>) = rules.collect::<PyResult<_>>()?;
         let policy = match self.policy {
-            rmdp_core::Policy::Stationary(_) => rules.remove(0).into(),
-            rmdp_core::Policy::TimeDependent(_) => rmdp_core::Policy::TimeDependent(rules),
+            rmdp::core::Policy::Stationary(_) => rules.remove(0).into(),
+            rmdp::core::Policy::TimeDependent(_) => rmdp::core::Policy::TimeDependent(rules),
         };
-        Ok((policy, open))
+        Ok(GivenPolicy { policy, open })
     }
 
     /// As [`for_model`](Self::for_model), where no action may be left open.
-    pub fn complete_for(&self, model: &Model) -> PyResult<rmdp_core::Policy> {
-        let (policy, open) = self.for_model(model)?;
+    pub fn complete_for(&self, model: &Model) -> PyResult<rmdp::core::Policy> {
+        let GivenPolicy { policy, open } = self.for_model(model)?;
         match open.iter().flatten().next().map(|&state| model.0.model.states().get(state)) {
             Some(state) => Err(bad_input(format!("state '{state}' has no known action"))),
             None => Ok(policy),
@@ -160,7 +190,7 @@ impl Policy {
 
     /// Terminal states lose their actions. A fitted model's placeholder action is left open, with the
     /// first action standing in for it.
-    fn renamed_rule(&self, step: usize, model: &rmdp_core::Model) -> PyResult<(DecisionRule, Vec<usize>)> {
+    fn renamed_rule(&self, step: usize, model: &rmdp::core::Model) -> PyResult<(DecisionRule, Vec<usize>)> {
         let (own_state, their_action) = (self.states.lookup(), model.actions().lookup());
         let (mut rows, mut open) = (vec![Vec::new(); model.state_count()], Vec::new());
         for (state, name) in model.states().iter().enumerate() {

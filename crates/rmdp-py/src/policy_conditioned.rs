@@ -7,9 +7,9 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use rmdp_cli::request::policy_conditioned::{Answer, ProblemOptions, SearchOptions, parse_slack};
-use rmdp_core::Stop;
-use rmdp_planning::policy_conditioned as planning;
+use rmdp::core::Stop;
+use rmdp::planning::policy_conditioned as planning;
+use rmdp::policy_conditioned::{Answer, ProblemOptions, SearchOptions, parse_search_method, parse_slack};
 
 use crate::error::raise;
 use crate::frames::Table;
@@ -24,11 +24,11 @@ pub struct BeliefPolicy(planning::BeliefPolicy);
 impl BeliefPolicy {
     #[staticmethod]
     fn read(path: PathBuf) -> PyResult<Self> {
-        rmdp_io::read_json(&path).map(Self).map_err(raise)
+        rmdp::io::read_json(&path).map(Self).map_err(raise)
     }
 
     fn write(&self, path: PathBuf) -> PyResult<()> {
-        rmdp_io::write_json(&path, &self.0).map_err(raise)
+        rmdp::io::write_json(&path, &self.0).map_err(raise)
     }
 
     /// The action in the last of an episode's `states`, having played this policy in the others.
@@ -75,7 +75,7 @@ pub fn solve_conditioned<'py>(
         source: source.into(),
         log: options.take::<Table<'_>>("log")?.map(Into::into),
         kappa_hat: options.vector("kappa_hat")?,
-        reference: options.take("reference")?,
+        reference: options.take::<Table<'_>>("reference")?.map(Into::into),
         start: options.take("start")?,
         horizon: options.take("horizon")?,
         lambda: options.take("lambda_")?,
@@ -85,8 +85,8 @@ pub fn solve_conditioned<'py>(
     let search = SearchOptions {
         grid_nodes: options.take("grid_nodes")?,
         exact_beliefs: options.flag("exact_beliefs")?,
-        method: options.take("method")?,
-        step: options.take("step")?,
+        method: parse_search_method(options.take::<String>("method")?.as_deref(), options.take("step")?)
+            .map_err(raise)?,
         starts: options.take("starts")?,
         seed: options.take("seed")?,
         tolerance: options.take("tolerance")?,

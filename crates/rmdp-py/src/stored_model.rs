@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use rmdp_core::Model;
-use rmdp_core::sets::SetError;
-use rmdp_core::sets::{CarriedSet, Family, Interval, Scenarios};
-use rmdp_io::ModelFile;
+use rmdp::core::Model;
+use rmdp::core::sets::SetError;
+use rmdp::core::sets::{CarriedSet, Family, Interval, Scenarios};
+use rmdp::io::ModelFile;
 use serde::{Deserialize, Serialize};
 
 /// A [`ModelFile`]. Version 1 has its first six fields, without their names, so their order stays.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use std::{panic, thread};
 
 use pyo3::prelude::*;
-use rmdp_cli::request::{Error, Threads};
+use rmdp::{Error, Threads};
 
 use crate::error::raise;
 
@@ -21,6 +21,11 @@ impl Interrupt {
     pub fn poll(&self) -> ControlFlow<()> {
         if self.0.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
+}
+
+/// Ends the current [`run`] with `error`, from a callback whose signature has no room for one.
+pub fn abandon(error: PyErr) -> ! {
+    panic::resume_unwind(Box::new(error))
 }
 
 /// Runs `work` on other threads, while this one waits and lets Python handle its signals.
@@ -41,7 +46,10 @@ pub fn run<T: Send>(
                 Python::attach(|py| py.check_signals())
                     .inspect_err(|_| interrupt.0.store(true, Ordering::Relaxed))?;
             }
-            worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)).map_err(raise)
+            match worker.join() {
+                Ok(result) => result.map_err(raise),
+                Err(payload) => Err(*payload.downcast().unwrap_or_else(|other| panic::resume_unwind(other))),
+            }
         })
     })
 }

@@ -107,7 +107,7 @@ def test_stopping_early_is_a_result_with_a_true_bound():
         ({"discount": 1.5}, rmdp.UsageError, "1.5"),
         ({"discount": "high"}, rmdp.UsageError, "discount"),
         ({"horizon": -1}, rmdp.UsageError, "horizon"),
-        ({"horizon": 3, "worst_case": True}, rmdp.UsageError, "worst-case"),
+        ({"horizon": 3, "worst_case": True}, rmdp.UsageError, "worst_case"),
         ({"discount": 0.9, "set": rmdp.TV([0.1, 0.2])}, rmdp.UsageError, "shape"),
         ({"reach": "lost", "maximize": True}, rmdp.UsageError, "'lost'"),
         ({"discount": 0.9, "gamma": 0.9}, TypeError, "gamma"),

@@ -1,10 +1,9 @@
-//! The short texts of options: built-in models, sets, slacks, steps and counts.
+//! The short texts of options: built-in models, sets and slacks.
 
 #![no_main]
 
-use rmdp_cli::request::SetOptions;
-use rmdp_cli::request::learn::{parse_samples, parse_step_size};
-use rmdp_cli::request::policy_conditioned::parse_slack;
+use rmdp::SetOptions;
+use rmdp::policy_conditioned::parse_slack;
 use rmdp_envs::Builtin;
 
 /// A model of any size that fits the machine is legal, so only those with small counts are built.
@@ -14,7 +13,7 @@ fn is_small(text: &str) -> bool {
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let _ = (parse_samples(text), parse_step_size(text), parse_slack(text));
+    let _ = parse_slack(text);
     let _ = SetOptions { choice: text.parse().ok(), ..SetOptions::default() }.check();
     if let Ok(builtin) = text.parse::<Builtin>()
         && is_small(text)

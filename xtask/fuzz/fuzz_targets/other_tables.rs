@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use rmdp_cli::request::{FitRequest, Input};
+use rmdp::{FitRequest, Input};
 use rmdp_core::{DecisionRule, Model};
 use rmdp_io::Format;
 

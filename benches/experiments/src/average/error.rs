@@ -3,10 +3,10 @@
 use std::ops::ControlFlow;
 
 use anyhow::{Result, ensure};
-use rmdp_cli::plot::{Axis, LineChart};
-use rmdp_cli::request::learn::Mean;
-use rmdp_cli::table::{Align, Table};
-use rmdp_planning::{Criterion, Method, Problem, Solver};
+use rmdp::learn::Mean;
+use rmdp::planning::{Criterion, Method, Problem, Solver};
+use rmdp::plot::{Axis, LineChart};
+use rmdp::report::table::{Align, Table};
 
 use super::{MODELS, gains, garnet, models, sets};
 use crate::Report;

@@ -5,10 +5,10 @@ pub mod robustness;
 
 use anyhow::{Result, ensure};
 use rand::Rng;
-use rmdp_core::sets::{Contamination, KullbackLeibler, TotalVariation};
-use rmdp_core::{Model, UncertaintySet};
-use rmdp_envs::Garnet;
-use rmdp_planning::{Problem, Solver};
+use rmdp::core::sets::{Contamination, KullbackLeibler, TotalVariation};
+use rmdp::core::{Model, UncertaintySet};
+use rmdp::envs::Garnet;
+use rmdp::planning::{Problem, Solver};
 
 const MODELS: u64 = 100;
 /// States, actions and successors. With few successors, actions differ in how much nature can harm.

@@ -1,12 +1,12 @@
 //! The worst-case gain of the robust and the ordinary method's policy, sweep by sweep.
 
 use anyhow::Result;
-use rmdp_cli::plot::{Axis, LineChart, Mark, Series};
-use rmdp_cli::request::learn::Mean;
-use rmdp_cli::table::{Align, Table};
-use rmdp_core::sets::Nominal;
-use rmdp_core::{Model, UncertaintySet};
-use rmdp_planning::{Criterion, Method, Problem, Solver};
+use rmdp::core::sets::Nominal;
+use rmdp::core::{Model, UncertaintySet};
+use rmdp::learn::Mean;
+use rmdp::planning::{Criterion, Method, Problem, Solver};
+use rmdp::plot::{Axis, LineChart, Mark, Series};
+use rmdp::report::table::{Align, Table};
 use statrs::statistics::Statistics;
 
 use super::{MODELS, gains, garnet, models, sets};

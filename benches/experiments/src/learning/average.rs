@@ -3,14 +3,14 @@
 use anyhow::{Context, Result};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use rmdp_cli::plot::Axis;
-use rmdp_cli::request::learn::Mean;
-use rmdp_core::sets::{ChiSquare, Contamination, KullbackLeibler, Nominal, TotalVariation, Wasserstein};
-use rmdp_core::simulator::Sampler;
-use rmdp_core::{Model, UncertaintySet};
-use rmdp_envs::{Garnet, Inventory, RecyclingRobot};
-use rmdp_learning::{MultilevelQLearning, Robust, TabularLearner, Training};
-use rmdp_planning::Criterion;
+use rmdp::core::sets::{ChiSquare, Contamination, KullbackLeibler, Nominal, TotalVariation, Wasserstein};
+use rmdp::core::simulator::Sampler;
+use rmdp::core::{Model, UncertaintySet};
+use rmdp::envs::{Garnet, Inventory, RecyclingRobot};
+use rmdp::learn::Mean;
+use rmdp::learning::{MultilevelQLearning, Robust, TabularLearner, Training};
+use rmdp::planning::Criterion;
+use rmdp::plot::Axis;
 
 use super::{Curves, chart, row, rules, table, values};
 use crate::Report;

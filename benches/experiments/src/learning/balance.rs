@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use rand::RngExt;
-use rmdp_cli::plot::Axis;
-use rmdp_cli::request::learn::Mean;
-use rmdp_core::simulator::Episodes;
-use rmdp_envs::{CartPole, Scaled};
-use rmdp_learning::{ActorCritic, Robustness, Training};
+use rmdp::core::simulator::Episodes;
+use rmdp::envs::{CartPole, Scaled};
+use rmdp::learn::Mean;
+use rmdp::learning::{ActorCritic, Robustness, Training};
+use rmdp::plot::Axis;
 
 use super::{Curves, EPISODES, chart, table};
 use crate::Report;
@@ -24,7 +24,12 @@ pub fn run() -> Result<Report> {
     let runs: Vec<Curves> = repeat(SEEDS, |rng| {
         let curve = |&(_, discount, radius)| {
             let (mut cart, features) = (CartPole::default(), Scaled::new(CartPole::region()));
-            let learner = ActorCritic::continuous(&cart, features, Robustness::new(discount, radius)?, rng)?;
+            let learner = ActorCritic::continuous(
+                &cart,
+                features,
+                Robustness::new(discount)?.with_contamination(radius)?,
+                rng,
+            )?;
             let mut training = Training::new(learner, rng.random(), 0);
             let steps = |&total| {
                 let learner = training.run_to(&mut cart, total as u64)?;

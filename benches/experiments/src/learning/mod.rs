@@ -8,15 +8,15 @@ pub mod worst_case;
 
 use anyhow::{Context, Result, ensure};
 use rand::{Rng, RngExt};
-use rmdp_cli::plot::{Axis, LineChart};
-use rmdp_cli::request::learn::Mean;
-use rmdp_cli::table::{Align, Table};
-use rmdp_core::sets::Nominal;
-use rmdp_core::simulator::{Environment, Episodes};
-use rmdp_core::{DecisionRule, Model, Policy, UncertaintySet};
-use rmdp_envs::{CartPole, Discretised};
-use rmdp_learning::{TabularLearner, Training};
-use rmdp_planning::{Criterion, Problem, Solver};
+use rmdp::core::sets::Nominal;
+use rmdp::core::simulator::{Environment, Episodes};
+use rmdp::core::{DecisionRule, Model, Policy, UncertaintySet};
+use rmdp::envs::{CartPole, Discretised};
+use rmdp::learn::Mean;
+use rmdp::learning::{TabularLearner, Training};
+use rmdp::planning::{Criterion, Problem, Solver};
+use rmdp::plot::{Axis, LineChart};
+use rmdp::report::table::{Align, Table};
 
 use crate::statistics::mean_curve;
 

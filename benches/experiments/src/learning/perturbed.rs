@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use rand_chacha::ChaCha8Rng;
-use rmdp_cli::plot::Axis;
-use rmdp_core::simulator::{Environment, Episodes, Sampler, Tabular};
-use rmdp_core::{DecisionRule, Model, ModelBuilder};
-use rmdp_envs::{CartPole, Discretised, FrozenLake, PerturbedTransitions};
-use rmdp_learning::{QLearning, Schedule};
+use rmdp::core::simulator::{Environment, Episodes, Sampler, Tabular};
+use rmdp::core::{DecisionRule, Model, ModelBuilder};
+use rmdp::envs::{CartPole, Discretised, FrozenLake, PerturbedTransitions};
+use rmdp::learning::{Decay, QLearning, Schedule};
+use rmdp::plot::Axis;
 
 use super::{balanced_steps, chart, row, rules, success, table};
 use crate::Report;
@@ -65,8 +65,9 @@ fn compare<S: Environment + Tabular>(
             // Every method sees the same samples.
             let curve = |(discount, radius)| {
                 let (mut simulator, mut rng) = (simulator(setting)?, rng.clone());
-                let learner = QLearning::new(&simulator, discount, radius)?
-                    .with_schedule(Schedule::new(1.0, 1.0, 0.6)?);
+                let learner = QLearning::new(&simulator, discount)?
+                    .with_contamination(radius)?
+                    .with_schedule(Schedule::new(1.0, Decay { rate: 1.0, power: 0.6 })?);
                 rules(learner, &mut simulator, &totals, &mut rng)?
                     .iter()
                     .map(|rule| score(rule, &mut rng))

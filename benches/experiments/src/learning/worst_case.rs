@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 use rand::Rng;
-use rmdp_cli::plot::Axis;
-use rmdp_core::sets::Contamination;
-use rmdp_core::simulator::{OneHot, Sampler};
-use rmdp_core::{DecisionRule, Model};
-use rmdp_envs::Garnet;
-use rmdp_learning::{
+use rmdp::core::sets::Contamination;
+use rmdp::core::simulator::{OneHot, Sampler};
+use rmdp::core::{DecisionRule, Model};
+use rmdp::envs::Garnet;
+use rmdp::learning::{
     ActorCritic, Candidates, Descent, Parameterization, Robustness, Variant, policy_gradient,
 };
-use rmdp_planning::Criterion;
+use rmdp::planning::Criterion;
+use rmdp::plot::Axis;
 
 use super::{Curves, chart, row, rules, table, values};
 use crate::Report;
@@ -25,11 +25,11 @@ const METHODS: [&str; 5] = ["robust", "ordinary", "shorter discount", "ARPL", "R
 const REGRET: &str = "worst-case cost above the optimum";
 
 fn methods() -> Result<[(Robustness, Variant); 5]> {
-    let robust = Robustness::new(DISCOUNT, RADIUS)?;
+    let robust = Robustness::new(DISCOUNT)?.with_contamination(RADIUS)?;
     Ok([
         (robust, Variant::Robust),
-        (Robustness::new(DISCOUNT, 0.0)?, Variant::Robust),
-        (Robustness::new(DISCOUNT * (1.0 - RADIUS), 0.0)?, Variant::Robust),
+        (Robustness::new(DISCOUNT)?, Variant::Robust),
+        (Robustness::new(DISCOUNT * (1.0 - RADIUS))?, Variant::Robust),
         (robust, Variant::Arpl),
         (robust, Variant::Rarl),
     ])
@@ -112,7 +112,7 @@ fn descend_with_noisy_observations(model: &Model, iterations: u64) -> Result<Dec
         let mean = |action| table.iter().skip(action).step_by(ACTIONS).sum::<f64>() / STATES as f64;
         table.iter().enumerate().map(|(pair, x)| (1.0 - RADIUS) * x + RADIUS * mean(pair % ACTIONS)).collect()
     };
-    let (ordinary, start) = (Robustness::new(DISCOUNT, 0.0)?, [1.0 / STATES as f64; STATES]);
+    let (ordinary, start) = (Robustness::new(DISCOUNT)?, [1.0 / STATES as f64; STATES]);
     let mut policy = vec![1.0 / ACTIONS as f64; STATES * ACTIONS];
     for _ in 0..iterations {
         let at = policy_gradient(model, ordinary, Parameterization::Direct, &blur(&policy), &start)?;

@@ -4,16 +4,19 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use rmdp_core::Stop;
-use rmdp_planning::{self as planning, GainGap, GivenPolicy};
+use rmdp::core::Stop;
+use rmdp::planning::{self as planning, GainGap, GivenPolicy};
 use serde_json::{Value, json};
 
 use super::json::choices;
-use super::{Status, output, summary, watch};
-use crate::plot::{self, Axis, LineChart, Mark, Series};
-use crate::request::{Error, ModelOptions, Request, SetOptions, Task, Threads, extremes};
-use crate::table::{Align, Table};
-use crate::text::{self, printable};
+use super::{Status, output, watch};
+use crate::arguments::{ModelArguments, SetArguments, ThreadArguments};
+use rmdp::plot::{self, Axis, LineChart, Mark, Series};
+use rmdp::report::summary;
+use rmdp::report::table::{Align, Table};
+use rmdp::report::text::extremes;
+use rmdp::report::text::{self, printable};
+use rmdp::{Error, ModelOptions, Request, Task};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,9 +31,9 @@ pub struct Blackwell {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     policy: Option<PathBuf>,
     #[command(flatten)]
-    threads: Threads,
+    threads: ThreadArguments,
     #[command(flatten)]
-    set: SetOptions,
+    set: SetArguments,
     /// Print one JSON object, with every state, in place of the summary
     #[arg(long, help_heading = "Output")]
     json: bool,
@@ -38,14 +41,13 @@ pub struct Blackwell {
     #[arg(long, value_name = "FILE.svg", value_hint = ValueHint::FilePath, help_heading = "Output")]
     plot: Option<PathBuf>,
     #[command(flatten)]
-    source: ModelOptions,
+    source: ModelArguments,
 }
 
 impl Blackwell {
     pub fn run(self) -> Result<Status, Error> {
-        let source = self.source;
-        let mut request = Request { set: self.set, ..Request::default() };
-        request.criterion.average = true;
+        let source = ModelOptions::from(self.source);
+        let request = Request { set: self.set.try_into()?, ..Request::average() };
         let (policy, plot) = (self.policy.as_deref(), self.plot.as_deref());
         request.check()?;
         output::check_plot(plot)?;
@@ -54,7 +56,7 @@ impl Blackwell {
 
         self.threads.run(|| {
             let task = request.prepare(source.load()?)?;
-            let policy = policy.map(|path| rmdp_io::read_policy(path, &task.model)).transpose()?;
+            let policy = policy.map(|path| rmdp::io::read_policy(path, &task.model)).transpose()?;
             let check = task.blackwell(policy.as_ref(), watch::observer())?;
             let written = plot.map_or(Ok(()), |path| plot::save(path, &svg(&task, &check)));
             output::print(|out| match self.json {

@@ -1,39 +1,52 @@
 //! `rmdp compare`.
 
 use std::io::{self, Write};
-use std::iter::once;
 use std::path::PathBuf;
 
 use clap::{Arg, Args, ValueHint};
-use rmdp_core::Stop;
-use rmdp_planning::{Comparison, Nature, Performance, Solution};
+use rmdp::core::Stop;
+use rmdp::planning::{Comparison, Nature, Performance, Solution};
 use serde_json::{Value, json};
 
 use super::json::{Number, choices, numbers};
-use super::{Status, output, summary, watch};
-use crate::plot::{self, Axis, LineChart, Mark, Series};
-use crate::request::{CompareRequest, Error, ModelOptions, Task, Threads};
-use crate::table::{Align, Table};
-use crate::text::{self, printable};
+use super::{Status, output, watch};
+use crate::arguments::{ModelArguments, RequestArguments, SetArgument, ThreadArguments};
+use crate::error::require;
+use rmdp::plot::{self, Axis, LineChart, Mark, Series};
+use rmdp::report::summary;
+use rmdp::report::table::{Align, Table};
+use rmdp::report::text::{self, printable};
+use rmdp::{CompareRequest, Error, SetKind, Task};
 
 const EXAMPLES: &str = "\
 Examples:
   rmdp compare model.csv --discount 0.95 --set tv --radii 0,0.05,0.1
-  rmdp compare inventory --average --set kl --radii 0,0.1,0.2,0.4 --plot price.svg";
+  rmdp compare inventory --average --set kl --radii 0,0.1,0.2,0.4 --plot price.svg
+  rmdp compare fitted.csv --discount 0.9";
 
 fn without_radius(set: Arg) -> Arg {
-    let help = "contamination, tv, l1, chi2, kl, wasserstein, linf or cvar";
-    set.required(true).value_name("NAME").help(help).long_help(None)
+    let help = "With --radii: contamination, tv, l1, chi2, kl, wasserstein, linf or cvar. Without: a set as `solve` \
+                takes it [default: the file's]";
+    set.value_name("NAME").help(help).long_help(None)
 }
 
-/// Set the robust policy against the nominal one, radius by radius
+/// Set the robust policy against the nominal one, radius by radius or under one set
 #[derive(Args)]
 #[command(after_help = EXAMPLES, mut_arg("choice", without_radius))]
 pub struct Compare {
+    /// The radii to try
+    #[arg(
+        long,
+        value_name = "R,R,...",
+        value_delimiter = ',',
+        allow_hyphen_values = true,
+        help_heading = "Uncertainty"
+    )]
+    radii: Vec<f64>,
     #[command(flatten)]
-    study: CompareRequest,
+    request: RequestArguments,
     #[command(flatten)]
-    threads: Threads,
+    threads: ThreadArguments,
     /// Print one JSON object, with every state, in place of the table
     #[arg(long, help_heading = "Output")]
     json: bool,
@@ -41,28 +54,28 @@ pub struct Compare {
     #[arg(long, value_name = "FILE.svg", value_hint = ValueHint::FilePath, help_heading = "Output")]
     plot: Option<PathBuf>,
     #[command(flatten)]
-    source: ModelOptions,
+    source: ModelArguments,
 }
 
 impl Compare {
-    pub fn run(self) -> Result<Status, Error> {
-        let (mut source, mut study) = (self.source, self.study);
-        study.request.criterion.claim_direction(&mut source)?;
-        let plot = self.plot.as_deref();
+    pub fn run(mut self) -> Result<Status, Error> {
+        let kind = match self.request.set.choice.take_if(|choice| matches!(choice, SetArgument::Kind(_))) {
+            Some(SetArgument::Kind(kind)) => Some(kind),
+            _ => None,
+        };
+        let ((source, request), plot) = (self.request.on(self.source)?, self.plot.as_deref());
+        let study = CompareRequest { request, kind, radii: self.radii };
         study.check()?;
+        require(
+            plot.is_none() || kind.is_some(),
+            "--plot draws values against the radius, so it needs --radii",
+        )?;
         output::check_plot(plot)?;
-        let inputs = [
-            ("--terminal-values", study.request.criterion.terminal_file()),
-            ("--coordinates", study.request.set.coordinates.as_deref()),
-        ];
-        output::check_with(&source, &inputs, &[("--plot", plot)])?;
+        output::check_with(&source, &output::inputs_of(&study.request), &[("--plot", plot)])?;
 
         let (task, rows) = self.threads.run(|| study.run(source.load()?, watch::observer()))?;
-        let report = Report {
-            task: &task,
-            family: study.kind()?,
-            rows: study.radii.iter().copied().zip(rows).collect(),
-        };
+        let radii = study.radii.iter().copied().chain([f64::NAN]);
+        let report = Report { task: &task, kind, rows: radii.zip(rows).collect() };
         let written = plot.map_or(Ok(()), |path| plot::save(path, &report.svg()));
         output::print(|out| if self.json { writeln!(out, "{}", report.json()) } else { report.write(out) })?;
         written?;
@@ -72,7 +85,8 @@ impl Compare {
 
 struct Report<'a> {
     task: &'a Task,
-    family: &'a str,
+    /// Without one there is a single row, whose radius is NaN.
+    kind: Option<SetKind>,
     rows: Vec<(f64, Comparison)>,
 }
 
@@ -83,8 +97,9 @@ impl Report<'_> {
 
     /// The set's description, less its radius.
     fn set(&self) -> String {
-        let details = self.task.set_description.split(", ").skip(1);
-        once(self.family).chain(details).collect::<Vec<_>>().join(", ")
+        let mut parts: Vec<_> = self.task.set_description.split(", ").collect();
+        parts[0] = self.kind.map_or(parts[0], |kind| kind.name());
+        parts.join(", ")
     }
 
     fn case(&self) -> &'static str {
@@ -114,7 +129,8 @@ impl Report<'_> {
             writeln!(out, "ignored   {columns}")?;
         }
         for (radius, row) in self.rows.iter().filter(|(_, row)| row.stop != Stop::Converged) {
-            writeln!(out, "status    NOT CONVERGED at radius {radius}: {}", row.stop)?;
+            let place = self.kind.map_or(String::new(), |_| format!(" at radius {radius}"));
+            writeln!(out, "status    NOT CONVERGED{place}: {}", row.stop)?;
         }
         let headings = ["", self.case(), self.case(), "as modelled", "as modelled"]
             .map(|heading| (heading, Align::Right));
@@ -131,7 +147,8 @@ impl Report<'_> {
         for (radius, row) in &self.rows {
             let [a, b, c, d] = self.values(row).map(|value| text::number(value, scale, summary::DIGITS));
             let differing = summary::state_names(&task.model, row.differing.iter().copied(), 5);
-            table.row([radius.to_string(), a, b, c, d, differing.unwrap_or_else(|| "-".into())]);
+            let radius = self.kind.map_or("-".into(), |_| radius.to_string());
+            table.row([radius, a, b, c, d, differing.unwrap_or_else(|| "-".into())]);
         }
         write!(out, "\n{table}")
     }
@@ -179,7 +196,7 @@ impl Report<'_> {
         };
         let chart = |title, y: &str, series| LineChart {
             title,
-            x: Axis::linear(&format!("{} radius", self.family)),
+            x: Axis::linear(&format!("{} radius", self.kind.map_or("", SetKind::name))),
             y: Axis::linear(y),
             series,
         };

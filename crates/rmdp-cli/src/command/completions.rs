@@ -4,7 +4,7 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
 use super::{Cli, Status, output};
-use crate::request::Error;
+use rmdp::Error;
 
 const EXAMPLES: &str = "\
 Examples:

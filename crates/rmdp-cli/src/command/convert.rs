@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use rmdp_core::Names;
-use rmdp_io::Format;
+use rmdp::core::Names;
+use rmdp::io::Format;
 
 use super::{Status, output};
-use crate::request::{Error, ModelOptions};
+use crate::arguments::ModelArguments;
+use rmdp::{Error, ModelOptions};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,7 +22,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Convert {
     #[command(flatten)]
-    source: ModelOptions,
+    source: ModelArguments,
     /// The file to write, or - for standard output
     #[arg(value_hint = ValueHint::FilePath)]
     out: PathBuf,
@@ -32,11 +33,11 @@ pub struct Convert {
 
 impl Convert {
     pub fn run(self) -> Result<Status, Error> {
-        let source = self.source;
+        let source = ModelOptions::from(self.source);
         let file = (!output::is_stream(&self.out)).then_some(self.out.as_path());
         output::check_with(&source, &[], &[("OUT", file)])?;
         let file = source.load()?.file;
-        rmdp_io::write_model(&self.out, &file, self.to)?;
+        rmdp::io::write_model(&self.out, &file, self.to)?;
         output::note_ignored(&file.ignored_columns);
         let Some(format) = self.to.or_else(|| Format::of(&self.out)) else { return Ok(Status::Done) };
         let is_integer = |name: &String| name.parse::<i64>().is_ok();

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::Status;
-use super::plan::Plan;
-use crate::request::Error;
+use super::plan::{OutputArguments, Plan};
+use rmdp::Error;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,6 +26,6 @@ pub struct Evaluate {
 
 impl Evaluate {
     pub fn run(self) -> Result<Status, Error> {
-        self.plan.run(Some(&self.policy), None)
+        self.plan.run(Some(&self.policy), None, OutputArguments::deliver)
     }
 }

@@ -5,15 +5,16 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use rmdp_core::Objective;
-use rmdp_io::Log;
-use rmdp_learning::{Evidence, Fitted, UNKNOWN_ACTION};
+use rmdp::core::Objective;
+use rmdp::io::Log;
+use rmdp::learning::{Evidence, Fitted, UNKNOWN_ACTION};
 use serde::Serialize;
 
 use super::{Status, output};
-use crate::request::{Error, FitRequest, FittedLog, Input};
-use crate::table::{Align, Table};
-use crate::text::{self, counted, listing, number, shortened};
+use crate::arguments::FitArguments;
+use rmdp::report::table::{Align, Table};
+use rmdp::report::text::{self, counted, listing, number, shortened};
+use rmdp::{Error, FitRequest, FittedLog, Input};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,7 +34,7 @@ const WIDE_RADIUS: f64 = 0.25;
 #[command(after_help = EXAMPLES)]
 pub struct Fit {
     #[command(flatten)]
-    request: FitRequest,
+    request: FitArguments,
     /// Write the model, with its set
     #[arg(long, value_name = "MODEL", value_hint = ValueHint::FilePath)]
     out: Option<PathBuf>,
@@ -48,6 +49,7 @@ pub struct Fit {
 impl Fit {
     pub fn run(self) -> Result<Status, Error> {
         let Self { request, out, plain, json } = self;
+        let request = FitRequest::from(request);
         output::check_paths(
             &[
                 ("LOG", request.log.path()),
@@ -58,11 +60,11 @@ impl Fit {
         let FittedLog { fitted, log } = request.run()?;
         if let Some(path) = &out {
             let set = Some(fitted.set.clone());
-            let file = rmdp_io::ModelFile { set, ..rmdp_io::ModelFile::new(fitted.model.clone()) };
-            rmdp_io::write_model(path, &file, None)?;
+            let file = rmdp::io::ModelFile { set, ..rmdp::io::ModelFile::new(fitted.model.clone()) };
+            rmdp::io::write_model(path, &file, None)?;
         }
         if let Some(path) = &plain {
-            rmdp_io::write_model(path, &rmdp_io::ModelFile::new(fitted.plain_model()), None)?;
+            rmdp::io::write_model(path, &rmdp::io::ModelFile::new(fitted.plain_model()), None)?;
         }
         let report = Report::new(&request, &fitted, log);
         output::print(|out| match json {

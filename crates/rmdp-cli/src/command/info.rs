@@ -5,14 +5,17 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use clap::Args;
-use rmdp_core::sets::CarriedSet;
-use rmdp_core::{Model, Objective};
-use rmdp_io::ModelFile;
+use rmdp::core::sets::CarriedSet;
+use rmdp::core::{Model, Objective};
+use rmdp::io::ModelFile;
 use serde::Serialize;
 
-use super::{Status, output, summary};
-use crate::request::{Error, ModelOptions, extremes};
-use crate::text::{self, counted, printable};
+use super::{Status, output};
+use crate::arguments::ModelArguments;
+use rmdp::report::summary;
+use rmdp::report::text::extremes;
+use rmdp::report::text::{self, counted, printable};
+use rmdp::{Error, ModelOptions};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,12 +30,12 @@ pub struct Info {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    source: ModelOptions,
+    source: ModelArguments,
 }
 
 impl Info {
     pub fn run(self) -> Result<Status, Error> {
-        let file = ModelOptions { payoffs_optional: true, ..self.source }.load()?.file;
+        let file = ModelOptions { payoffs_optional: true, ..self.source.into() }.load()?.file;
         let report = Report::of(&file);
         output::print(|out| {
             if !self.json {

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use rmdp_core::{Model, Policy, Stop};
-use rmdp_planning::Solution;
+use rmdp::core::{Model, Policy, Stop};
 use serde::{Serialize, Serializer};
 
-use crate::request::{Task, extremes};
+use rmdp::Answer;
+use rmdp::report::text::extremes;
 
 /// Wall-clock time. All work after the validated model exists counts as solving.
 #[derive(Clone, Copy, Serialize)]
@@ -17,16 +17,16 @@ pub struct Seconds {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+pub struct Report<'a> {
     states: Vec<Cow<'a, str>>,
     value: Vec<Number>,
     policy: Vec<Choice<'a>>,
     error_bound: Option<Number>,
     converged: bool,
     iterations: u64,
-    seconds: Seconds,
+    pub seconds: Seconds,
     #[serde(skip_serializing_if = "Option::is_none")]
-    initial_value: Option<Number>,
+    pub initial_value: Option<Number>,
     /// The least and the largest value of a state in which play may start.
     #[serde(skip_serializing_if = "Option::is_none")]
     initial_range: Option<[Number; 2]>,
@@ -87,29 +87,37 @@ impl Serialize for Choice<'_> {
     }
 }
 
-pub fn write(out: &mut dyn Write, task: &Task, solution: &Solution, seconds: Seconds) -> io::Result<()> {
-    let model = &task.model;
-    let report = Report {
-        states: model.states().iter().collect(),
-        value: numbers(&solution.values),
-        policy: choices(model, &solution.policy),
-        error_bound: solution.error_bound.map(Number),
-        converged: solution.stop == Stop::Converged,
-        iterations: solution.iterations,
-        seconds,
-        initial_value: task.initial_value(&solution.values).map(Number),
-        initial_range: task.initial_range(&solution.values).map(|(low, high)| [Number(low), Number(high)]),
-        ignored_columns: &task.ignored_columns,
-        average: solution.bias.as_deref().map(|bias| {
-            let (least, largest) = extremes(&solution.values);
-            let widened = |bound: f64| [(least - bound).next_down(), (largest + bound).next_up()];
-            Average { bias, gain_bounds: solution.error_bound.map(widened) }
-        }),
-        enclosure: task.criterion.is_stopping().then(|| {
-            let (lower, upper) = task.value_bounds(solution);
-            Enclosure { lower: numbers(&lower), upper: numbers(&upper) }
-        }),
-    };
-    serde_json::to_writer(&mut *out, &report)?;
+pub fn write(out: &mut dyn Write, report: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, report)?;
     writeln!(out)
+}
+
+impl<'a> Report<'a> {
+    /// That of an `answer` whose input took `load` seconds to read.
+    pub fn of(Answer { task, solution, seconds, .. }: &'a Answer, load: f64) -> Self {
+        let (model, seconds) = (&task.model, Seconds { load, solve: *seconds });
+        Self {
+            states: model.states().iter().collect(),
+            value: numbers(&solution.values),
+            policy: choices(model, &solution.policy),
+            error_bound: solution.error_bound.map(Number),
+            converged: solution.stop == Stop::Converged,
+            iterations: solution.iterations,
+            seconds,
+            initial_value: task.initial_value(&solution.values).map(Number),
+            initial_range: task
+                .initial_range(&solution.values)
+                .map(|(low, high)| [Number(low), Number(high)]),
+            ignored_columns: &task.ignored_columns,
+            average: solution.bias.as_deref().map(|bias| {
+                let (least, largest) = extremes(&solution.values);
+                let widened = |bound: f64| [(least - bound).next_down(), (largest + bound).next_up()];
+                Average { bias, gain_bounds: solution.error_bound.map(widened) }
+            }),
+            enclosure: task.criterion.is_stopping().then(|| {
+                let (lower, upper) = task.value_bounds(solution);
+                Enclosure { lower: numbers(&lower), upper: numbers(&upper) }
+            }),
+        }
+    }
 }

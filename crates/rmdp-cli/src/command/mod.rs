@@ -7,6 +7,7 @@ mod compare;
 mod completions;
 mod convert;
 mod evaluate;
+mod explain;
 mod fit;
 mod info;
 mod json;
@@ -17,22 +18,24 @@ mod policy_conditioned;
 mod signals;
 mod simulate;
 mod solve;
-mod summary;
 mod watch;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use rmdp_planning::Solution;
+use rmdp::planning::Solution;
 
-use crate::request::{Error, Threads};
-use crate::text::printable;
+use rmdp::{Error, Threads};
+
+use crate::error;
+use rmdp::report::text::printable;
 
 const OVERVIEW: &str = "\
 Examples:
   rmdp solve frozenlake --discount 0.95 --set kl:0.1 --out policy.csv
   rmdp evaluate frozenlake --policy policy.csv --discount 0.95 --set kl:0.3
+  rmdp explain inventory --average --set kl:0.1
   rmdp convert inventory inventory.csv
 
 Exit status:
@@ -50,6 +53,7 @@ struct Cli {
 enum Command {
     Solve(solve::Solve),
     Evaluate(evaluate::Evaluate),
+    Explain(explain::Explain),
     Compare(compare::Compare),
     Blackwell(blackwell::Blackwell),
     Learn(learn::Learn),
@@ -88,6 +92,7 @@ pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Solve(solve) => solve.run(),
         Command::Evaluate(evaluate) => evaluate.run(),
+        Command::Explain(explain) => explain.run(),
         Command::Compare(compare) => compare.run(),
         Command::Blackwell(blackwell) => blackwell.run(),
         Command::Learn(learn) => learn.run(),
@@ -107,6 +112,6 @@ fn report(error: Error) -> Status {
         return Status::Done;
     }
     // If standard error is closed too, the status is all that is left to say.
-    let _ = writeln!(io::stderr(), "error: {}", printable(&error.to_string()));
+    let _ = writeln!(io::stderr(), "error: {}", printable(&error::worded(&error)));
     if error.is_usage() { Status::BadUsage } else { Status::BadInput }
 }

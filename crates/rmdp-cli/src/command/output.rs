@@ -4,10 +4,11 @@ use std::ffi::OsStr;
 use std::io::{self, BufWriter, Write};
 use std::path::{self, Path, PathBuf};
 
-use rmdp_io::Format;
+use rmdp::io::Format;
 
-use crate::request::{Error, ModelOptions, require};
-use crate::text;
+use crate::error::{require, usage};
+use rmdp::report::text;
+use rmdp::{Error, ModelOptions, Request, StateValues};
 
 /// An argument's name, and its path if it was given.
 pub type Named<'a> = (&'a str, Option<&'a Path>);
@@ -44,17 +45,26 @@ pub fn note_ignored(columns: &[String]) {
     }
 }
 
+/// The files that `request` reads.
+pub fn inputs_of(request: &Request) -> [Named<'_>; 3] {
+    [
+        ("--terminal-values", request.criterion.terminal_values.as_ref().and_then(StateValues::path)),
+        ("--warm-start", request.solver.warm_start.as_ref().and_then(StateValues::path)),
+        ("--coordinates", request.set.coordinates.as_deref()),
+    ]
+}
+
 /// As [`check_paths`], where the files of `source` are inputs too.
 pub fn check_with(source: &ModelOptions, inputs: &[Named<'_>], outputs: &[Named<'_>]) -> Result<(), Error> {
     let initial = source.initial.as_deref().filter(|path| path.exists() || is_stream(path));
     let mut inputs = [&[("MODEL", source.file()), ("--initial", initial)], inputs].concat();
     let main = source.file().filter(|_| source.format().is_some_and(Format::has_companions));
-    let companions = main.map(rmdp_io::companions).unwrap_or_default();
+    let companions = main.map(rmdp::io::companions).unwrap_or_default();
     inputs.extend(companions.iter().map(|path| ("part of MODEL", Some(path.as_path()))));
     check_paths(&inputs, outputs)?;
-    match given(outputs).find(|(_, path)| main.is_some_and(|main| rmdp_io::is_companion(main, path))) {
+    match given(outputs).find(|(_, path)| main.is_some_and(|main| rmdp::io::is_companion(main, path))) {
         Some((name, path)) => {
-            Err(Error::usage(format!("{name}: {} would be taken for part of MODEL", path.display())))
+            Err(usage(format!("{name}: {} would be taken for part of MODEL", path.display())))
         }
         None => Ok(()),
     }
@@ -79,14 +89,14 @@ pub fn check_paths(inputs: &[Named<'_>], outputs: &[Named<'_>]) -> Result<(), Er
         )?;
         let target = destination(path).map_err(|error| Error::system(format!("write {shown}"), error))?;
         let companions = if Format::of(path).is_some_and(Format::has_companions) {
-            rmdp_io::companions(path)
+            rmdp::io::companions(path)
         } else {
             Vec::new()
         };
         let companions = companions.into_iter().filter_map(|path| Some((path.canonicalize().ok()?, path)));
         for (target, path) in companions.chain([(target, path.to_owned())]) {
             if let Some((other, _)) = taken.iter().find(|(_, known)| *known == target) {
-                return Err(Error::usage(format!(
+                return Err(usage(format!(
                     "{name} would overwrite {}, which is also {other}",
                     path.display()
                 )));
@@ -94,8 +104,8 @@ pub fn check_paths(inputs: &[Named<'_>], outputs: &[Named<'_>]) -> Result<(), Er
             taken.push((name, target));
         }
         let models = given(outputs).filter(|(_, main)| Format::of(main).is_some_and(Format::has_companions));
-        if let Some((other, _)) = models.into_iter().find(|(_, main)| rmdp_io::is_companion(main, path)) {
-            return Err(Error::usage(format!("{name}: {shown} would be taken for part of {other}")));
+        if let Some((other, _)) = models.into_iter().find(|(_, main)| rmdp::io::is_companion(main, path)) {
+            return Err(usage(format!("{name}: {shown} would be taken for part of {other}")));
         }
     }
     Ok(())

@@ -1,28 +1,26 @@
-//! What `solve` and `evaluate` share: check, load, solve, write files, print.
+//! What `solve`, `evaluate` and `explain` share: check, load, solve, write files, print.
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::{Args, ValueHint};
-use rmdp_core::{Policy, Progress};
-use rmdp_learning::UNKNOWN_ACTION;
-use rmdp_planning::{Solution, worst_case_model};
+use rmdp::core::Progress;
+use rmdp::report::summary::{self, TABLE_ROWS};
+use rmdp::{Answer, Error, GivenPolicy, ModelOptions, Request, Trace, plot};
 
-use super::json::Seconds;
-use super::{Status, json, output, summary, watch};
-use crate::plot;
-use crate::request::{Error, ModelOptions, Request, Task, Threads, Trace};
+use super::{Status, json, output, watch};
+use crate::arguments::{ModelArguments, RequestArguments, ThreadArguments};
 
 #[derive(Args)]
 pub struct Plan {
     #[command(flatten)]
-    request: Request,
+    request: RequestArguments,
     #[command(flatten)]
-    pub threads: Threads,
+    pub threads: ThreadArguments,
     #[command(flatten)]
     output: OutputArguments,
     #[command(flatten)]
-    source: ModelOptions,
+    source: ModelArguments,
 }
 
 #[derive(Args)]
@@ -30,11 +28,11 @@ pub struct Plan {
 pub struct OutputArguments {
     /// Print one JSON object, with every state, in place of the summary
     #[arg(long)]
-    json: bool,
+    pub json: bool,
     /// Write the model that nature picks (not with --horizon)
     #[arg(long, value_name = "MODEL.csv", value_hint = ValueHint::FilePath)]
     pub worst_case: Option<PathBuf>,
-    /// Draw the values and the policy; a lake is drawn as a map with arrows
+    /// Draw the values and the policy; as maps if the states lie in a plane, or there is a horizon
     #[arg(long, value_name = "FILE.svg", value_hint = ValueHint::FilePath)]
     plot: Option<PathBuf>,
     /// Write each iteration's least and largest value, and its error bound
@@ -43,28 +41,29 @@ pub struct OutputArguments {
 }
 
 /// A finished solve.
-pub struct Outcome<'a> {
-    pub task: &'a Task,
-    /// The policy that was given, if any.
-    pub evaluated: Option<&'a Policy>,
-    /// The whole model's, of which a cluster's `task` has only an outline.
-    pub transitions: usize,
-    pub solution: Solution,
-    pub seconds: Seconds,
+pub struct Outcome {
+    pub answer: Answer,
+    /// The seconds that reading the input took.
+    pub load: f64,
     pub trace: Option<Trace>,
 }
 
 impl Plan {
     /// Where the model comes from, the checked request, and where the results go.
     pub fn options(self) -> Result<(ModelOptions, Request, OutputArguments), Error> {
-        let Self { mut source, mut request, output, .. } = self;
-        request.criterion.claim_direction(&mut source)?;
+        let (source, request) = self.request.on(self.source)?;
         request.check()?;
-        Ok((source, request, output))
+        Ok((source, request, self.output))
     }
 
-    /// Evaluates the policy in the file `policy`, or without one finds the best, and writes it to `out`.
-    pub fn run(self, policy: Option<&Path>, out: Option<&Path>) -> Result<Status, Error> {
+    /// Evaluates the policy in the file `policy`, or without one finds the best, and hands the outcome to `deliver`,
+    /// which may write the file `out`.
+    pub fn run(
+        self,
+        policy: Option<&Path>,
+        out: Option<&Path>,
+        deliver: impl FnOnce(&OutputArguments, &Outcome, Option<&Path>) -> Result<Status, Error> + Send,
+    ) -> Result<Status, Error> {
         let threads = self.threads;
         let (source, request, output) = self.options()?;
         output.check(&source, &request, policy, out)?;
@@ -72,25 +71,15 @@ impl Plan {
         threads.run(|| {
             let started = Instant::now();
             let loaded = source.load()?;
-            let read = |path| rmdp_io::read_open_policy(path, &loaded.file.model, UNKNOWN_ACTION);
-            let (policy, open) = policy.map(read).transpose()?.unzip();
-            let load = started.elapsed();
-
-            let mut observer = watch::observer();
-            let task = request.prepare(loaded)?;
-            let problem = task.problem(policy.as_ref())?;
-            let mut trace = output.trace();
-            let watch = |progress: &Progress<'_>| {
+            let given = policy.map(|path| GivenPolicy::read(path, &loaded.file.model)).transpose()?;
+            let (load, mut observer, mut trace) =
+                (started.elapsed().as_secs_f64(), watch::observer(), output.trace());
+            let answer = request.run(loaded, given.as_ref(), |progress: &Progress<'_>| {
                 trace.iter_mut().for_each(|trace| trace.record(progress));
                 observer(progress)
-            };
-            let solution = request.solver.solver(watch).solve_open(&problem, &open.unwrap_or_default())?;
+            })?;
             drop(observer);
-            let seconds =
-                Seconds { load: load.as_secs_f64(), solve: (started.elapsed() - load).as_secs_f64() };
-
-            let (evaluated, transitions) = (policy.as_ref(), task.model.transition_count());
-            output.deliver(&Outcome { task: &task, evaluated, transitions, solution, seconds, trace }, out)
+            deliver(&output, &Outcome { answer, load, trace }, out)
         })
     }
 }
@@ -111,11 +100,7 @@ impl OutputArguments {
         output::check_plot(plot)?;
         output::check_with(
             source,
-            &[
-                ("--terminal-values", request.criterion.terminal_file()),
-                ("--policy", policy),
-                ("--coordinates", request.set.coordinates.as_deref()),
-            ],
+            &[&output::inputs_of(request)[..], &[("--policy", policy)]].concat(),
             &[
                 ("--out", out),
                 ("--worst-case", worst_case),
@@ -131,27 +116,31 @@ impl OutputArguments {
     }
 
     /// Writes the files, with the policy in `out`, and prints the result.
-    pub fn deliver(&self, outcome: &Outcome<'_>, out: Option<&Path>) -> Result<Status, Error> {
+    pub fn deliver(&self, outcome: &Outcome, out: Option<&Path>) -> Result<Status, Error> {
+        let Answer { task, solution, .. } = &outcome.answer;
         // A file that cannot be written must not cost the user the result.
-        let written = self.write_files(outcome, out);
+        let saved = out.map_or(Ok(()), |path| rmdp::io::write_policy(path, &task.model, &solution.policy));
+        let written = saved.map_err(Error::from).and(self.write_files(outcome));
         output::print(|out| match self.json {
-            true => json::write(out, outcome.task, &outcome.solution, outcome.seconds),
-            false => summary::write(out, outcome),
+            true => json::write(out, &json::Report::of(&outcome.answer, outcome.load)),
+            false if task.model.state_count() > TABLE_ROWS => {
+                writeln!(out, "{}; --json prints them all", outcome.answer.to_string().trim_end())
+            }
+            false => write!(out, "{}", outcome.answer),
         })?;
-        written.map(|()| Status::of(&outcome.solution))
+        written.map(|()| Status::of(solution))
     }
 
-    fn write_files(&self, outcome: &Outcome<'_>, out: Option<&Path>) -> Result<(), Error> {
-        let Outcome { task, evaluated, solution, trace, .. } = outcome;
-        if let Some(path) = out {
-            rmdp_io::write_policy(path, &task.model, &solution.policy)?;
-        }
+    /// Writes those that these arguments name.
+    pub fn write_files(&self, Outcome { answer, trace, .. }: &Outcome) -> Result<(), Error> {
         if let Some(path) = &self.worst_case {
-            let file = rmdp_io::ModelFile::new(worst_case_model(&task.problem(*evaluated)?, solution)?);
-            rmdp_io::write_model(path, &file, None)?;
+            rmdp::io::write_model(path, &rmdp::io::ModelFile::new(answer.worst_case_model()?), None)?;
         }
         if let Some(path) = &self.plot {
-            plot::save(path, &plot::solution(&summary::headline(task), task, solution))?;
+            plot::save(
+                path,
+                &plot::solution(&summary::headline(&answer.task), &answer.task, &answer.solution),
+            )?;
         }
         self.trace.as_ref().zip(trace.as_ref()).map_or(Ok(()), |(path, trace)| trace.save(path))
     }

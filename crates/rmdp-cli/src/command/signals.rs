@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::request::Error;
+use rmdp::Error;
 
 /// Signals closer together than this are one request: wrappers such as `timeout` send two.
 const SAME_REQUEST: Duration = Duration::from_secs(1);
@@ -43,7 +43,7 @@ fn respond(signal: i32) {
     if !CAN_STOP_EARLY.load(Ordering::Relaxed)
         || REQUESTED_AT.get_or_init(Instant::now).elapsed() > SAME_REQUEST
     {
-        rmdp_io::abandon_writes(|| {
+        rmdp::io::abandon_writes(|| {
             // Ending by the signal itself tells a shell to stop its script too.
             let _ = signal_hook::low_level::emulate_default_handler(signal);
             std::process::exit(KILLED + signal);

@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use rmdp_io::ModelFile;
+use rmdp::io::ModelFile;
 
 use super::{Status, output};
-use crate::request::{Error, ModelOptions, SimulateRequest};
-use crate::text::counted;
+use crate::arguments::{ModelArguments, SimulateArguments};
+use rmdp::report::text::counted;
+use rmdp::{Error, ModelOptions};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,23 +26,23 @@ pub struct Simulate {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     policy: Option<PathBuf>,
     #[command(flatten)]
-    request: SimulateRequest,
+    request: SimulateArguments,
     /// The log to write, or - for standard output
     #[arg(long, value_name = "LOG", value_hint = ValueHint::FilePath)]
     out: PathBuf,
     #[command(flatten)]
-    source: ModelOptions,
+    source: ModelArguments,
 }
 
 impl Simulate {
     pub fn run(self) -> Result<Status, Error> {
         let Self { policy, request, out, source } = self;
-        let request = SimulateRequest { seed: source.seed.unwrap_or(0), ..request };
+        let (request, source) = (request.request(source.seed.unwrap_or(0)), ModelOptions::from(source));
         let file = (!output::is_stream(&out)).then_some(out.as_path());
         output::check_with(&source, &[("--policy", policy.as_deref())], &[("--out", file)])?;
         let ModelFile { model, ignored_columns, .. } = request.load(&source)?;
         output::note_ignored(&ignored_columns);
-        let policy = policy.map(|path| rmdp_io::read_policy(&path, &model)).transpose()?;
+        let policy = policy.map(|path| rmdp::io::read_policy(&path, &model)).transpose()?;
         let (steps, episodes) = request.write(&model, policy, &out, || ControlFlow::Continue(()))?;
         if file.is_some_and(|file| file.is_file() && !file.starts_with("/dev")) {
             let (steps, episodes) = (counted(steps, "step"), counted(episodes as usize, "episode"));

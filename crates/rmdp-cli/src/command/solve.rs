@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::Status;
-use super::plan::Plan;
-use crate::request::Error;
+use super::plan::{OutputArguments, Plan};
+use rmdp::Error;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,6 +29,6 @@ pub struct Solve {
 
 impl Solve {
     pub fn run(self) -> Result<Status, Error> {
-        self.plan.run(None, self.out.as_deref())
+        self.plan.run(None, self.out.as_deref(), OutputArguments::deliver)
     }
 }

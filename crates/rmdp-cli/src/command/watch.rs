@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use rmdp_core::Progress;
+use rmdp::core::Progress;
 
 use super::signals;
-use crate::text;
+use rmdp::report::text;
 
 const QUIET_START: Duration = Duration::from_secs(1);
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);

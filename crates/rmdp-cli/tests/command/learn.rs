@@ -114,12 +114,12 @@ fn a_foreign_or_damaged_checkpoint_is_refused() {
     folder.text(&format!("{learn} --save run"));
     for (from, to, cause) in [
         ("garnet.csv", "small.csv", "its model is"),
-        (" q ", " mlmc-q ", "its --algorithm is q"),
-        ("0.9", "0.8", "--discount 0.9"),
-        ("0.9", "0.9 --set contamination:0.1", "its --set is nominal"),
-        ("0.9", "0.9 --seed 1", "its --seed is 0"),
-        ("0.9", "0.9 --runs 2", "its --runs is 1"),
-        ("0.9", "0.9 --step-size 0.1", "its --step-size"),
+        (" q ", " mlmc-q ", "its algorithm is q"),
+        ("0.9", "0.8", "discount 0.9"),
+        ("0.9", "0.9 --set contamination:0.1", "its set is nominal"),
+        ("0.9", "0.9 --seed 1", "its seed is 0"),
+        ("0.9", "0.9 --runs 2", "its runs is 1"),
+        ("0.9", "0.9 --step-size 0.1", "its step-size"),
     ] {
         folder.fails(1, &format!("{} --resume run", learn.replace(from, to)), &[cause]);
     }
@@ -211,7 +211,7 @@ fn what_cannot_work_is_refused_with_what_would() {
         ("garnet.csv --algorithm q --discount 0.9 --policy garnet-policy.csv", "use td, tdc or plug-in"),
         ("garnet.csv --algorithm q --horizon 5", "--discount or --average"),
         ("garnet.csv --algorithm sarsa --discount 0.9", "choose q, td"),
-        ("garnet.csv --algorithm mlmc-q --discount 0.9 --set linf:0.1", "rmdp solve"),
+        ("garnet.csv --algorithm mlmc-q --discount 0.9 --set linf:0.1", "use solve"),
         ("garnet.csv --algorithm q --discount 0.9 --representation neural", "only to actor-critic"),
         ("garnet.csv --algorithm mlmc-q --discount 0.9 --episode-length 5", "only to q, td or tdc"),
         ("garnet.csv --algorithm q --discount 0.9 --samples 1.5", "whole number"),

@@ -91,7 +91,7 @@ fn the_placeholder_is_evaluated_as_the_worst_action_under_every_criterion() {
 fn a_log_that_contradicts_an_option_or_is_ambiguous_is_refused() {
     let folder = with_log(LOG, "a,go,a,1,0 a,go,b,7,maybe");
     folder.fails(1, "fit log.csv", &["line 3", "'maybe'"]);
-    folder.fails(1, "fit log.csv --cost-range 2,9", &["line 2", "--cost-range"]);
+    folder.fails(1, "fit log.csv --cost-range 2,9", &["line 2", "range of payoffs, 2 to 9"]);
     folder.fails(2, "fit log.csv --confidence 95", &["confidence"]);
     folder.write("log.csv", "state,action,next_state,cost\na,go,b,1\n");
     folder.write("possible.csv", "state,next_state\na,a\n");
@@ -134,7 +134,7 @@ fn a_short_log_is_called_short_and_its_plain_estimate_pays_the_mean() {
 fn a_model_and_a_log_are_not_taken_for_each_other() {
     let folder = with_log(LOG, "a,go,a,1,0");
     folder.fails(1, "fit small.csv", &["is a model"]);
-    folder.fails(1, "solve log.csv --discount 0.9", &["rmdp fit"]);
+    folder.fails(1, "solve log.csv --discount 0.9", &["`fit`"]);
     let propensities = with_log("state,action,next_state,cost,probability", "a,go,a,1,0.5 a,go,a,1,0.5");
     assert_eq!(propensities.json("fit log.csv")["samples"], 2);
 }

@@ -4,6 +4,7 @@ mod average;
 mod bad_input;
 #[cfg(feature = "mpi")]
 mod cluster;
+mod explain;
 mod files;
 mod formats;
 mod hard_cases;

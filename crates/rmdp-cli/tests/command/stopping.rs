@@ -105,7 +105,7 @@ fn a_written_policy_attains_its_probability() {
 #[test]
 fn an_action_left_open_is_the_worst_for_the_probability() {
     let folder = Folder::with_model(COSTS, "0,good,1,0.9,0 0,good,2,0.1,0 0,bad,1,0.4,0 0,bad,2,0.6,0");
-    folder.write("policy.csv", &format!("state,action\n0,{}\n", rmdp_learning::UNKNOWN_ACTION));
+    folder.write("policy.csv", &format!("state,action\n0,{}\n", rmdp::learning::UNKNOWN_ACTION));
     let command = "evaluate model.csv --policy policy.csv --reach 1 --set tv:0.05";
     assert_encloses(&folder.json(&format!("{command} --maximize")), 0.35);
     assert_encloses(&folder.json(&format!("{command} --minimize")), 0.95);

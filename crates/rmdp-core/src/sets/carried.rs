@@ -1,6 +1,6 @@
 //! A set as data that belongs to one model.
 
-use super::{Family, Interval, Radius, Scenarios, SetError, UncertaintySet};
+use super::{Ball, Family, Interval, Radius, Scenarios, SetError, UncertaintySet};
 use crate::Model;
 
 /// The uncertainty that comes with a model, from its file or from a fit.
@@ -26,6 +26,21 @@ impl CarriedSet {
             Self::Interval(_) => "interval",
             Self::Radii { family, .. } => family.name(),
             Self::Scenarios(_) => "scenarios",
+        }
+    }
+
+    /// The set itself, around `model`. Radii are those of a [`Ball`] in the model's own geometry.
+    ///
+    /// # Errors
+    /// As [`Ball::build`].
+    pub fn build(self, model: &Model) -> Result<Box<dyn UncertaintySet>, SetError> {
+        match self {
+            Self::Interval(interval) => Ok(Box::new(interval)),
+            Self::Scenarios(scenarios) => Ok(Box::new(scenarios)),
+            Self::Radii { family, radii } => {
+                let geometry = (family == Family::Wasserstein).then(|| model.geometry()).flatten();
+                Ball { geometry, ..Ball::new(family, radii) }.build()
+            }
         }
     }
 

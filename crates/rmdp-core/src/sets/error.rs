@@ -14,6 +14,10 @@ pub enum SetError {
     Length { what: &'static str, given: usize, needed: usize },
     #[error("the set was made for a model with other rows")]
     OtherModel,
+    #[error("a wasserstein set needs distances between the states")]
+    NoGeometry,
+    #[error("row {row}: {cause}")]
+    Row { row: usize, cause: &'static str },
     #[error("{place}: [{lower}, {upper}] is not an interval of probabilities")]
     Bounds { place: Place, lower: f64, upper: f64 },
     #[error("{place}: no distribution fits the intervals, whose {side} bounds sum to {}", (.sum * 1e12).round() / 1e12)]

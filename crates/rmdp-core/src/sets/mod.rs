@@ -5,6 +5,7 @@
 //! planners obtain by negating the outcomes, so a set only ever maximises.
 
 mod avoid;
+mod batch;
 mod carried;
 mod chi_square;
 mod contamination;
@@ -27,20 +28,24 @@ mod total_variation;
 mod wasserstein;
 
 pub use avoid::Forbidden;
+pub use batch::RowBatch;
 pub use carried::CarriedSet;
 pub use chi_square::ChiSquare;
 pub use contamination::Contamination;
 pub use cvar::Cvar;
 pub use error::SetError;
-pub use family::Family;
+pub use family::{Ball, Family};
 pub use interval::Interval;
 pub use kl::KullbackLeibler;
 pub use l_infinity::LInfinity;
 pub use nominal::Nominal;
 pub use radius::Radius;
 pub use row::{Distribution, Prepared, Row, Scratch, Sweep, Worst};
-pub use s_rectangular::{Move, SRectangular};
+#[doc(hidden)]
+pub use s_rectangular::Move;
+pub use s_rectangular::SRectangular;
 pub use scenarios::Scenarios;
+#[doc(hidden)]
 pub use tiles::{Precision, Tiled, Tiles};
 pub use total_variation::TotalVariation;
 pub use wasserstein::Wasserstein;
@@ -62,7 +67,8 @@ pub trait UncertaintySet: Send + Sync {
     fn support(&self, row: &Row<'_>, scratch: &mut Scratch, distribution: Option<&mut Distribution>)
     -> Worst;
 
-    /// The same support function for whole [`Tiles`] of rows, which the built-in sets that need only a row have.
+    /// The same support function for whole tiles of rows, which the built-in sets that need only a row have.
+    #[doc(hidden)]
     fn tiled(&self) -> Option<Tiled<'_>> {
         None
     }

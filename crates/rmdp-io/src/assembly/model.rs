@@ -11,6 +11,7 @@ use rmdp_core::{Model, ModelBuilder, ModelError};
 use super::{Assembly, Names, Run, WHAT, Weights};
 use crate::ModelFile;
 use crate::error::{Fault, quoted};
+use crate::message::setting::{COLUMNS, NORMALIZE};
 use crate::model_file::{TERMINATED, twins};
 
 impl Assembly {
@@ -64,21 +65,25 @@ impl Assembly {
 
     fn explained(&self, error: ModelError, ignored: &[String]) -> Fault {
         let ModelError::Sum { place, sum } = &error else { return Fault::whole(error) };
-        let hint = match (self.contents.weights, ignored) {
-            (Weights::Counts, _) if *sum == 0.0 => "; its counts are all 0, so leave the pair out".to_owned(),
+        let fault = self.fault(place, error.to_string());
+        match (self.contents.weights, ignored) {
+            (Weights::Counts, _) if *sum == 0.0 => {
+                fault.with_hint("its counts are all 0, so leave the pair out")
+            }
             (Weights::Probabilities, [_, ..]) if *sum > 1.0 => {
-                let titles: Vec<_> = ignored.iter().map(|title| quoted(title)).collect();
-                format!(
-                    "; if an unused column ({}) tells its rows apart, give its role with --columns",
-                    titles.join(", ")
-                )
+                let titles = ignored.iter().map(|title| quoted(title)).collect::<Vec<_>>().join(", ");
+                fault.with_hint(message!(
+                    "if an unused column ({}) tells its rows apart, give its role with {}",
+                    titles,
+                    COLUMNS
+                ))
             }
-            (Weights::Probabilities, _) if *sum > 0.0 => {
-                "; --normalize is for counts or weights, so first look for a missing row".to_owned()
-            }
-            _ => String::new(),
-        };
-        self.fault(place, format!("{error}{hint}"))
+            (Weights::Probabilities, _) if *sum > 0.0 => fault.with_hint(message!(
+                "{} is for counts or weights, so first look for a missing row",
+                NORMALIZE
+            )),
+            _ => fault,
+        }
     }
 
     /// For each pair, the `share` with which `lower + share (upper − lower)` sums to 1. `None` for a

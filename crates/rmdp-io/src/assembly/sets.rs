@@ -7,6 +7,7 @@ use rmdp_core::sets::{Interval, Scenarios, SetError};
 
 use super::{Assembly, Details, Names, Weights};
 use crate::error::{Fault, quoted};
+use crate::message::setting::NORMALIZE;
 
 impl Assembly {
     fn pair_in(&self, model: &Model, run: usize) -> usize {
@@ -91,15 +92,20 @@ impl Assembly {
                     (self.key(scenario[0]), self.details[scenario[0]]);
                 let name = |names: &rmdp_core::Names, index: u32| quoted(&names.get(index as usize));
                 let when = step.map_or(String::new(), |step| format!(", step {step}"));
-                let hint = if scalable { "; --normalize rescales every row" } else { "" };
+
                 let cause = format!(
-                    "state {}, action {}{when}, outcome {}: the probabilities sum to {}, not 1{hint}",
+                    "state {}, action {}{when}, outcome {}: the probabilities sum to {}, not 1",
                     name(&names.states, state),
                     name(&names.actions, action),
                     name(&names.scenarios, own),
                     (sum * 1e12).round() / 1e12,
                 );
-                return Err(Fault::at(self.runs[scenario[0]].line, cause));
+                let fault = Fault::at(self.runs[scenario[0]].line, cause);
+                return Err(if scalable {
+                    fault.with_hint(message!("{} rescales every row", NORMALIZE))
+                } else {
+                    fault
+                });
             }
         }
         Ok(runs)

@@ -9,6 +9,7 @@ use super::export::{Choice, Export, Number};
 use super::text::{Declared, Text, word};
 use super::{DEADLOCK, INIT};
 use crate::error::{Error, Fault, quoted};
+use crate::message::setting::INITIAL;
 use crate::source::Source;
 use crate::{Format, ModelFile, ReadOptions, file};
 
@@ -101,8 +102,10 @@ pub(crate) fn write(path: &Path, model: &ModelFile) -> Result<(), Error> {
         );
     }
     if model.model.start().is_some_and(|start| start.state() != Some(0)) {
-        let cause = "the bmdp format has no initial state, so this one would be lost; --initial with the first state drops it";
-        return Err(Fault::whole(cause).writing(path));
+        let cause = "the bmdp format has no initial state, so this one would be lost";
+        return Err(Fault::whole(cause)
+            .with_hint(message!("{} with the first state drops it", INITIAL))
+            .writing(path));
     }
     let goals = goals(model).map_err(|fault| fault.writing(path))?;
     let states = export.model.state_count();

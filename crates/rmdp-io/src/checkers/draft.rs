@@ -127,7 +127,7 @@ impl Draft {
         });
         let choice = rewards::choose(&self.structures, &options.rewards, self.ordered)?;
         if let Some(doubt) = choice.doubt.as_ref().filter(|_| !options.payoffs_optional) {
-            return Err(Fault::whole(doubt));
+            return Err(Fault::new(None, crate::model_file::payoff_doubt(doubt, self.structures.len())));
         }
         // The rewards of the states, and each row's reward and place among those that are kept.
         ensure_fits("the model", 8.0 * f64::from(self.states) + 32.0 * self.rows.len() as f64)?;

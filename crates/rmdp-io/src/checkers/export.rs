@@ -12,6 +12,7 @@ use rmdp_core::{Model, Names, Objective};
 use super::{DEADLOCK, INIT};
 use crate::arrays::check_plain;
 use crate::error::{Fault, quoted};
+use crate::message::setting::INITIAL;
 use crate::{Format, ModelFile};
 
 pub(super) struct Export<'a> {
@@ -49,10 +50,9 @@ impl<'a> Export<'a> {
         check_plain(model)
             .map_err(|error| Fault::whole(format!("{error}; write csv or npz in place of {format}")))?;
         if model.start().is_some_and(|start| !start.is_uniform()) {
-            let cause = "marks initial states but gives them no probabilities, so the start would change; write csv or npz";
-            return Err(Fault::whole(format!(
-                "the {format} format {cause}, or choose the states with --initial"
-            )));
+            let cause = "marks initial states but gives them no probabilities, so the start would change";
+            let hint = message!("write csv or npz, or choose the states with {}", INITIAL);
+            return Err(Fault::whole(format!("the {format} format {cause}")).with_hint(hint));
         }
         if interval.is_none()
             && let Some(pair) = (0..model.pair_count()).find(|&pair| model.probabilities(pair).contains(&0.0))

@@ -80,7 +80,7 @@ pub(super) fn choose(structures: &[Structure], wanted: &[String], ordered: bool)
     let in_doubt = |doubt| Ok(Choice { doubt: Some(doubt), ..Choice::default() });
     if wanted.is_empty() && names.len() > 1 && !ordered {
         let cause = "the model has several reward structures, in no meaningful order";
-        return in_doubt(format!("{cause}: choose among {} with --rewards", listed(&names)));
+        return in_doubt(format!("{cause}: {}", listed(&names)));
     }
     let wanted = if wanted.is_empty() { &names[..names.len().min(1)] } else { wanted };
     let mut chosen = Vec::new();

@@ -13,6 +13,8 @@ use crate::Columns;
 use crate::error::{Error, Fault, quoted};
 use crate::file::write_atomically;
 use crate::meaning::{is_among, words};
+use crate::message::Mention;
+use crate::message::setting::{COLUMNS, IGNORE};
 use crate::source::Source;
 use crate::table::{Column, Content, Header, Table, Writer};
 
@@ -104,11 +106,15 @@ impl LogColumns {
         let (truncated, done) = (header.find(TRUNCATED)?, header.find(DONE)?);
         // Many loggers set `done` at a time limit too, so it can be neither trusted nor ignored.
         if let (None, Some(done)) = (terminated, done) {
-            let (title, name) = (quoted(header.title(done)), unused::argument(header.title(done)));
-            return Err(header.fault(format!(
-                "the column {title} may also mark time limits: give --columns terminated={name} if it marks \
-                 only true ends, --columns truncated={name} if only time limits, or else --ignore {name}"
-            )));
+            let title = header.title(done);
+            return Err(header
+                .fault(format!("the column {} may also mark time limits", quoted(title)))
+                .with_hint(message!(
+                    "give {} if it marks only true ends, {} if only time limits, or else {}",
+                    Mention::role("terminated", title),
+                    Mention::role("truncated", title),
+                    IGNORE.to(title),
+                )));
         }
         let cuts = truncated.into_iter().chain(done).filter(|_| next_state.is_none()).collect();
         let columns = Self { next_state, payoff, terminated, cuts, episode, count };
@@ -128,15 +134,16 @@ impl LogColumns {
             !ignored && !header.is_index(column) && (!marks_episodes || words.iter().any(suggests))
         };
         let cause = match header.unused()?.into_iter().find(matters) {
-            _ if self.count.is_some() => "rows with counts are not in sequence".to_owned(),
-            Some((column, _)) => format!(
-                "to take it from the next row, say what {} is with --columns next_state=NAME, episode=NAME or \
-                 truncated=NAME, or with --ignore",
-                quoted(header.title(column))
+            _ if self.count.is_some() => "rows with counts are not in sequence".into(),
+            Some((column, _)) => message!(
+                "to take it from the next row, give {} the role next_state, episode or truncated with {}, or give {}",
+                quoted(header.title(column)),
+                COLUMNS,
+                IGNORE.to(header.title(column)),
             ),
             None => return Ok(()),
         };
-        Err(header.missing("'next_state'").with_hint(&cause))
+        Err(header.missing("'next_state'").with_hint(cause))
     }
 
     fn count(&self, table: &Table<'_>) -> Result<u64, Fault> {
@@ -233,9 +240,9 @@ fn parse(
         }
         _ if steps == 0 => Err(Fault::whole("the log has no rows that count")),
         Some(_) => Err(Fault::whole(
-            "a table with a 'probability' column and no repeated row is a model, which needs no \
-             fitting; if it is a log, give --ignore probability",
-        )),
+            "a table with a 'probability' column and no repeated row is a model, which needs no fitting",
+        )
+        .with_hint(message!("if it is a log, give {}", IGNORE.to("probability")))),
         None => Ok(log),
     }
 }

@@ -9,6 +9,7 @@ use crate::ReadOptions;
 use crate::assembly::{Contents, Details, Transition, Weights};
 use crate::error::Fault;
 use crate::labels::{Codes, Label, Token};
+use crate::message::{Mention, Message};
 use crate::table::{self, Header, Layout, Table};
 
 /// The state, action, next state, scenario, count and `terminated` flag of a row.
@@ -60,7 +61,7 @@ impl ModelColumns {
             Ok(Some((1, count))) => (None, Some(count)),
             Ok(found) => (found.map(|(_, column)| column), None),
             Err(conflict) => {
-                return Err(conflict.with_hint("or give --columns probability=NAME or count=NAME"));
+                return Err(conflict.with_hint(message!("or give {}", either_role(["probability", "count"]))));
             }
         };
         let (step, duration) = (header.find(STEP)?, header.find(DURATION)?);
@@ -75,24 +76,24 @@ impl ModelColumns {
         if probability.or(count).or(lower).is_none() {
             let missing = header
                 .missing("'probability'")
-                .with_hint("--columns probability=NAME or count=NAME names it");
+                .with_hint(message!("{} names it", either_role(["probability", "count"])));
             return Err(ignored
                 .err()
                 .unwrap_or(missing)
-                .with_hint("if this is a log, `rmdp fit` makes a model of it"));
+                .with_hint("if this is a log, `fit` makes a model of it"));
         }
         if payoffs.is_none() && !options.payoffs_optional {
             return Err(header
                 .missing("'cost' or 'reward'")
-                .with_hint("--columns cost=NAME or reward=NAME names it"));
+                .with_hint(message!("{} names it", either_role(["cost", "reward"]))));
         }
         let (payoff, stated) = payoffs.unzip();
         if let Some(stated) =
             stated.filter(|&stated| options.objective.is_some_and(|wanted| wanted != stated))
         {
             return Err(header.fault(match stated {
-                Objective::Minimize => "a 'cost' column is minimised, and cannot be maximised".into(),
-                Objective::Maximize => "a 'reward' column is maximised, and cannot be minimised".into(),
+                Objective::Minimize => "a 'cost' column is minimised, and cannot be maximised",
+                Objective::Maximize => "a 'reward' column is maximised, and cannot be minimised",
             }));
         }
         let contents = Contents {
@@ -213,6 +214,10 @@ impl ModelColumns {
         };
         parsed.map_err(|complaint| self.header.cell_fault(line, column, &complaint))
     }
+}
+
+fn either_role([one, other]: [&str; 2]) -> Message {
+    message!("{} or {}", Mention::role(one, "NAME"), Mention::role(other, "NAME"))
 }
 
 #[inline(always)]

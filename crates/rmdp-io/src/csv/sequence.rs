@@ -5,9 +5,10 @@
 
 use foldhash::HashSet;
 
-use super::unused::argument;
 use crate::error::{Fault, quoted};
 use crate::meaning::{is_among, words};
+use crate::message::Mention;
+use crate::message::setting::IGNORE;
 use crate::table::{Header, Table};
 
 /// A column of ids with no repeat among this many values numbers the rows, and not the episodes.
@@ -60,12 +61,16 @@ impl Sequence {
                 && matches!((earlier.parse::<f64>(), now.parse()), (Ok(earlier), Ok(now)) if earlier > now)
             {
                 let title = table.header().title(column);
-                return Err(table.fault(format!(
-                    "the column {} falls from {earlier} to {now}, so this row cannot give the next state of the one \
-                     before: sort the rows, give --columns episode=NAME, or --ignore {}",
-                    quoted(title),
-                    argument(title)
-                )));
+                let cause = format!(
+                    "the column {} falls from {earlier} to {now}, so this row cannot give the next state of the one before",
+                    quoted(title)
+                );
+                let hint = message!(
+                    "sort the rows, give {}, or {}",
+                    Mention::role("episode", "NAME"),
+                    IGNORE.to(title)
+                );
+                return Err(table.fault(cause).with_hint(hint));
             }
             now.clone_into(earlier);
         }
@@ -78,12 +83,13 @@ impl Sequence {
             id.changes = id.changes.or((continues && earlier != now).then(|| table.line()));
             if let Some(line) = id.changes.filter(|_| id.repeats) {
                 let title = table.header().title(id.column);
-                let (title, name) = (quoted(title), argument(title));
                 let cause = format!(
-                    "the column {title} changes here, where no episode ended, so this row may not give the next \
-                     state of the one before: give --columns episode={name}, or --ignore {name}"
+                    "the column {} changes here, where no episode ended, so this row may not give the next state of \
+                     the one before",
+                    quoted(title)
                 );
-                return Err(Fault::at(line, cause));
+                let hint = message!("give {}, or {}", Mention::role("episode", title), IGNORE.to(title));
+                return Err(Fault::at(line, cause).with_hint(hint));
             }
             now.clone_into(earlier);
         }

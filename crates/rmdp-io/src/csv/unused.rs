@@ -4,6 +4,8 @@ use foldhash::HashMap;
 
 use crate::error::{Fault, quoted};
 use crate::meaning::{Meaning, is_among, words};
+use crate::message::setting::{COLUMNS, IGNORE};
+use crate::message::{Mention, Message, Value};
 use crate::table::{Header, Table};
 
 /// Weights that were rounded to two places still sum to within this of 1.
@@ -33,7 +35,13 @@ pub(super) fn titles(header: &Header, kind: Kind) -> Result<Vec<String>, Fault> 
         doubtful if doubtful.is_empty() => {
             Ok(unused.iter().map(|&(c, _)| header.title(c).to_owned()).collect())
         }
-        doubtful => Err(header.fault(kind.refusal(&doubtful))),
+        doubtful => {
+            let looks = |&(title, meaning): &(&str, Meaning)| {
+                format!("the column {} looks like {}", quoted(title), meaning.description())
+            };
+            let cause = doubtful.iter().map(looks).collect::<Vec<_>>().join(", and ");
+            Err(header.fault(format!("{cause}, which would be dropped")).with_hint(kind.remedy(&doubtful)))
+        }
     }
 }
 
@@ -69,38 +77,23 @@ impl Kind {
         }
     }
 
-    fn refusal(self, doubtful: &[(&str, Meaning)]) -> String {
-        let joined = |part: &dyn Fn(&str, Meaning) -> String, separator| {
-            doubtful.iter().map(|&(title, meaning)| part(title, meaning)).collect::<Vec<_>>().join(separator)
-        };
-        let looks = |title: &str, meaning: Meaning| {
-            format!("the column {} looks like {}", quoted(title), meaning.description())
-        };
-        let cause = format!("{}, which would be dropped", joined(&looks, ", and "));
+    fn remedy(self, doubtful: &[(&str, Meaning)]) -> Message {
+        let names = doubtful.iter().map(|&(title, _)| title.into()).collect();
+        let ignoring = Mention { setting: IGNORE, value: Value::Names(names) };
         match (self, doubtful) {
-            (Self::Features, _) => return format!("{cause}: remove it, or start its name with 'feature'"),
-            (Self::ByState, _) => return format!("{cause}: remove it, or name a policy's steps 'step'"),
-            (Self::Log, [(title, Meaning::Duration)]) => {
-                return format!(
-                    "{cause}: a fit has no durations, so give --ignore {} to count steps",
-                    argument(title)
-                );
+            (Self::Features, _) => "remove it, or start its name with 'feature'".into(),
+            (Self::ByState, _) => "remove it, or name a policy's steps 'step'".into(),
+            (Self::Log, [(_, Meaning::Duration)]) => {
+                message!("a fit has no durations, so give {} to count steps", ignoring)
             }
-            _ => {}
+            _ => {
+                let roles =
+                    doubtful.iter().map(|&(title, meaning)| (self.role(meaning, title).into(), title.into()));
+                let using = Mention { setting: COLUMNS, value: Value::Roles(roles.collect()) };
+                message!("give {} to use it in a role, or {} if it means nothing here", using, ignoring)
+            }
         }
-        let roles =
-            joined(&|title, meaning| format!("{}={}", self.role(meaning, title), argument(title)), ",");
-        let names = joined(&|title, _| argument(title), ",");
-        format!(
-            "{cause}: give --columns {roles} to use it in a role, or --ignore {names} if it means nothing here"
-        )
     }
-}
-
-/// `title` as it can be typed in a shell, and in a list.
-pub(super) fn argument(title: &str) -> String {
-    let plain = title.chars().all(|letter| letter.is_alphanumeric() || "_-.".contains(letter));
-    if plain { title.to_owned() } else { quoted(&title.replace(',', "")) }
 }
 
 /// A pair, as the codes of its state, action and scenario, and its step.
@@ -144,14 +137,16 @@ impl Groups {
         let Some((line, column)) = splits.map(|((_, column), (.., line))| (line, column)).min() else {
             return Ok(());
         };
-        let (title, name) = (quoted(header.title(column)), argument(header.title(column)));
-        Err(Fault::at(
-            line,
-            format!(
-                "the column {title} splits this pair's rows into groups that each sum to 1 or 100, which --normalize \
-                 would mix: give --columns step={name} if they are steps, --columns idoutcome={name} if they \
-                 are scenarios, or --ignore {name} to mix them"
-            ),
-        ))
+        let title = header.title(column);
+        let cause = format!(
+            "the column {} splits this pair's rows into groups that each sum to 1 or 100, which rescaling would mix",
+            quoted(title)
+        );
+        Err(Fault::at(line, cause).with_hint(message!(
+            "give {} if they are steps, {} if they are scenarios, or {} to mix them",
+            Mention::role("step", title),
+            Mention::role("idoutcome", title),
+            IGNORE.to(title),
+        )))
     }
 }

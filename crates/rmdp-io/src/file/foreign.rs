@@ -1,10 +1,13 @@
 //! Telling what a file is that cannot be read, and how to get one that can.
 
+use crate::error::Fault;
+use crate::message::setting::FORMAT;
+
 const TO_DRN: &str = "export it as DRN, which rmdp reads: storm";
 const TO_TABLE: &str = "save it as CSV, with a row for each transition";
 
 /// What to say of a file that starts with `head`, if it is in a known format.
-pub(super) fn recognize(head: &[u8]) -> Option<String> {
+pub(super) fn recognize(head: &[u8]) -> Option<Fault> {
     let text = String::from_utf8_lossy(head);
     let has_line = |test: &dyn Fn(&str) -> bool| text.lines().map(str::trim).any(test);
     let has_field = |name: &str| {
@@ -21,7 +24,10 @@ pub(super) fn recognize(head: &[u8]) -> Option<String> {
             ("a UMB archive", format!("{TO_DRN} --explicit-umb FILE --exportbuild model.drn"))
         }
         [b'P', b'K', 3, 4, ..] if text.contains(".npy") => {
-            ("a NumPy archive", "name it .npz, or give --from npz".into())
+            return Some(
+                Fault::whole("this is a NumPy archive")
+                    .with_hint(message!("name it .npz, or give {}", FORMAT.to("npz"))),
+            );
         }
         [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
             ("a workbook or a zip archive", "save the table as \"CSV UTF-8\"".into())
@@ -51,7 +57,7 @@ pub(super) fn recognize(head: &[u8]) -> Option<String> {
         }
         _ => return None,
     };
-    Some(format!("this is {format}, which is not read here; {advice}"))
+    Some(Fault::whole(format!("this is {format}, which is not read here")).with_hint(advice))
 }
 
 pub(super) fn is_tar(head: &[u8]) -> bool {

@@ -28,7 +28,7 @@ pub(crate) fn parse_text<T>(
     };
     let (head, mut bytes) = peek(bytes, HEAD)?;
     let parsed = if is_tar(&head) { read_only_member(bytes, parse) } else { parse(&mut bytes) };
-    parsed.map_err(|fault| foreign::recognize(&head).map_or(fault, Fault::whole))
+    parsed.map_err(|fault| foreign::recognize(&head).unwrap_or(fault))
 }
 
 pub(crate) fn open(path: &Path) -> io::Result<Box<dyn Read>> {

@@ -14,7 +14,8 @@ use super::reader::{Reader, fault, with_axes};
 use super::writer::Writer;
 use crate::arrays::{self, ArrayOptions, Pairs};
 use crate::error::Fault;
-use crate::model_file::has_payoffs;
+use crate::message::setting::FORMAT;
+use crate::model_file::{has_payoffs, needs_direction};
 use crate::{Format, ModelFile, ReadOptions};
 
 pub(super) fn read(archive: &mut Reader, format: Format, options: &ReadOptions) -> Result<ModelFile, Fault> {
@@ -74,10 +75,8 @@ fn layout(archive: &Reader, format: Format) -> Result<(&'static str, Format), Fa
         ([name], Format::Npz) => Ok((name, implied(name))),
         ([name], _) => Ok((name, format)),
         _ if let Some(name) = present.iter().find(|name| implied(name) == format) => Ok((name, format)),
-        _ => Err(Fault::whole(format!(
-            "the archive has both '{}' and '{}': give --from mdptoolbox or --from quantecon",
-            present[0], present[1],
-        ))),
+        _ => Err(Fault::whole(format!("the archive has both '{}' and '{}'", present[0], present[1]))
+            .with_hint(message!("give {} or {}", FORMAT.to("mdptoolbox"), FORMAT.to("quantecon")))),
     }
 }
 
@@ -98,9 +97,7 @@ impl Dense {
             )));
         }
         if !file.directed && has_payoffs(model) {
-            return Err(Fault::whole(format!(
-                "the {format} layout needs a direction, and the model has none: give --minimize or --maximize"
-            )));
+            return Err(needs_direction(format!("the {format} layout")));
         }
         let offering = (0..model.state_count()).filter(|&state| !model.is_terminal(state)).count();
         let mostly_offered =

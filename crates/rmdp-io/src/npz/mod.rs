@@ -11,6 +11,7 @@ use std::path::Path;
 
 use crate::error::{Error, Fault};
 use crate::meaning::Meaning;
+use crate::message::setting::IGNORE;
 use crate::source::Source;
 use crate::{Format, ModelFile, ReadOptions, write_atomically};
 use dense::Dense;
@@ -41,7 +42,7 @@ pub(crate) fn read_model(
 /// a horizon is no part of a model, since every question gives its own.
 fn check_unused(unused: &[String], ignored: &[String]) -> Result<(), Fault> {
     if let Some(name) = ignored.iter().find(|name| !unused.contains(name)) {
-        return Err(fault(name, "--ignore names it, and the archive has no such array to spare"));
+        return Err(fault(name, "it is to be ignored, and the archive has no such array to spare"));
     }
     for name in unused.iter().filter(|name| !ignored.contains(name)) {
         let looks = match Meaning::of(name, unused.iter().map(String::as_str)) {
@@ -55,12 +56,8 @@ fn check_unused(unused: &[String], ignored: &[String]) -> Result<(), Fault> {
             _ if name.to_lowercase().contains("scenario") => Meaning::Bound.description(),
             _ => continue,
         };
-        return Err(fault(
-            name,
-            format!(
-                "it looks like {looks}, which would be dropped; give --ignore {name} if it means nothing here"
-            ),
-        ));
+        let hint = message!("give {} if it means nothing here", IGNORE.to(name));
+        return Err(fault(name, format!("it looks like {looks}, which would be dropped")).with_hint(hint));
     }
     Ok(())
 }

@@ -10,6 +10,8 @@ use super::lines::Lines;
 use super::number;
 use super::record::Record;
 use crate::error::{Fault, quoted};
+use crate::message::Message;
+use crate::message::setting::{COLUMNS, IGNORE};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
@@ -73,9 +75,12 @@ impl Header {
                 return Err(self.missing(&quoted(name)));
             }
             if !found.into_iter().all(|column| claimed.insert(column)) {
-                return Err(
-                    self.fault(format!("--columns and --ignore name {} more than once", quoted(name)))
-                );
+                return Err(self.fault(message!(
+                    "{} and {} name {} more than once",
+                    COLUMNS,
+                    IGNORE,
+                    quoted(name)
+                )));
             }
         }
         Ok(())
@@ -119,8 +124,9 @@ impl Header {
                 None => Fault::whole("the file is empty"),
                 Some(first) => Fault::whole(format!(
                     "found no header that names {names} among columns separated by commas, semicolons or tabs; \
-                     the file starts with {first}, so rename its columns, or for a model or a log give --columns"
-)),
+                     the file starts with {first}"
+                ))
+                .with_hint(message!("rename its columns, or for a model or a log give {}", COLUMNS)),
             }
         })?;
         header.check_names(columns).map(|()| header)
@@ -186,8 +192,12 @@ impl Header {
         let unused = (0..self.width()).filter(|&column| !self.used[column].get());
         if let Some(column) = unused.clone().find(|&column| self.claims[column] == Claim::Role) {
             let (role, title) = (quoted(&self.keys[column]), quoted(&self.titles[column]));
-            return Err(self
-                .fault(format!("--columns gives {title} the role {role}, which this table does not take")));
+            return Err(self.fault(message!(
+                "{} gives {} the role {}, which this table does not take",
+                COLUMNS,
+                title,
+                role
+            )));
         }
         let named = unused.filter(|&column| !self.titles[column].is_empty());
         Ok(named.map(|column| (column, self.claims[column] == Claim::Ignored)).collect())
@@ -212,9 +222,8 @@ impl Header {
     /// The fault of having two columns that exclude each other.
     pub fn conflict(&self, first: usize, second: usize) -> Fault {
         let (first, second) = (quoted(self.title(first)), quoted(self.title(second)));
-        self.fault(format!(
-            "the header has both {first} and {second}; keep one of them, or --ignore the other"
-        ))
+        self.fault(format!("the header has both {first} and {second}"))
+            .with_hint(message!("keep one of them, or give the other to {}", IGNORE))
     }
 
     /// The count that `text` spells in `column`, or else what is wrong with it.
@@ -228,8 +237,8 @@ impl Header {
         Fault::at(line, format!("the {} column {complaint}", quoted(self.title(column))))
     }
 
-    pub fn fault(&self, cause: String) -> Fault {
-        Fault::at(self.line, cause)
+    pub fn fault(&self, cause: impl Into<Message>) -> Fault {
+        Fault::new(Some(self.line), cause)
     }
 
     fn matches(&self, column: Column) -> impl Iterator<Item = usize> {

@@ -87,7 +87,7 @@ fn a_reward_column_is_maximised_and_cannot_be_minimised() {
 #[test]
 fn a_bad_sum_names_its_line_and_pair_and_normalizing_accepts_it() {
     let text = format!("{HEADER}\na,x,a,1,0\nb,y,a,0.6,0\nb,y,b,0.6,0\n");
-    let cause = "state 'b', action 'y': the probabilities sum to 1.2, not 1; --normalize";
+    let cause = "state 'b', action 'y': the probabilities sum to 1.2, not 1; `normalize`";
     assert_refused(try_read(&text), Some(3), cause);
     let options = ReadOptions { normalize: true, ..Default::default() };
     assert_eq!(

@@ -17,7 +17,7 @@ use nature::Nature;
 pub use nature::Variant;
 use update::Position;
 
-use crate::{Approximator, LearnError, Linear, Network, Robustness, Schedule};
+use crate::{Approximator, Decay, LearnError, Linear, Network, Robustness, Schedule};
 
 /// A softmax actor that descends the robust policy gradient, with action values from a critic
 /// (after Wang and Zou, 2022). It needs a generative model, since it restarts the simulator in the
@@ -152,7 +152,10 @@ impl<State: Clone, F: Features<State>, A: Approximator> ActorCritic<State, F, A>
             robustness,
             variant: Variant::Robust,
             actor_step: Schedule::constant(0.05)?,
-            critic_step: Schedule::new(0.2, 1.0 / (5000.0 * dimension as f64 * actions as f64), 0.6)?,
+            critic_step: Schedule::new(
+                0.2,
+                Decay { rate: 1.0 / (5000.0 * dimension as f64 * actions as f64), power: 0.6 },
+            )?,
             features,
             actor,
             critic,

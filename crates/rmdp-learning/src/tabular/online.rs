@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::layout::{ensure_match, ensure_simulator};
 use super::maximum::Maximum;
 use super::table::{Entry, Table};
-use crate::{Estimate, LearnError, Learner, Schedule, TabularLearner};
+use crate::{Decay, Estimate, LearnError, Learner, Schedule, TabularLearner};
 
 /// The value of a state of which nothing is known. It never owns the maximum.
 const UNKNOWN: f64 = f64::NEG_INFINITY;
@@ -68,15 +68,22 @@ pub struct QLearning {
 }
 
 impl QLearning {
-    /// A learner for the states and actions of `simulator`.
+    /// An ordinary learner for the states and actions of `simulator`.
     ///
     /// # Errors
-    /// If `discount` lies outside `[0, 1)` or `radius` outside `[0, 1]`, or the table does not fit
-    /// in memory.
-    pub fn new(simulator: &impl Tabular, discount: f64, radius: f64) -> Result<Self, LearnError> {
+    /// If `discount` lies outside `[0, 1)`, or the table does not fit in memory.
+    pub fn new(simulator: &impl Tabular, discount: f64) -> Result<Self, LearnError> {
         let table = Table::new(simulator)?;
         let (episodic, behaviour) = (table.layout.has_terminal(), Behaviour::Uniform);
-        Self { table, discount, radius, behaviour, schedule: None, episodic, state: None }.checked()
+        Self { table, discount, radius: 0.0, behaviour, schedule: None, episodic, state: None }.checked()
+    }
+
+    /// Learns the worst case at radius `R`.
+    ///
+    /// # Errors
+    /// Unless it lies in `[0, 1]`.
+    pub fn with_contamination(self, radius: f64) -> Result<Self, LearnError> {
+        Self { radius, ..self }.checked()
     }
 
     /// Evaluates `rule` in place of finding the best one: robust TD.
@@ -167,7 +174,9 @@ impl QLearning {
     /// The step sizes and state values, which follow from the saved state.
     fn derived(&self) -> Result<(Schedule, Maximum), LearnError> {
         let contraction = if self.episodic { self.discount } else { self.shortened_discount() };
-        let schedule = self.schedule.map_or_else(|| Schedule::new(1.0, 1.0 - contraction, 1.0), Ok)?;
+        let schedule = self
+            .schedule
+            .map_or_else(|| Schedule::new(1.0, Decay { rate: 1.0 - contraction, power: 1.0 }), Ok)?;
         let values = self.table.values(|entry| entry.latest).map(|value| value.unwrap_or(UNKNOWN));
         Ok((schedule, Maximum::new(values.collect())))
     }

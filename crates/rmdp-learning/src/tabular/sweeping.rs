@@ -11,7 +11,7 @@ use super::layout::ensure_match;
 use super::multilevel::{EmpiricalRows, Multilevel};
 use super::robust::{Robust, discount_of};
 use super::table::{Entry, Table};
-use crate::{Estimate, LearnError, Learner, Schedule, TabularLearner};
+use crate::{Decay, Estimate, LearnError, Learner, Schedule, TabularLearner};
 
 /// The draws so far for one pair's estimate.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -69,7 +69,7 @@ impl MultilevelQLearning {
             table,
             criterion,
             estimator: Multilevel::default(),
-            schedule: Schedule::new(1.0, rate, power)?,
+            schedule: Schedule::new(1.0, Decay { rate, power })?,
             targets: Vec::new(),
             batch: Batch::default(),
         };

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use adversary::Adversary;
 pub use policy::{Act, UniformPolicy};
 
-use crate::{Estimate, LearnError, Learner, Robustness, Schedule, TabularLearner};
+use crate::{Decay, Estimate, LearnError, Learner, Robustness, Schedule, TabularLearner};
 
 type Sparse = Vec<(usize, f64)>;
 
@@ -79,7 +79,10 @@ impl<State, F: Features<State>, P: Act<State>> Tdc<State, F, P> {
             features,
             policy,
             robustness,
-            schedules: [Schedule::new(0.1, rate, 0.7)?, Schedule::new(0.2, rate, 0.6)?],
+            schedules: [
+                Schedule::new(0.1, Decay { rate, power: 0.7 })?,
+                Schedule::new(0.2, Decay { rate, power: 0.6 })?,
+            ],
             weights: vec![0.0; dimension],
             correction: vec![0.0; dimension],
             mean_weights: vec![0.0; dimension],
@@ -236,7 +239,12 @@ mod tests {
         let errors = |v: [f64; 2]| [0, 1].map(|s| costs[s] + 0.72 * v[1 - s] + 0.18 * v[0].max(v[1]) - v[s]);
         let mut direction = [0.0; 2];
         for (state, &cost) in costs.iter().enumerate() {
-            let tdc = Tdc::new(OneHot::new(2), UniformPolicy, Robustness::new(0.9, 0.2).unwrap()).unwrap();
+            let tdc = Tdc::new(
+                OneHot::new(2),
+                UniformPolicy,
+                Robustness::new(0.9).unwrap().with_contamination(0.2).unwrap(),
+            )
+            .unwrap();
             let mut tdc = tdc.with_schedule(Schedule::constant(1.0).unwrap());
             (tdc.weights, tdc.correction) = (theta.into(), errors(theta).into());
             let (here, next) = (vec![(state, 1.0)], vec![(1 - state, 1.0)]);

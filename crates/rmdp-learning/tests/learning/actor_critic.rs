@@ -9,14 +9,14 @@ use rmdp_core::simulator::{Episodes, GenerativeModel, OneHot, Sampler, Simulator
 use rmdp_core::{Model, Objective};
 use rmdp_envs::{CartPole, Scaled};
 use rmdp_learning::{
-    ActorCritic, Candidates, LearnError, Parameterization, Robustness, Schedule, TabularLearner, Training,
-    Variant, policy_gradient,
+    ActorCritic, Candidates, Decay, LearnError, Parameterization, Robustness, Schedule, TabularLearner,
+    Training, Variant, policy_gradient,
 };
 
 use crate::fixtures::{DISCOUNTED, exact, garnet, ragged, relative_error, variant};
 
 fn robustness() -> Robustness {
-    Robustness::new(0.9, 0.2).unwrap()
+    Robustness::new(0.9).unwrap().with_contamination(0.2).unwrap()
 }
 
 /// The relative errors of the learned policy's worst case and of the critic, against the optimum.
@@ -38,7 +38,8 @@ fn a_table_nears_the_robust_optimum_at_any_scale_and_with_terminal_states() {
         let learner = ActorCritic::tabular(&Sampler::new(model), robustness).unwrap();
         assert!(errors(model, learner.clone(), 1_000_000).0 < 0.02);
         // The default step is still about 0.1 here, and its noise would hide a bias in the target.
-        let settling = learner.with_critic_step(Schedule::new(0.2, 2e-5, 1.0).unwrap());
+        let settling =
+            learner.with_critic_step(Schedule::new(0.2, Decay { rate: 2e-5, power: 1.0 }).unwrap());
         let (_, critic) = errors(model, settling, 1_000_000);
         assert!(critic < 0.05, "{critic}");
     }
@@ -101,7 +102,8 @@ fn the_actor_visits_states_as_the_exact_gradient_weighs_them() {
 #[test]
 fn the_default_networks_balance_the_pole() {
     let (mut cart, mut rng) = (CartPole::default(), ChaCha8Rng::seed_from_u64(0));
-    let (features, robustness) = (Scaled::new(CartPole::region()), Robustness::new(0.99, 0.01).unwrap());
+    let (features, robustness) =
+        (Scaled::new(CartPole::region()), Robustness::new(0.99).unwrap().with_contamination(0.01).unwrap());
     let learner = ActorCritic::continuous(&cart, features, robustness, &mut rng).unwrap();
     let mut training = Training::new(learner, 0, 0);
     let learner = training.run_to(&mut cart, 300_000).unwrap();

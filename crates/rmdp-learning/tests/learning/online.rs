@@ -5,7 +5,7 @@ use rmdp_core::Objective::{Maximize, Minimize};
 use rmdp_core::sets::{Contamination, Nominal};
 use rmdp_core::simulator::{Environment, Episodes, Sampler, Simulator, Step, Tabular};
 use rmdp_core::{DecisionRule, Model};
-use rmdp_learning::{Behaviour, LearnError, QLearning, Schedule, TabularLearner, Training};
+use rmdp_learning::{Behaviour, Decay, LearnError, QLearning, Schedule, TabularLearner, Training};
 use rmdp_planning::Criterion;
 
 use crate::fixtures::{DISCOUNTED, chain, distance, exact, garnet, ragged, relative_error, variant};
@@ -23,7 +23,7 @@ fn episodes(model: &Model) -> Episodes<Sampler<'_>> {
 }
 
 fn learner(model: &Model, discount: f64, radius: f64) -> QLearning {
-    QLearning::new(&Sampler::new(model), discount, radius).unwrap()
+    QLearning::new(&Sampler::new(model), discount).unwrap().with_contamination(radius).unwrap()
 }
 
 fn robust(model: &Model, discount: f64, rule: Option<&DecisionRule>) -> Vec<f64> {
@@ -70,7 +70,8 @@ fn radius_zero_is_ordinary_q_learning() {
 fn with_rewards_and_a_terminal_state_robustness_is_a_shorter_discount() {
     let model = variant(&garnet(10, 4, 5), Maximize, 1.0, ragged);
     let [robust, shorter] = [(0.9, 0.2), (0.9 * 0.8, 0.0)].map(|(discount, radius)| {
-        let learner = learner(&model, discount, radius).with_schedule(Schedule::new(1.0, 1.0, 0.6).unwrap());
+        let learner = learner(&model, discount, radius)
+            .with_schedule(Schedule::new(1.0, Decay { rate: 1.0, power: 0.6 }).unwrap());
         learn(learner, episodes(&model), 50_000).unwrap()
     });
     assert!(distance(&robust, &shorter) < 1e-12);
@@ -132,7 +133,7 @@ impl Environment for Undeclared {
 
 #[test]
 fn a_terminal_state_may_show_itself_only_by_ending_an_episode() {
-    let learner = QLearning::new(&Undeclared { cost: 1.0 }, 0.9, 0.2).unwrap();
+    let learner = QLearning::new(&Undeclared { cost: 1.0 }, 0.9).unwrap().with_contamination(0.2).unwrap();
     let learned = learn(learner, Undeclared { cost: 1.0 }, 500_000).unwrap();
     assert!(distance(&learned, &[1.0 / (1.0 - 0.9 * 0.6), 0.0]) < 0.02);
 }
@@ -140,7 +141,7 @@ fn a_terminal_state_may_show_itself_only_by_ending_an_episode() {
 #[test]
 fn bad_costs_steps_and_behaviours_are_errors() {
     let faulty = Undeclared { cost: f64::NAN };
-    let result = learn(QLearning::new(&faulty, 0.9, 0.2).unwrap(), faulty, 1);
+    let result = learn(QLearning::new(&faulty, 0.9).unwrap().with_contamination(0.2).unwrap(), faulty, 1);
     assert!(matches!(result, Err(LearnError::Simulator(_))));
 
     let model = garnet(4, 2, 2);

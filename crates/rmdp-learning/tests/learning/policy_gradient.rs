@@ -9,7 +9,7 @@ use rmdp_learning::{Descent, PolicyGradient, Robustness, TabularLearner, Trainin
 use crate::fixtures::{DISCOUNTED, distance, exact, garnet, ragged, relative_error, variant};
 
 fn robustness() -> Robustness {
-    Robustness::new(0.9, 0.2).unwrap()
+    Robustness::new(0.9).unwrap().with_contamination(0.2).unwrap()
 }
 
 /// A continuing model, and episodic ones with ragged actions, tiny costs and huge rewards.
@@ -62,7 +62,7 @@ fn the_sub_gradient_is_the_ordinary_gradient_on_the_worst_kernel() {
                 builder.transition(state, model.action(pair), next, p, model.expected_cost(pair)).unwrap();
             }
         }
-        let (kernel, nominal) = (builder.build().unwrap(), Robustness::new(0.9, 0.0).unwrap());
+        let (kernel, nominal) = (builder.build().unwrap(), Robustness::new(0.9).unwrap());
         let ordinary = policy_gradient(&kernel, nominal, Direct, &parameters, &start).unwrap();
         assert!(relative_error(&robust.gradient, &ordinary.gradient) < 1e-10);
     }
@@ -103,6 +103,9 @@ fn full_contamination_leaves_only_the_cheapest_action_and_the_worst_state() {
     let cheapest = |state| model.pairs(state).map(|pair| model.expected_cost(pair)).fold(f64::MAX, f64::min);
     let worst = (0..5).map(cheapest).fold(f64::MIN, f64::max);
     let expected: Vec<f64> = (0..5).map(|state| cheapest(state) + 9.0 * worst).collect();
-    let best = Descent::new(Robustness::new(0.9, 1.0).unwrap(), Direct).run(&model).unwrap().best;
+    let best = Descent::new(Robustness::new(0.9).unwrap().with_contamination(1.0).unwrap(), Direct)
+        .run(&model)
+        .unwrap()
+        .best;
     assert!(distance(&best.values, &expected) < 1e-9);
 }

@@ -45,7 +45,7 @@ fn a_saved_run_goes_on_bit_for_bit_and_only_on_its_own_simulator() {
     {
         let [own, stranger] =
             [model, other].map(|model| Episodes::new(Sampler::new(model)).with_time_limit(7));
-        let online = QLearning::new(&own, 0.9, 0.2).unwrap();
+        let online = QLearning::new(&own, 0.9).unwrap().with_contamination(0.2).unwrap();
         assert_resumes(
             online.clone().with_behaviour(Behaviour::EpsilonGreedy(0.3)).unwrap(),
             &own,

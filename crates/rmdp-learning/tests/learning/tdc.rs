@@ -4,7 +4,7 @@ use rmdp_core::sets::Contamination;
 use rmdp_core::simulator::{Environment, Episodes, Features, OneHot, Resumable, Sampler};
 use rmdp_core::{DecisionRule, Model, Objective};
 use rmdp_envs::{CartPole, Tiles};
-use rmdp_learning::{LearnError, Robustness, Schedule, TabularLearner, Tdc, Training, UniformPolicy};
+use rmdp_learning::{Decay, LearnError, Robustness, Schedule, TabularLearner, Tdc, Training, UniformPolicy};
 
 use crate::fixtures::{DISCOUNTED, chain, distance, exact, garnet, ragged, relative_error, variant};
 
@@ -22,7 +22,7 @@ impl Features<usize> for Dense {
 }
 
 fn robustness() -> Robustness {
-    Robustness::new(0.9, 0.2).unwrap()
+    Robustness::new(0.9).unwrap().with_contamination(0.2).unwrap()
 }
 
 fn learned(model: &Model, features: impl Features<usize>, robustness: Robustness, samples: u64) -> Vec<f64> {
@@ -137,8 +137,11 @@ fn another_correction_schedule_takes_another_path_to_the_same_values() {
     let (rule, mut simulator) = (DecisionRule::uniform(&model), Episodes::new(Sampler::new(&model)));
     let truth = exact(&model, &Contamination::new(0.2).unwrap(), DISCOUNTED, Some(&rule));
     let learner = Tdc::new(OneHot::new(6), rule, robustness()).unwrap();
-    let mut training =
-        Training::new(learner.with_correction_schedule(Schedule::new(0.1, 1e-4, 0.55).unwrap()), 0, 0);
+    let mut training = Training::new(
+        learner.with_correction_schedule(Schedule::new(0.1, Decay { rate: 1e-4, power: 0.55 }).unwrap()),
+        0,
+        0,
+    );
     let values = training.run_to(&mut simulator, 1_000_000).unwrap().estimate(&simulator).unwrap().values;
     assert_ne!(values, learned(&model, OneHot::new(6), robustness(), 1_000_000));
     assert!(relative_error(&values, &truth) < 0.02, "{values:?}");

@@ -3,7 +3,7 @@
 use rmdp_core::Model;
 
 use crate::criteria::{average, stopping};
-use crate::criterion::Criterion;
+use crate::criterion::{Criterion, Offset};
 use crate::error::PlanError;
 use crate::game::Game;
 use crate::iteration::Engine;
@@ -35,9 +35,10 @@ pub fn worst_case_model(problem: &Problem<'_>, solution: &Solution) -> Result<Mo
         _ => stopping::game(problem),
     };
     let mut engine = Engine::new(&game);
-    start_from(&mut engine, &game, solution);
+    start_from(&mut engine, &game, solution.into());
     if let Criterion::Average { .. } = problem.criterion {
-        let _ = average::solve(&mut engine, &game, None, None, monitor)?;
+        // Finding the bias makes nature choose among the replies of equal gain.
+        let _ = average::solve(&mut engine, &game, Some(Offset::Mean), None, monitor)?;
     }
     match problem.criterion.is_stopping() {
         true => {

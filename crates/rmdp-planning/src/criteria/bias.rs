@@ -23,11 +23,14 @@ const ACCURACY: f64 = 1e-10;
 const LONGEST: f64 = 1e100;
 /// The leak at which nature chooses among replies of equal gain, and the most sweeps for that. A smaller one would
 /// leave the bias in the rounding of `g / leak`.
-const CHOOSING_LEAK: f64 = 1e-9;
+const CHOOSING_LEAK: f64 = 1e-10;
 const CHOOSING_SWEEPS: u64 = 20;
+/// That leak is too large for a chain whose gains it moves by this share of a step's cost.
+const LEAKED_GAIN: f64 = 1e-6;
 
 /// The bias of `rule`, whose `gains` are in the model's own sign. If the last sweep `certified` one gain, the
-/// engine's values are the bias already, up to a constant for each recurrent class.
+/// engine's values are the bias already, up to a constant for each recurrent class. It is left with values to which
+/// nature's replies attain the gains, and the bias too unless the chain is extremely slow.
 pub(super) fn of(
     engine: &mut Engine,
     game: &Game<'_>,
@@ -47,7 +50,7 @@ pub(super) fn of(
     if certified && classes.len() == 1 {
         return Ok(read(engine, game, |_| true));
     }
-    let (kept, cost_size) = (engine.values.clone(), engine.backups.cost_size);
+    let (mut kept, cost_size) = (engine.values.clone(), engine.backups.cost_size);
     if !game.is_nominal() {
         // The gains can be certified before nature has chosen among the replies that keep them.
         let (leaky, goal) = (&Game { leak: CHOOSING_LEAK, ..*held }, &mut Goal(CHOOSING_LEAK * cost_size));
@@ -62,12 +65,21 @@ pub(super) fn of(
         }
         engine.sweep(leaky, Play::Held, 0.0, Freeze::Exact)?;
         classes = recurrent_classes(engine, game);
+        let moved = |state| CHOOSING_LEAK * engine.values.get(state) - gain_per_step(game, gains[state]);
+        if (0..gains.len()).all(|state| moved(state).abs() <= LEAKED_GAIN * cost_size) {
+            kept.clone_from(&engine.values);
+        }
     }
     let is_solved = solve_chain(engine, game, gains, &classes).is_ok();
     engine.domain.pinned.clear();
     let bias = read(engine, game, |bias| is_solved && bias.abs() <= LONGEST * cost_size);
     engine.values = kept;
     Ok(bias)
+}
+
+/// A reported gain as the cost of one step of `game`.
+fn gain_per_step(game: &Game<'_>, gain: f64) -> f64 {
+    game.time_step.unwrap_or(1.0) * game.model.objective().signed(gain)
 }
 
 /// Those of the last sweep's chain.
@@ -110,8 +122,7 @@ fn solve_chain(
     engine.domain.pinned.resize(gains.len(), false);
     classes.iter().flatten().for_each(|&state| engine.domain.pinned[state] = true);
     for state in states {
-        let gain = game.time_step.unwrap_or(1.0) * game.model.objective().signed(gains[state]);
-        engine.backups.chain.set_cost(state, costs[state] - gain);
+        engine.backups.chain.set_cost(state, costs[state] - gain_per_step(game, gains[state]));
     }
     evaluate(engine, &Game { leak: 0.0, ..*game }, rough)
 }

@@ -19,6 +19,8 @@ pub(crate) struct Engine {
     pub evaluator: Evaluator,
     /// Whether the agent's strategy is worth evaluating before it is improved.
     pub is_warm: bool,
+    /// Whether the values came from the caller, and may be so near the answer that a rough sweep would spoil them.
+    pub is_given: bool,
     predecessors: Option<Adjacency>,
 }
 
@@ -106,6 +108,7 @@ impl Engine {
             residuals: Vec::new(),
             evaluator: Evaluator::new(game),
             is_warm: false,
+            is_given: false,
             predecessors: None,
         }
     }

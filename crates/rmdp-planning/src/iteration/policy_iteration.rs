@@ -72,7 +72,7 @@ pub(crate) fn policy_iteration(
         least: f64::INFINITY,
         noise: 0.0,
     };
-    if !iteration.engine.is_warm && iteration.engine.domain.is_whole() {
+    if !(iteration.engine.is_warm || iteration.engine.is_given) && iteration.engine.domain.is_whole() {
         iteration.set_accuracy(Span::of_slice(iteration.engine.values.relative()).half_width());
     }
     iteration.run(Play::Greedy)

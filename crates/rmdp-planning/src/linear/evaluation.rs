@@ -1,5 +1,6 @@
 //! Policy evaluation: moving the values to those of a frozen chain.
 
+use super::LEAST_LEAK;
 use super::chain::Chain;
 use super::domain::Domain;
 use super::jacobi::{PASSES, SLOW_MIXING, Series};
@@ -11,8 +12,6 @@ use crate::game::Game;
 use crate::span::{Span, magnitude};
 use crate::values::Values;
 
-/// The leak that stands in for none, so that a closed class has a pivot.
-const LEAST_LEAK: f64 = 1e-120;
 /// Solves that leave no smaller a residual than the least so far, before rounding is taken to be the cause.
 const FUTILE_SOLVES: usize = 3;
 

@@ -6,6 +6,7 @@
 //! | Method | Suits |
 //! |---|---|
 //! | [`jacobi`] | a whole model that mixes fast |
+//! | [`power`] | the visits of such a chain |
 //! | [`envelope`]: elimination in the states' own order | thin chains such as queues, however slow |
 //! | [`gauss_seidel`], with BiCGSTAB | chains that drift to a goal, or have a few slow modes |
 //! | [`multifrontal`]: elimination in a fill-reducing order | grids, however slow |
@@ -25,6 +26,7 @@ mod jacobi;
 mod krylov;
 mod multifrontal;
 mod packed;
+mod power;
 mod shape;
 mod solver;
 mod symbolic;
@@ -35,6 +37,9 @@ mod tests;
 /// An elimination drops a weight below this. It is far below any leak, and the product of two would be subnormal,
 /// which processors are many times slower at.
 const NEGLIGIBLE: f64 = 1e-150;
+
+/// The leak that stands in for none, so that a closed class has a pivot.
+pub(crate) const LEAST_LEAK: f64 = 1e-120;
 
 pub(crate) use chain::{Chain, Rows};
 pub(crate) use domain::Domain;

@@ -7,6 +7,7 @@ use rmdp_core::memory::ensure_fits;
 use super::envelope::Envelope;
 use super::gauss_seidel::GaussSeidel;
 use super::multifrontal::Multifrontal;
+use super::power;
 use super::symbolic::Ordering;
 use super::system::System;
 use crate::span::magnitude;
@@ -87,17 +88,22 @@ impl LinearSolver {
         })
     }
 
-    /// Replaces `d` by the solution of the transposed system, within `target` in the sum of its entries.
-    pub fn solve_transposed(&mut self, d: &mut [f64], target: f64) {
+    /// Replaces `d` by the solution of the transposed system, within `target` in the sum of its entries. False if
+    /// the chain is too slow to iterate and too wide to eliminate.
+    pub fn solve_transposed(&mut self, d: &mut [f64], target: f64) -> bool {
+        let mut is_solved = false;
         let series = |solver: &mut Self, d: &mut [f64], passes: &mut f64| {
-            (0.0, transposed_series(&solver.system, d, target, passes))
+            is_solved = power::follow(&solver.system, d, target, passes);
+            (0.0, is_solved)
         };
-        if self.iterate_or_factorize(d, series).is_none() {
-            match self.fronts() {
-                Some((factors, ordering)) => factors.solve_transposed(ordering, d),
-                None => self.envelope.solve_transposed(d),
-            }
+        if self.iterate_or_factorize(d, series).is_some() {
+            return is_solved;
         }
+        match self.fronts() {
+            Some((factors, ordering)) => factors.solve_transposed(ordering, d),
+            None => self.envelope.solve_transposed(d),
+        }
+        true
     }
 
     fn fronts(&self) -> Option<(&Multifrontal, &Ordering)> {
@@ -177,20 +183,4 @@ fn elimination_passes(ordering: &Ordering, system: &System) -> f64 {
     }
     (ordering.multiplications / MULTIPLICATIONS_PER_ENTRY + ordering.fill / FILL_PER_ENTRY)
         / system.size() as f64
-}
-
-/// Follows the mass `d` along the chain, and says whether no more than `target` was left within the `passes`.
-fn transposed_series(system: &System, d: &mut [f64], target: f64, passes: &mut f64) -> bool {
-    let mut mass = d.to_vec();
-    d.fill(0.0);
-    while *passes > 0.0 && mass.iter().map(|mass| mass.abs()).sum::<f64>() > target {
-        *passes -= 1.0;
-        for state in 0..d.len() {
-            let stay = std::mem::take(&mut mass[state])
-                / (system.leaks[state] + system.row(state).1.iter().sum::<f64>());
-            d[state] += stay;
-            system.entries(state).for_each(|(target, weight)| mass[target] += weight * stay);
-        }
-    }
-    *passes > 0.0
 }

@@ -6,6 +6,7 @@ mod certificates;
 mod cluster;
 mod compare;
 mod discounted;
+mod explain;
 mod finite_horizon;
 mod leaks;
 mod long_rows;

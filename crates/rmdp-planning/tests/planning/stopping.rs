@@ -19,7 +19,7 @@ pub fn converge(problem: &Problem<'_>) -> Solution {
 }
 
 /// `model` with each payoff replaced by `payoff` of its cost.
-fn repriced(model: &Model, objective: Objective, payoff: impl Fn(f64) -> f64) -> Model {
+pub fn repriced(model: &Model, objective: Objective, payoff: impl Fn(f64) -> f64) -> Model {
     let costs = (0..model.pair_count())
         .flat_map(|pair| model.row(pair))
         .map(|(.., cost)| objective.signed(payoff(cost)));

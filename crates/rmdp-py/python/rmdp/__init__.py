@@ -6,25 +6,18 @@
 >>> solution.error_bound < 1e-5
 True
 
-Keywords are the options of the ``rmdp`` command, and messages use its spelling:
-``--max-iterations`` is ``max_iterations``.
+Keywords are the options of the ``rmdp`` command: ``--max-iterations`` is ``max_iterations``.
 """
 
+from ._blackwell import Blackwell, PolicyMet, blackwell
+from ._comparison import Comparison, Comparisons, compare
 from ._conditioned import BeliefPolicy, ConditionedSolution, policy_conditioned
+from ._explanation import Explanation, explain
 from ._learning import Learned, learn
 from ._logs import Fitted, fit, simulate
 from ._model import Model
 from ._native import Error, UsageError
-from ._planning import (
-    Blackwell,
-    Comparison,
-    PolicyMet,
-    Solution,
-    blackwell,
-    compare,
-    evaluate,
-    solve,
-)
+from ._planning import BellmanStep, Solution, bellman_step, evaluate, solve
 from ._sets import (
     KL,
     TV,
@@ -42,13 +35,16 @@ __all__ = [
     "KL",
     "TV",
     "BeliefPolicy",
+    "BellmanStep",
     "Blackwell",
     "CVaR",
     "ChiSquare",
     "Comparison",
+    "Comparisons",
     "ConditionedSolution",
     "Contamination",
     "Error",
+    "Explanation",
     "Fitted",
     "Interval",
     "LInfinity",
@@ -60,9 +56,11 @@ __all__ = [
     "UncertaintySet",
     "UsageError",
     "Wasserstein",
+    "bellman_step",
     "blackwell",
     "compare",
     "evaluate",
+    "explain",
     "fit",
     "learn",
     "policy_conditioned",

@@ -14,7 +14,8 @@ from ._model import Model
 from ._native import BeliefPolicy as NativeBeliefPolicy
 from ._result import Frozen, Result
 from ._signals import finishing_writes
-from ._types import Floats, Names, Path
+from ._tables import frame
+from ._types import Floats, Names, Path, Table
 
 
 class ConditionedOptions(TypedDict, total=False):
@@ -94,6 +95,13 @@ class ConditionedSolution(Result):
     """The multipliers, which price features as rewards."""
     capped: bool | None = field(repr=False)
     """Whether the statistics lie at the edge of what is attainable."""
+
+    def to_frame(self) -> Table:
+        """Each ``feature`` with its ``kappa_hat``, and after a search ``kappa`` and ``omega``."""
+        return frame(
+            {"feature": self.features, "kappa_hat": self.kappa_hat}
+            | {"kappa": self.kappa, "omega": self.omega}
+        )
 
 
 def policy_conditioned(

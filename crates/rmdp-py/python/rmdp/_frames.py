@@ -36,17 +36,19 @@ def is_frame(table: object) -> bool:
 
 
 def native_table(table: Path | DataFrame) -> tuple[Any, Tuples]:
-    """`table` as the extension takes it, and the tuples among its cells by their spellings."""
+    """`table` as the extension takes it, and the cells that a name would not give back."""
     if isinstance(table, str | os.PathLike):
         return table, {}
     columns_of = _columns_of(table)
     if columns_of is None:
         raise TypeError(f"expected a path, or a pandas, Polars or Arrow table, not {type(table)}")
-    tuples: dict[str, tuple[Any, ...]] = {}
+    tuples: dict[str, Any] = {}
     spellings: dict[tuple[Any, ...], str] = {}
 
     def spelt(cell: Any) -> str:
         if not isinstance(cell, tuple):
+            if isinstance(cell, str) and cell[-1:].isdigit() and cell[0] in "-0123456789":
+                tuples[cell] = cell
             return str(cell)
         if cell not in spellings:
             own = plain(cell)

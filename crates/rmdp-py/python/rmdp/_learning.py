@@ -1,20 +1,24 @@
 """Learning from samples: of a model, of a built-in simulator, or of a live environment."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _native
+from . import _native, _plots
+from ._arrays import floats
+from ._frames import is_frame
 from ._model import Model
 from ._native import Error, UsageError
 from ._policy import HasPolicy, PolicyLike, native_policy, rule
 from ._sets import UncertaintySet, with_set
 from ._signals import finishing_writes
 from ._states import Initial
-from ._types import Floats, Integers, Path
+from ._tables import frame
+from ._types import Figure, Floats, Integers, Path, Table
 
 
 class LearnOptions(TypedDict, total=False):
@@ -60,6 +64,18 @@ class Learned(HasPolicy):
     curve: Floats | None = field(default=None, repr=False)
     """If asked for, rows of samples, overall estimate and policy value."""
 
+    def to_frame(self) -> Table:
+        """Each ``state`` with its ``action`` and ``value``. On CartPole, each run's estimate."""
+        if self._policy is None:
+            return frame({"estimate": self.estimates})
+        return self._by_state(value=self.value, half_width=self.half_width, bias=self.bias)
+
+    def plot(self) -> Figure:
+        """The learning curve, as a matplotlib figure."""
+        if self.curve is None:
+            raise UsageError("there is no learning curve to plot: learn with curve=True")
+        return _plots.curve(self.curve, self.exact)
+
 
 def learn(
     subject: Any,
@@ -90,7 +106,7 @@ def learn(
         curve: Also return the learning curve.
         save, resume: Checkpoint files. `save` is written at Ctrl-C and SIGTERM too.
     """
-    steps = None if step_size is None else ",".join(map(str, np.ravel(step_size)))
+    steps = None if step_size is None else floats("step_size", step_size).ravel()
     initial = options.pop("initial", None)
     model = subject.with_initial(initial) if isinstance(subject, Model) else None
     if model is None and initial is not None:
@@ -151,9 +167,9 @@ class _Live:
         )
         return self._state(observation), float(reward), bool(terminated), bool(truncated)
 
-    def rule(self, policy: PolicyLike) -> Integers | Floats:
+    def rule(self, policy: Any) -> Integers | Floats:
         """`policy`, acting everywhere: an environment does not say which states are terminal."""
-        if isinstance(policy, str | os.PathLike):
+        if isinstance(policy, str | os.PathLike | Mapping) or is_frame(policy):
             raise UsageError("on an environment, give the policy as a result or an array")
         table: Integers | Floats
         if isinstance(policy, HasPolicy):

@@ -11,7 +11,8 @@ from ._policy import PolicyLike, native_policy
 from ._result import Result
 from ._signals import finishing_writes
 from ._states import Initial
-from ._types import Floats, Integers, Path
+from ._tables import frame, labelled
+from ._types import Floats, Integers, Path, Table
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -32,6 +33,14 @@ class Fitted(Result):
     radius: Floats = field(repr=False)
     mean: Floats = field(repr=False)
     """The mean logged payoff."""
+
+    def to_frame(self) -> Table:
+        """Each ``state`` and ``action`` with its ``visits``, ``radius`` and ``mean``."""
+        pairs, names, tuples = self.model.pairs(), self.model._native.describe(), self.model._tuples
+        return frame(
+            {key: labelled(pairs[key], names[f"{key}s"], tuples) for key in ("state", "action")}
+            | {"visits": self.visits, "radius": self.radius, "mean": self.mean}
+        )
 
 
 def fit(

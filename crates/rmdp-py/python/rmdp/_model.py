@@ -18,7 +18,7 @@ from ._native import Model as NativeModel
 from ._policy import PolicyLike, native_policy
 from ._result import Frozen
 from ._signals import finishing_writes
-from ._states import Initial, is_distribution, per_state, spell, with_tuples
+from ._states import Initial, is_distribution, per_state, selectors, with_tuples
 from ._types import Floats, Names, Path, Tuples
 
 _SHOWN_TERMINALS = 4
@@ -101,10 +101,11 @@ class Model(Frozen):
             return self
         if is_distribution(initial, self.states):
             native = self._native.starting_with(self._per_state("initial", initial))
+        elif isinstance(initial, str | os.PathLike):
+            native = self._native.starting_in(initial)
         else:
-            named: Any = initial
-            listed = named if isinstance(named, os.PathLike) else spell(named, self.states)
-            native = self._native.starting_in(listed)
+            listed: Any = initial
+            native = self._native.starting_among(selectors(listed, self.states))
         return type(self)(native, self._tuples)
 
     def _per_state(self, option: str, numbers: object) -> Floats:

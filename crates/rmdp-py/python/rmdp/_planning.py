@@ -1,53 +1,15 @@
-"""Planning with a known model: solve, evaluate, compare, and the Blackwell check."""
+"""Solving a known model, and evaluating a policy on it."""
 
-import os
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, SupportsIndex, TypedDict, Unpack
+from typing import Any, Unpack
 
-from numpy.typing import ArrayLike
-
-from . import _native
-from ._arrays import floats
-from ._model import Model, checked
+from . import _native, _plots
+from ._model import Model
 from ._policy import HasPolicy, PolicyLike, native_policy
-from ._result import Result
-from ._sets import Ball, Rectangular, Support, UncertaintySet, with_set
-from ._states import Initial, PerState, State, Target, spell
-from ._types import Floats, Path
-
-
-class NatureOptions(TypedDict, total=False):
-    initial: Initial | None
-    support: Support | None
-    rectangular: Rectangular | None
-    order: float | None
-    coordinates: Path | ArrayLike | None
-    expected_costs: bool
-    optimistic: bool
-    threads: SupportsIndex | None
-
-
-class PlanOptions(NatureOptions, total=False):
-    discount: float | None
-    horizon: SupportsIndex | None
-    terminal_values: PerState | None
-    average: bool
-    offset: State | None
-    reach: Target | None
-    avoid: Target | None
-    maximize: bool | None
-    minimize: bool | None
-    until: Target | None
-    total: bool
-    method: Literal["policy-iteration", "pi", "value-iteration", "vi", "rrvi", "limit"] | None
-    tolerance: float | None
-    max_iterations: SupportsIndex | None
-
-
-class SolveOptions(PlanOptions, total=False):
-    worst_case: bool
-    trace: bool
+from ._request import PlanOptions, SolveOptions, prepared
+from ._sets import UncertaintySet
+from ._states import PerState
+from ._types import Figure, Floats, Table
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -77,6 +39,22 @@ class Solution(HasPolicy):
     """The model that nature picks, if it was asked for."""
     trace: Floats | None = field(default=None, repr=False)
     """If asked for, rows of iteration, least value, largest value, and error bound or NaN."""
+    _plane: Floats | None = field(default=None, repr=False)
+
+    def to_frame(self) -> Table:
+        """Each ``state`` with its ``action`` at the first step, its ``value`` and any ``bias``.
+
+        A randomised policy shows its likeliest action. `policy_frame` has all of the policy.
+        """
+        return self._by_state(value=self.value, bias=self.bias)
+
+    def plot(self) -> Figure:
+        """The policy and the values, as a matplotlib figure.
+
+        States with two coordinates, or labelled by pairs, make a heat map. Otherwise a horizon is
+        shown state by step.
+        """
+        return _plots.solution(self, self.value, self.bias, self.error_bound, self._plane)
 
 
 def solve(
@@ -102,12 +80,14 @@ def solve(
         expected_costs: Let every transition pay its row's nominal mean.
         optimistic: Let nature help.
         method, tolerance, max_iterations, threads: How to solve, and when to stop.
+        warm_start: An earlier solution, or values like `terminal_values`, to start a discounted
+            or average solve from.
         worst_case, trace: Also return the model that nature picks, or the course of the solve.
 
     Raises:
         UsageError: If an option is missing, out of range, or does not apply.
     """
-    return _solve(model, None, set, options)
+    return Solution(**solved(model, None, set, options))
 
 
 def evaluate(
@@ -119,118 +99,57 @@ def evaluate(
 ) -> Solution:
     """Find the worst case of a given policy. The options are those of `solve`.
 
-    `policy` is a result, a file, actions ``[state]`` or ``[step, state]``, or probabilities
-    ``[state, action]`` or ``[step, state, action]``.
+    `policy` is a result, a file or a data frame; a dict from states to actions, or to dicts of
+    probabilities; a list of action names ``[state]``; action indices ``[state]``, or probabilities
+    ``[state, action]``. With a horizon, a list may hold one of the last four for each step.
     """
-    given = native_policy(checked(model)._native, policy, options.get("horizon"))
-    return _solve(model, given, set, options)
+    if policy is None:
+        raise _native.UsageError("evaluate needs a policy")
+    return Solution(**solved(model, policy, set, options))
 
 
-def _solve(
+def solved(
     model: Model,
-    policy: _native.Policy | None,
+    policy: PolicyLike | None,
     set: UncertaintySet | str | None,
     options: SolveOptions,
-) -> Solution:
-    native, request = _request(model, set, options)
-    fields = _native.solve(native, policy, request)
+    *,
+    explains: bool = False,
+) -> dict[str, Any]:
+    """The fields of a `Solution`, or of an explanation."""
+    native, request = prepared(model, set, options)
+    given = None if policy is None else native_policy(native, policy, options.get("horizon"))
+    fields = _native.solve(native, given, explains, request)
     if fields["worst_case"] is not None:
         fields["worst_case"] = Model(fields["worst_case"], model._tuples)
-    return Solution(_tuples=model._tuples, **fields)
+    return fields | {"_tuples": model._tuples}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Comparison(Result):
-    """The robust policy and the nominal one at one radius, each in the worst and nominal case."""
+class BellmanStep(HasPolicy):
+    """One step of the robust Bellman operator, and the choices that attain it."""
 
-    radius: float
-    differing: list[int]
-    """The states where the nominal policy's choice is worse than the robust one's."""
-    converged: bool
-    robust_worst_case: Solution = field(repr=False)
-    robust_nominal: Solution = field(repr=False)
-    nominal_worst_case: Solution = field(repr=False)
-    nominal_nominal: Solution = field(repr=False)
-    overall: dict[str, float]
-    """Each of those four as a mean under the model's start, or else over its states."""
+    value: Floats
+    error_bound: float
+    """No entry of `value` is further than this from the exact step."""
+
+    def to_frame(self) -> Table:
+        """Each ``state`` with its ``action`` and ``value``."""
+        return self._by_state(value=self.value)
 
 
-def compare(
-    model: Model, *, set: type[Ball] | str, radii: ArrayLike, **options: Unpack[PlanOptions]
-) -> list[Comparison]:
-    """Set the robust policy against the nominal one, radius by radius.
-
-    `set` is a kind of set, such as ``TV`` or ``"tv"``. Its keywords go beside those of `solve`.
-    """
-    if isinstance(set, UncertaintySet):
-        raise _native.UsageError("compare takes a kind of set, as in set=rmdp.TV, radii=[0, 0.1]")
-    native, request = _request(model, set if isinstance(set, str) else set._name, options)
-    tried, comparisons = floats("radii", radii, 1).tolist(), []
-    for radius, row in zip(tried, _native.compare(native, tried, request), strict=True):
-        row |= {name: Solution(_tuples=model._tuples, **row[name]) for name in row["overall"]}
-        comparisons.append(Comparison(radius=radius, **row))
-    return comparisons
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class PolicyMet(HasPolicy):
-    """A policy that is optimal for some discounts."""
-
-    discounts: tuple[float, float]
-    """The least and the largest at which it was found."""
-    gain_gap: float
-    """Its largest shortfall in the long run."""
-    average_optimal: bool
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Blackwell(Result):
-    """What a grid of discounts shows, which is evidence and not proof."""
-
-    threshold: float | None
-    """The least discount above which every policy found is average-optimal, if there is one."""
-    converged: bool
-    optimum: Solution = field(repr=False)
-    """The average-cost optimum."""
-    policies: list[PolicyMet] = field(repr=False)
-    gain_gap: float | None
-    """The largest shortfall of the given policy in the long run."""
-    average_optimal: bool | None
-    """Whether that is within the error of the gains."""
-    optimal_from: float | None
-    """The discount from which the given policy stays optimal, if it does."""
-
-
-def blackwell(
+def bellman_step(
     model: Model,
+    values: HasPolicy | PerState,
     *,
     set: UncertaintySet | str | None = None,
     policy: PolicyLike | None = None,
-    **options: Unpack[NatureOptions],
-) -> Blackwell:
-    """Find the discount above which optimal policies are average-optimal, and judge `policy`."""
-    if foreign := options.keys() - NatureOptions.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument '{min(foreign)}'")
-    native, request = _request(model, set, {**options, "average": True})
-    check = _native.blackwell(
-        native, None if policy is None else native_policy(native, policy), request
-    )
-    check["optimum"] = Solution(_tuples=model._tuples, **check["optimum"])
-    check["policies"] = [PolicyMet(_tuples=model._tuples, **met) for met in check["policies"]]
-    return Blackwell(**check)
+    **options: Unpack[PlanOptions],
+) -> BellmanStep:
+    """The best worst case of one step's payoff plus the discounted `values`, or that of `policy`.
 
-
-def _request(
-    model: Model, set: UncertaintySet | str | None, options: Mapping[str, Any]
-) -> tuple[_native.Model, dict[str, Any]]:
-    """The model with its start, and the options as the extension takes them."""
-    request = with_set(options, set, checked(model))
-    for key in ("reach", "avoid", "until", "offset"):
-        if request.get(key) is not None:
-            request[key] = spell(request[key], model.states) or (None if key == "avoid" else "")
-    values = request.pop("terminal_values", None)
-    if isinstance(values, str | os.PathLike):
-        request["terminal_file"] = values
-    elif values is not None:
-        request["terminal_values"] = model._per_state("terminal_values", values)
-    return model.with_initial(request.pop("initial", None))._native, request
+    The criterion and the set are as in `solve`. Without a `discount` it is 1.
+    """
+    native, request = prepared(model, set, {**options, "values": values})
+    given = None if policy is None else native_policy(native, policy)
+    return BellmanStep(_tuples=model._tuples, **_native.bellman_step(native, given, request))

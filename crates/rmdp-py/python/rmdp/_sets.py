@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ from ._arrays import floats
 from ._model import Model
 from ._native import UsageError
 from ._result import summary
+from ._rows import checked_reply, worst_cases
 from ._types import Floats, Path
 
 Support: TypeAlias = Literal["full", "listed"]
@@ -20,7 +22,30 @@ Rectangular: TypeAlias = Literal["sa", "s"]
 
 
 class UncertaintySet:
-    """The base of all sets. A set is plain, immutable data."""
+    """The base of all sets.
+
+    To write your own, subclass this and define `worst_case`. Planners call it for one row at a
+    time, and their bounds hold as far as it is exact. Adding a constant to the costs, or scaling
+    them, must leave the weights as they are.
+    """
+
+    def worst_case(self, probabilities: ArrayLike, costs: ArrayLike) -> tuple[Floats, Floats]:
+        """The largest mean of `costs` over the set around `probabilities`, and its weights.
+
+        Rows lie along the last axis, and the other axes broadcast, with each other and with an
+        array of radii. Nature keeps to a row's own outcomes. For rewards, negate the costs and the
+        result. The weights are also the gradient of the value in the costs.
+        """
+        raise UsageError(f"{type(self).__name__} has no worst_case for a row on its own")
+
+    def _options(self, model: Model | None) -> dict[str, Any]:
+        if type(self).worst_case is UncertaintySet.worst_case:
+            raise UsageError(f"{type(self).__name__} must define worst_case(probabilities, costs)")
+        return {"set": (type(self).__name__, partial(checked_reply, self.worst_case))}
+
+
+class _BuiltIn(UncertaintySet):
+    """Plain, immutable data."""
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -28,9 +53,6 @@ class UncertaintySet:
                 own = floats(name, value).copy()
                 own.flags.writeable = False
                 object.__setattr__(self, name, own)
-
-    def _options(self, model: Model | None) -> dict[str, Any]:
-        raise NotImplementedError
 
     def __repr__(self) -> str:
         return summary(self, vars(self))
@@ -45,15 +67,18 @@ class UncertaintySet:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Nominal(UncertaintySet):
+class Nominal(_BuiltIn):
     """No uncertainty, whatever set the model carries."""
 
     def _options(self, model: Model | None) -> dict[str, Any]:
         return {"set": "nominal"}
 
+    def worst_case(self, probabilities: ArrayLike, costs: ArrayLike) -> tuple[Floats, Floats]:
+        return Contamination(0).worst_case(probabilities, costs)
+
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Interval(UncertaintySet):
+class Interval(_BuiltIn):
     """lower ≤ q ≤ upper, for each of `Model.transitions`. By default, the model's own bounds."""
 
     lower: ArrayLike | None = None
@@ -72,7 +97,7 @@ class Interval(UncertaintySet):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Ball(UncertaintySet):
+class Ball(_BuiltIn):
     """A set with a radius: one, ``radius[state, action]``, or one for each of `Model.pairs`."""
 
     _name: ClassVar[str]
@@ -83,11 +108,16 @@ class Ball(UncertaintySet):
         if np.ndim(self.radius) == 0:
             _native.check_set(with_set({}, self, None))
 
+    def worst_case(self, probabilities: ArrayLike, costs: ArrayLike) -> tuple[Floats, Floats]:
+        if isinstance(self, Wasserstein) or vars(self).get("rectangular") == "s":
+            raise UsageError("a Wasserstein or an s-rectangular set needs more than a row")
+        return worst_cases(self._name, self.radius, probabilities, costs)
+
     def _options(self, model: Model | None) -> dict[str, Any]:
         options = dict(vars(self))
         radius = floats("radius", options.pop("radius"))
         if radius.ndim == 0:
-            return options | {"set": f"{self._name}:{float(radius)!r}"}
+            return options | {"set": (self._name, float(radius))}
         if model is None:
             raise UsageError("a radius for each pair needs a model")
         return options | {"radii_of": self._name, "pair_radii": _by_pair(radius, model)}
@@ -180,6 +210,10 @@ def with_set(
     if repeated := given.keys() & options.keys():
         raise UsageError(f"{min(repeated)} is given both in the set and beside it")
     request: dict[str, Any] = {**options, **given}
+    is_own = isinstance(chosen, UncertaintySet) and not isinstance(chosen, _BuiltIn)
+    if is_own and request.get("threads") is None:
+        # More would only queue for the interpreter's lock.
+        request["threads"] = 1
     if not isinstance(request.get("coordinates"), str | os.PathLike | None):
         points = floats("coordinates", request.pop("coordinates"))
         request["points"] = floats(

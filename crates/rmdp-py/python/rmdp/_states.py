@@ -33,28 +33,27 @@ def with_tuples(names: Names, tuples: Tuples | None) -> Names:
     return tuple(tuples.get(name, name) for name in names)
 
 
-def spell(target: Target, states: Names) -> str:
-    """`target` as on the command line."""
+def selectors(target: Target, states: Names) -> list[int | str]:
+    """`target` as indices of states, and names for the extension to look up."""
     if isinstance(target, str):
-        return target
+        return [target]
     if isinstance(target, tuple):
-        if str(plain(target)) in states:
-            return str(plain(target))
-        if target in states:
-            return str(states[states.index(target)])
+        for spelling in (str(plain(target)), target):
+            if spelling in states:
+                return [states.index(spelling)]
         # Where states are tuples, a mistyped one must not pass for a list of indices.
         is_flat = not any(isinstance(part, tuple) for part in target)
         if target and is_flat and any(isinstance(state, tuple) for state in states):
             raise UsageError(f"the model has no state {plain(target)}")
     if isinstance(target, Iterable):
-        return ",".join(spell(state, states) for state in target)
+        return [selector for state in target for selector in selectors(state, states)]
     if (
         not isinstance(target, SupportsIndex)
         or isinstance(target, bool)
         or int(target) not in range(len(states))
     ):
         raise UsageError(f"{target!r} is neither a name nor the index of a state")
-    return str(states[int(target)])
+    return [int(target)]
 
 
 def per_state(option: str, numbers: Any, states: Names, optional: int = 0) -> Floats:

@@ -7,10 +7,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+Figure: TypeAlias = Any
+"""A matplotlib figure. matplotlib is optional."""
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 Names: TypeAlias = Sequence[Any]
 """A range of numbers, or a tuple of names."""
 Path: TypeAlias = str | os.PathLike[str]
-Tuples: TypeAlias = Mapping[str, tuple[Any, ...]]
-"""The states and actions that a data frame gave as tuples, by the names that the extension has."""
+Table: TypeAlias = Any
+"""A pandas data frame. pandas is optional."""
+Tuples: TypeAlias = Mapping[str, Any]
+"""The states and actions that a data frame gave as tuples or as digits in a string, by name."""

@@ -3,17 +3,17 @@
 use std::ops::{ControlFlow, Range};
 use std::time::Instant;
 
-use rmdp_core::model::{Costs, Parts, Timing};
-use rmdp_core::{Model, Policy, Progress};
-use rmdp_planning::{Cluster, PlanError};
+use rmdp::core::model::{Costs, Parts, Timing};
+use rmdp::core::{Model, Policy, Progress};
+use rmdp::planning::{Cluster, PlanError};
 
 use super::world::World;
-use crate::command::json::Seconds;
-use crate::command::output::is_stream;
+use crate::command::output::{inputs_of, is_stream};
 use crate::command::plan::Outcome;
 use crate::command::solve::Solve;
 use crate::command::{Status, watch};
-use crate::request::{Error, Task, require};
+use crate::error::require;
+use rmdp::{Answer, Error, Task};
 
 struct Rank<'a> {
     world: &'a World,
@@ -63,15 +63,11 @@ pub fn run(Solve { plan, out }: Solve, world: &World) -> Result<Status, Error> {
     )?;
     require(output.worst_case.is_none(), "--worst-case needs the whole model, so it runs on one rank only")?;
     require(
-        ![
-            source.file(),
-            source.initial.as_deref(),
-            request.set.coordinates.as_deref(),
-            request.criterion.terminal_file(),
-        ]
-        .into_iter()
-        .flatten()
-        .any(is_stream),
+        ![source.file(), source.initial.as_deref()]
+            .into_iter()
+            .chain(inputs_of(&request).map(|(_, path)| path))
+            .flatten()
+            .any(is_stream),
         "standard input reaches only one rank: give a file that all of them can read",
     )?;
     if world.is_first() {
@@ -97,15 +93,15 @@ pub fn run(Solve { plan, out }: Solve, world: &World) -> Result<Status, Error> {
         };
         let solution = request.solver.solver(watch).solve(&task.problem(None)?.on_cluster(&rank)?)?;
         drop(observer);
-        let seconds = Seconds { load: load.as_secs_f64(), solve: (started.elapsed() - load).as_secs_f64() };
+        let seconds = (started.elapsed() - load).as_secs_f64();
 
         let terminal = rank.terminal_states(&task.model);
         if !world.is_first() {
             return Ok(Status::of(&solution));
         }
         let task = Task { model: outline(task.model, &terminal, &solution.policy)?, ..task };
-        let outcome = Outcome { task: &task, evaluated: None, transitions, solution, seconds, trace };
-        output.deliver(&outcome, out.as_deref())
+        let answer = Answer { task, solution, is_evaluation: false, transitions, seconds };
+        output.deliver(&Outcome { answer, load: load.as_secs_f64(), trace }, out.as_deref())
     })
 }
 

@@ -11,10 +11,10 @@ use mpi::datatype::PartitionMut;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives};
 use mpi::{Count, Threading};
-use rmdp_io::Share;
+use rmdp::io::Share;
 
 use crate::command::{Status, report};
-use crate::request::Error;
+use rmdp::Error;
 
 /// What Open MPI, PMIx and PMI launchers put in each rank's environment. Without one, starting MPI
 /// would only cost time.

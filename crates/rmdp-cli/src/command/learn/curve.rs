@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::report::Report;
-use crate::command::summary;
-use crate::plot::{Axis, LineChart, Mark, Series};
-use crate::request::Error;
-use crate::request::learn::{CurvePoint, Mean};
+use rmdp::Error;
+use rmdp::learn::{CurvePoint, Mean};
+use rmdp::plot::{Axis, LineChart, Mark, Series};
+use rmdp::report::summary;
 
 pub struct Curve<'a> {
     report: &'a Report<'a>,
@@ -29,7 +29,7 @@ impl<'a> Curve<'a> {
         };
         let columns = |name: &str| format!("{name},{name}_low,{name}_high");
         let has_model = self.report.study.task().is_some();
-        Ok(rmdp_io::write_atomically(path, |out| {
+        Ok(rmdp::io::write_atomically(path, |out| {
             match has_model {
                 true => {
                     writeln!(out, "samples,{},{},exact_value", columns("estimate"), columns("policy_value"))?

@@ -7,15 +7,16 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::{Arg, Args, ValueHint};
-use rmdp_core::Stop;
+use rmdp::core::Stop;
 
 use self::curve::Curve;
 use self::report::Report;
 use super::json::Seconds;
 use super::{Status, output, watch};
-use crate::plot;
-use crate::request::learn::{LearnRequest, parse_samples};
-use crate::request::{Error, ModelOptions, Threads, require};
+use crate::arguments::{LearnArguments, ModelArguments, ThreadArguments, parse_samples};
+use crate::error::require;
+use rmdp::plot;
+use rmdp::{Error, ModelOptions};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,9 +46,9 @@ fn for_learners(argument: Arg) -> Arg {
 #[command(after_help = EXAMPLES, next_help_heading = "Learner", mut_args = for_learners)]
 pub struct Learn {
     #[command(flatten)]
-    request: LearnRequest,
+    request: LearnArguments,
     #[command(flatten, next_help_heading = "Learner")]
-    threads: Threads,
+    threads: ThreadArguments,
     /// The policy that td, tdc, rvi-td or plug-in evaluates
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     policy: Option<PathBuf>,
@@ -60,7 +61,7 @@ pub struct Learn {
     #[command(flatten)]
     output: LearnOutput,
     #[command(flatten)]
-    source: ModelOptions,
+    source: ModelArguments,
 }
 
 #[derive(Args)]
@@ -85,8 +86,8 @@ struct LearnOutput {
 
 impl Learn {
     pub fn run(self) -> Result<Status, Error> {
-        let source = self.source;
-        let request = LearnRequest { seed: source.seed.unwrap_or(0), ..self.request };
+        let source = ModelOptions::from(self.source);
+        let request = self.request.request(source.seed.unwrap_or(0))?;
         let (policy, resume, files) = (self.policy.as_deref(), self.resume.as_deref(), &self.output);
         request.check(policy.is_some())?;
         require(
@@ -155,7 +156,7 @@ impl LearnOutput {
 
     fn write(&self, report: &Report<'_>, curve: &Curve<'_>) -> Result<(), Error> {
         if let (Some(path), Some((task, table))) = (&self.out, report.table()) {
-            rmdp_io::write_policy(path, &task.model, &table.policy)?;
+            rmdp::io::write_policy(path, &task.model, &table.policy)?;
         }
         if let Some(path) = &self.curve {
             curve.save(path)?;

@@ -2,15 +2,15 @@
 
 use std::io::{self, Write};
 
-use rmdp_core::Stop;
+use rmdp::core::Stop;
 use serde_json::{Value, json};
 
 use crate::command::json::{Number, Seconds, choices};
-use crate::command::summary::{self, TABLE_ROWS};
-use crate::request::Task;
-use crate::request::learn::{Learned, LearnedTable, Mean, Study};
-use crate::table::{Align, Table};
-use crate::text::{self, counted, printable};
+use rmdp::Task;
+use rmdp::learn::{Learned, LearnedTable, Mean, Study};
+use rmdp::report::summary::{self, TABLE_ROWS};
+use rmdp::report::table::{Align, Table};
+use rmdp::report::text::{self, counted, printable};
 
 /// A sampled estimate rarely has more digits right.
 const DIGITS: usize = 5;

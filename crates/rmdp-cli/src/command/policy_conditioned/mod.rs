@@ -2,18 +2,19 @@
 
 mod report;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::{Args, ValueHint};
-use rmdp_core::Stop;
-use rmdp_planning::policy_conditioned::BeliefPolicy;
+use rmdp::core::Stop;
+use rmdp::planning::policy_conditioned::BeliefPolicy;
 
 use super::json::Seconds;
 use super::{Status, output, watch};
-use crate::request::policy_conditioned::{ProblemOptions, SearchOptions};
-use crate::request::{Error, Input, ModelOptions, Threads};
+use crate::arguments::{ProblemArguments, SearchArguments, ThreadArguments};
 use report::Report;
+use rmdp::policy_conditioned::{ProblemOptions, SearchOptions};
+use rmdp::{Error, Input, ModelOptions};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,14 +27,14 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct PolicyConditioned {
     #[command(flatten)]
-    problem: ProblemOptions,
+    problem: ProblemArguments,
     /// Find the worst case of a policy that --out saved, in place of a new policy
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     policy: Option<PathBuf>,
     #[command(flatten)]
-    search: SearchOptions,
+    search: SearchArguments,
     #[command(flatten)]
-    threads: Threads,
+    threads: ThreadArguments,
     /// Also give the policy's exact expected return on this model, a file or a built-in
     #[arg(long, value_name = "MODEL", value_hint = ValueHint::FilePath, help_heading = "Output")]
     run_on: Option<PathBuf>,
@@ -47,14 +48,14 @@ pub struct PolicyConditioned {
 
 impl PolicyConditioned {
     pub fn run(self) -> Result<Status, Error> {
-        let (options, search, run_on) = (self.problem, self.search, self.run_on.map(ModelOptions::new));
+        let (source, run_on) = (ModelOptions::new(&self.problem.source), self.run_on.map(ModelOptions::new));
+        let (options, search) = (ProblemOptions::from(self.problem), SearchOptions::try_from(self.search)?);
         options.check()?;
         search.check(self.policy.is_some())?;
-        let source = ModelOptions::new(options.source.path().unwrap_or(Path::new("")));
         let inputs = [
             ("PROBLEM", source.file()),
             ("--log", options.log.as_ref().and_then(Input::path)),
-            ("--reference", options.reference.as_deref()),
+            ("--reference", options.reference.as_ref().and_then(Input::path)),
             ("--policy", self.policy.as_deref()),
         ];
         let outputs = [("--out", self.out.as_deref())];
@@ -66,7 +67,7 @@ impl PolicyConditioned {
         self.threads.run(|| {
             let started = Instant::now();
             let loaded = options.load()?;
-            let given: Option<BeliefPolicy> = self.policy.as_deref().map(rmdp_io::read_json).transpose()?;
+            let given: Option<BeliefPolicy> = self.policy.as_deref().map(rmdp::io::read_json).transpose()?;
             let other = run_on.as_ref().map(ModelOptions::load).transpose()?.map(|loaded| loaded.file.model);
             let load = started.elapsed().as_secs_f64();
 
@@ -74,7 +75,7 @@ impl PolicyConditioned {
             let seconds = Seconds { load, solve: started.elapsed().as_secs_f64() - load };
 
             let written =
-                self.out.as_deref().map_or(Ok(()), |path| rmdp_io::write_json(path, &answer.policy));
+                self.out.as_deref().map_or(Ok(()), |path| rmdp::io::write_json(path, &answer.policy));
             let report = Report { problem: &loaded, answer: &answer, seconds };
             output::print(|out| match self.json {
                 true => writeln!(out, "{}", report.json()),

@@ -4,15 +4,15 @@ use std::io::{self, Write};
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use rmdp_core::{Names, Objective, Stop};
-use rmdp_planning::policy_conditioned::{Slack, Solution, WorstCase};
+use rmdp::core::{Names, Objective, Stop};
+use rmdp::planning::policy_conditioned::{Slack, Solution, WorstCase};
 use serde_json::{Map, Value, json};
 
 use crate::command::json::Seconds;
-use crate::command::summary::{self, DIGITS, TABLE_ROWS};
-use crate::request::policy_conditioned::{Answer, LoadedProblem};
-use crate::table::{Align, Table};
-use crate::text::{self, counted, printable};
+use rmdp::policy_conditioned::{Answer, LoadedProblem};
+use rmdp::report::summary::{self, DIGITS, TABLE_ROWS};
+use rmdp::report::table::{Align, Table};
+use rmdp::report::text::{self, counted, printable};
 
 /// `--json` lists as many whole steps as stay within this many histories, and this many steps.
 const MOST_HISTORIES: usize = 10_000;

@@ -1,0 +1,180 @@
+//! The options that say what learns, and how.
+
+use rmdp_core::sets::{Family, Support};
+use rmdp_learning::{Parameterization, Schedule};
+
+use super::{Algorithm, Representation};
+use crate::Mistake::{Inapplicable, Missing, OutOfRange};
+use crate::message;
+use crate::setting::{
+    AVERAGE, DISCOUNT, EPISODE_LENGTH, HORIZON, OFFSET, OPTIMISTIC, PARAMETERIZATION, POLICY, RECTANGULAR,
+    REPRESENTATION, RUNS, SAMPLES, STEP_SIZE, SUPPORT,
+};
+use crate::{CriterionOptions, Error, SetChoice, SetOptions};
+use rmdp_io::message::Message;
+
+const MAX_RUNS: usize = 10_000;
+/// Whole numbers up to here are exact in floating point, and so in any reader of JSON.
+const MAX_SAMPLES: f64 = 1e15;
+
+/// A count of samples that was given as a float, such as `2e7`.
+///
+/// # Errors
+/// Unless it is a whole number from 1 to 10¹⁵.
+pub fn sample_count(count: f64) -> Result<u64, Error> {
+    let is_count = (1.0..=MAX_SAMPLES).contains(&count) && count.fract() == 0.0;
+    OutOfRange
+        .unless(is_count, message!("{} must be a whole number from 1 to 1e15, such as 2e7", SAMPLES))?;
+    Ok(count as u64)
+}
+
+/// What learns, and how.
+#[derive(Clone, Debug)]
+pub struct LearnRequest {
+    /// The learner.
+    pub algorithm: Algorithm,
+    /// The step. The default is the learner's own.
+    pub step_size: Option<Schedule>,
+    /// How an actor-critic holds its policy and values. The default is tabular, and neural on CartPole.
+    pub representation: Option<Representation>,
+    /// How policy gradient makes a policy of its parameters. The default is direct.
+    pub parameterization: Option<Parameterization>,
+    /// The steps after which an episode restarts. The default is 20, and 200 on CartPole.
+    pub episode_length: Option<u64>,
+    /// The number of independent runs.
+    pub runs: usize,
+    /// The seed of every run's random stream, and of a random built-in model.
+    pub seed: u64,
+    /// What the agent optimises.
+    pub criterion: CriterionOptions,
+    /// What nature may do. Costs are always the expected ones, which is all that samples show.
+    pub set: SetOptions,
+}
+
+impl LearnRequest {
+    /// One run of the ordinary learner, with seed 0. It still needs a criterion.
+    pub fn new(algorithm: Algorithm) -> Self {
+        Self {
+            algorithm,
+            criterion: CriterionOptions::default(),
+            set: SetOptions::default(),
+            seed: 0,
+            runs: 1,
+            step_size: None,
+            representation: None,
+            parameterization: None,
+            episode_length: None,
+        }
+    }
+
+    /// Checks all that can be checked without a model. `evaluates` says whether a policy is given.
+    ///
+    /// # Errors
+    /// If an option is missing, out of range, or does not apply. The message names what would work.
+    pub fn check(&self, evaluates: bool) -> Result<(), Error> {
+        let (algorithm, criterion) = (self.algorithm, &self.criterion);
+        Inapplicable.unless(
+            criterion.horizon.is_none(),
+            message!("no learner takes {}: use {} or {}", HORIZON, DISCOUNT, AVERAGE),
+        )?;
+        Missing.unless(
+            criterion.average || criterion.discount.is_some(),
+            message!("give a criterion: {} or {}", DISCOUNT, AVERAGE),
+        )?;
+        Inapplicable.unless(
+            !criterion.criterion()?.is_stopping(),
+            message!("learners take {} or {}", DISCOUNT, AVERAGE),
+        )?;
+        Inapplicable.unless(
+            criterion.offset.is_none(),
+            message!("{} does not apply to learn, whose bias is up to a constant", OFFSET),
+        )?;
+        self.check_set()?;
+
+        let other_set = self.set.family().is_some_and(|family| family != Family::Contamination);
+        let refusal = match algorithm {
+            _ if !algorithm.takes_criterion(criterion.average) => Some(if criterion.average {
+                message!("needs {}", DISCOUNT)
+            } else {
+                message!("needs {}", AVERAGE)
+            }),
+            _ if other_set && !algorithm.takes_any_set() => Some("takes only a contamination set".into()),
+            _ if !algorithm.takes_policy(evaluates) => Some(if evaluates {
+                message!("takes no {}", POLICY)
+            } else {
+                message!("evaluates a policy, so it needs {}", POLICY)
+            }),
+            _ => None,
+        };
+        if let Some(refusal) = refusal {
+            let others = Algorithm::names(|other| {
+                other.takes_criterion(criterion.average)
+                    && other.takes_policy(evaluates)
+                    && (other.takes_any_set() || !other_set)
+            });
+            return Err(Inapplicable.error(message!(
+                "{} {}; for these options use {}",
+                algorithm.name(),
+                refusal,
+                others
+            )));
+        }
+
+        OutOfRange.unless(
+            (1..=MAX_RUNS).contains(&self.runs),
+            message!("{} must be from 1 to {}", RUNS, MAX_RUNS.to_string()),
+        )?;
+        OutOfRange
+            .unless(self.episode_length != Some(0), message!("{} must be at least 1", EPISODE_LENGTH))?;
+        self.only_for(STEP_SIZE, self.step_size.is_some(), |algorithm| algorithm != Algorithm::PlugIn)?;
+        self.only_for(PARAMETERIZATION, self.parameterization.is_some(), Algorithm::is_policy_gradient)?;
+        self.only_for(REPRESENTATION, self.representation.is_some(), Algorithm::is_actor_critic)
+    }
+
+    fn check_set(&self) -> Result<(), Error> {
+        let set = &self.set;
+        Inapplicable.unless(
+            !set.shares_radius(),
+            message!(
+                "{} does not apply to learn, where each pair has its own set: use solve",
+                RECTANGULAR.to("s")
+            ),
+        )?;
+        set.check()?;
+        Inapplicable.unless(
+            !set.optimistic,
+            message!("{} does not apply to learn: every learner faces the worst case", OPTIMISTIC),
+        )?;
+        Inapplicable.unless(
+            set.support != Some(Support::Listed)
+                && !matches!(set.choice, Some(SetChoice::Interval | SetChoice::Own(..) | SetChoice::Ball(Family::LInfinity, _))),
+            message!(
+                "samples do not show a row's listed successors, which interval, linf, a set of your own and {} need: \
+             learn with contamination, tv, chi2, kl, wasserstein or cvar, or use solve",
+                SUPPORT.to("listed")
+            ),
+        )
+    }
+
+    /// Refuses an option that is `given`, unless it `applies` to the algorithm.
+    pub(super) fn only_for(
+        &self,
+        option: impl Into<Message>,
+        given: bool,
+        applies: fn(Algorithm) -> bool,
+    ) -> Result<(), Error> {
+        let message = message!(
+            "{} does not apply to {}, only to {}",
+            option.into(),
+            self.algorithm.name(),
+            Algorithm::names(applies)
+        );
+        Inapplicable.unless(!given || applies(self.algorithm), message)
+    }
+
+    /// The discount and the radius, for a checked request whose algorithm takes only contamination.
+    pub(super) fn contamination(&self) -> (f64, f64) {
+        let radius = if let Some(SetChoice::Ball(_, radius)) = self.set.choice { radius } else { 0.0 };
+        (self.criterion.discount.expect("the request was checked"), radius)
+    }
+}

@@ -1,0 +1,6 @@
+//! Answers as text for a terminal, and the parts that other reports are made of.
+
+mod explanation;
+pub mod summary;
+pub mod table;
+pub mod text;
