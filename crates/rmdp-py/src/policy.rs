@@ -124,14 +124,16 @@ impl Policy {
         let geometry = plane.map(|plane| Geometry::new(2, plane.as_array().to_vec(), Metric::Euclidean));
         let geometry = geometry.transpose().map_err(bad_input)?;
         let is_terminal = |state| self.policy.action(state).is_none();
-        let Some(Grid { labels: [rows, columns], cells }) =
+        let Some(Grid { labels: [rows, columns], cells, left_out }) =
             Grid::new(&self.states, geometry.as_ref(), is_terminal)
         else {
             return Ok(None);
         };
         let mut states = Array2::from_elem((rows.len(), columns.len()), -1);
         (0_i64..).zip(cells).for_each(|(state, cell)| cell.into_iter().for_each(|cell| states[cell] = state));
-        Ok(Some(fields!(py, { rows: rows, columns: columns, states: states.into_pyarray(py) })))
+        Ok(Some(
+            fields!(py, { left_out: left_out, rows: rows, columns: columns, states: states.into_pyarray(py) }),
+        ))
     }
 
     #[getter]

@@ -1,10 +1,12 @@
 from pathlib import Path
 
+import matplotlib as mpl
 import numpy as np
 import pytest
 import rmdp
 
 ROOT = Path(__file__).parents[3]
+mpl.use("agg")
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 import pickle
 
-import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -9,7 +8,6 @@ import pytest
 import rmdp
 from matplotlib import pyplot
 
-mpl.use("agg")
 QUESTION = {"discount": 0.9, "set": rmdp.KL(0.1)}
 RULE = {"good": "run", "worn": "service", "broken": "replace"}
 
@@ -95,7 +93,10 @@ def test_every_other_result_has_a_frame(pump, tmp_path):
     assert list(check.policies[-1].to_frame()["state"]) == list(RULE)
     learned = rmdp.learn(pump, "q", samples=1000, discount=0.5)
     assert list(learned.to_frame()["value"]) == list(learned.value)
-    conditioned = rmdp.policy_conditioned("gridworld", starts=0, max_iterations=3)
+    rmdp.simulate(rmdp.Model.builtin("gridworld"), tmp_path / "log.csv", episodes=50, horizon=15)
+    conditioned = rmdp.policy_conditioned(
+        "gridworld", log=tmp_path / "log.csv", starts=0, max_iterations=3
+    )
     assert list(conditioned.to_frame()["feature"]) == conditioned.features
     rows = rmdp.compare(pump, set=rmdp.TV, radii=[0, 0.2], discount=0.9)
     assert list(rows.to_frame()["radius"]) == [0, 0.2]
@@ -138,11 +139,14 @@ def test_a_bellman_step_is_the_best_worst_case(arrays):
     assert list(step.to_frame()["action"]) == list(action_values.argmax(axis=1))
 
 
-@pytest.mark.parametrize("form", [lambda s: s, lambda s: s.value, lambda s: s.to_frame()])
-def test_a_warm_start_saves_sweeps(arrays, form):
+@pytest.mark.parametrize(
+    "form", [lambda s: s, lambda s: s.value if s.bias is None else s.bias, lambda s: s.to_frame()]
+)
+@pytest.mark.parametrize("question", [QUESTION, {"average": True, "set": rmdp.KL(0.1)}])
+def test_a_warm_start_saves_sweeps(arrays, form, question):
     model = rmdp.Model.from_quantecon(*arrays)
-    cold = rmdp.solve(model, **QUESTION)
-    warm = rmdp.solve(model, warm_start=form(cold), **QUESTION)
+    cold = rmdp.solve(model, **question)
+    warm = rmdp.solve(model, warm_start=form(cold), **question)
     assert warm.iterations < cold.iterations
     np.testing.assert_allclose(warm.value, cold.value, atol=1e-6)
 
@@ -169,3 +173,18 @@ def test_charts_hold_their_results(pump):
     learned = rmdp.learn(pump, "q", samples=1000, discount=0.5, curve=True)
     assert heights(learned) == list(learned.curve[:, 1])
     pyplot.close("all")
+
+
+def test_numbers_that_name_actions_are_not_taken_for_indices():
+    model = chain(["a", "b", "c"], actions=[1, 2, 3])
+    for policy in (pd.Series([1, 1, 1], name="action"), np.array([0, 0]), [0, 0, -1], [1, 1, None]):
+        assert list(rmdp.evaluate(model, policy, total=True).policy) == [0, 0, -1]
+    assert list(rmdp.evaluate(model, [3, 1, 1], total=True).policy) == [2, 0, -1]
+    with pytest.raises(rmdp.UsageError, match="names or their indices"):
+        rmdp.evaluate(model, [1, 1, 1], total=True)
+
+
+def test_rounding_is_not_ranked_as_a_price(arrays):
+    text = str(rmdp.explain(rmdp.Model.from_quantecon(*arrays), discount=0.9))
+    assert "too small to tell" in text
+    assert "more data" not in text

@@ -31,6 +31,10 @@ impl CompareRequest {
     /// # Errors
     /// If an option is missing, out of range, or does not apply.
     pub fn check(&self) -> Result<(), Error> {
+        Missing.unless(
+            self.radii.is_empty() || self.kind.is_some() || self.request.set.choice.is_some(),
+            message!("{} needs a kind of set, as in {}", RADII, SET.to("tv")),
+        )?;
         Inapplicable.unless(
             self.radii.is_empty() || self.kind.is_some() && self.request.set.choice.is_none(),
             message!("with {}, {} takes a name alone, as in {}", RADII, SET, SET.to("tv")),

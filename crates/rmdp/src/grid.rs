@@ -13,8 +13,10 @@ const SPARSEST: usize = 8;
 pub struct Grid {
     /// The distinct first coordinates, which are the rows, and the second ones. Numbers ascend.
     pub labels: [Vec<String>; 2],
-    /// Each state's row and column. Only a terminal state can lack them.
+    /// Each state's row and column. A few states, such as one named `failed`, may lack them.
     pub cells: Vec<Option<[usize; 2]>>,
+    /// How many of those have actions.
+    pub left_out: usize,
 }
 
 impl Grid {
@@ -34,15 +36,12 @@ impl Grid {
                 let point = |state| Some([0, 1].map(|axis| (geometry.point(state)[axis] + 0.0).to_string()));
                 (0..states.len()).map(point).collect()
             }
-            (_, Names::Listed(names)) => {
-                let point = |(state, name): (usize, &String)| match pair_in(name) {
-                    None if !is_terminal(state) => None,
-                    point => Some(point),
-                };
-                names.iter().enumerate().map(point).collect::<Option<_>>()?
-            }
+            (_, Names::Listed(names)) => names.iter().map(|name| pair_in(name)).collect(),
             _ => return None,
         };
+        let is_left_out = |&state: &usize| points[state].is_none() && !is_terminal(state);
+        let left_out = (0..states.len()).filter(is_left_out).count();
+        (left_out < points.iter().flatten().count()).then_some(())?;
         let labels = [0, 1].map(|axis| distinct(points.iter().flatten().map(|point| &point[axis])));
         let (rows, columns) = (labels[0].len(), labels[1].len());
         (rows.checked_mul(columns)? <= SPARSEST * states.len() && rows.min(columns) > 1).then_some(())?;
@@ -54,10 +53,10 @@ impl Grid {
                 let cell = points[state].as_ref().map(|point| [0, 1].map(|axis| places[axis][&point[axis]]));
                 cells[state] = cell
                     .filter(|[row, column]| !std::mem::replace(&mut is_taken[row * columns + column], true));
-                (ends || cells[state].is_some()).then_some(())?;
+                (ends || points[state].is_none() || cells[state].is_some()).then_some(())?;
             }
         }
-        Some(Self { labels, cells })
+        Some(Self { labels, cells, left_out })
     }
 }
 
@@ -99,8 +98,8 @@ mod tests {
     }
 
     #[test]
-    fn a_state_with_actions_and_no_cell_of_its_own_rules_a_grid_out() {
-        assert_eq!(grid(["(0, 0)", "(1, 1)", "start", "done"]), None);
+    fn a_few_states_may_be_left_out_but_none_may_share_a_cell() {
+        assert_eq!(grid(["(0, 0)", "(1, 1)", "start", "done"]).unwrap().left_out, 1);
         assert_eq!(grid(["(0, 0)", "(1, 1)", "(0,0)", "done"]), None);
         assert_eq!(grid(["(0, 0, 0)", "(1, 1, 1)", "done"]), None);
     }

@@ -10,6 +10,7 @@ use rmdp_io::{Frame, Source};
 use crate::Mistake::OutOfRange;
 use crate::error::Error;
 use crate::message;
+use crate::setting::TERMINAL_VALUES;
 
 /// A file, or a table in memory.
 #[derive(Clone, Debug)]
@@ -63,7 +64,8 @@ impl StateValues {
     /// If the table is malformed, or there is not one value for each state.
     pub fn of(&self, setting: Setting, model: &Model) -> Result<Vec<f64>, Error> {
         let values = match self {
-            Self::Table(table) => rmdp_io::read_terminal_values(table, model)?,
+            Self::Table(table) if setting == TERMINAL_VALUES => rmdp_io::read_terminal_values(table, model)?,
+            Self::Table(table) => rmdp_io::read_values(table, model)?,
             Self::Given(values) => values.clone(),
         };
         let [given, needed] = [values.len(), model.state_count()].map(|count| count.to_string());

@@ -21,7 +21,7 @@ pub struct SolverArguments {
     /// Stop after N iterations, with the best result so far
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub max_iterations: Option<u64>,
-    /// Start from a table of state and value, such as those of a similar problem; with --average, its bias
+    /// Start from a table of state and value or bias, as --values writes it for a similar problem
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub warm_start: Option<PathBuf>,
 }

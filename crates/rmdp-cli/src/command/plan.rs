@@ -29,6 +29,9 @@ pub struct OutputArguments {
     /// Print one JSON object, with every state, in place of the summary
     #[arg(long)]
     pub json: bool,
+    /// Write each state's value, or its gain and bias, in the form that --warm-start reads
+    #[arg(long, value_name = "VALUES.csv", value_hint = ValueHint::FilePath)]
+    values: Option<PathBuf>,
     /// Write the model that nature picks (not with --horizon)
     #[arg(long, value_name = "MODEL.csv", value_hint = ValueHint::FilePath)]
     pub worst_case: Option<PathBuf>,
@@ -103,6 +106,7 @@ impl OutputArguments {
             &[&output::inputs_of(request)[..], &[("--policy", policy)]].concat(),
             &[
                 ("--out", out),
+                ("--values", self.values.as_deref()),
                 ("--worst-case", worst_case),
                 ("--plot", plot),
                 ("--trace", self.trace.as_deref()),
@@ -133,6 +137,10 @@ impl OutputArguments {
 
     /// Writes those that these arguments name.
     pub fn write_files(&self, Outcome { answer, trace, .. }: &Outcome) -> Result<(), Error> {
+        if let Some(path) = &self.values {
+            let Answer { task, solution, .. } = answer;
+            rmdp::io::write_values(path, &task.model, &solution.values, solution.bias.as_deref())?;
+        }
         if let Some(path) = &self.worst_case {
             rmdp::io::write_model(path, &rmdp::io::ModelFile::new(answer.worst_case_model()?), None)?;
         }

@@ -48,11 +48,14 @@ fn a_given_policy_is_explained() {
 
 #[test]
 fn a_solve_from_its_own_result_takes_fewer_sweeps() {
-    let (folder, command) = (Folder::new(), "solve garnet.csv --discount 0.99 --set kl:0.1");
-    let cold = folder.json(&format!("{command} --out first.csv"));
-    let warm = folder.json(&format!("{command} --warm-start first.csv"));
-    assert_values(&warm, &values(&cold));
-    assert!(warm["iterations"].as_u64() < cold["iterations"].as_u64());
+    let folder = Folder::new();
+    for criterion in ["--discount 0.99", "--average"] {
+        let command = format!("solve garnet.csv {criterion} --set kl:0.1");
+        let cold = folder.json(&format!("{command} --values first.csv"));
+        let warm = folder.json(&format!("{command} --warm-start first.csv"));
+        assert_values(&warm, &values(&cold));
+        assert!(warm["iterations"].as_u64() < cold["iterations"].as_u64());
+    }
     folder.fails(2, "solve garnet.csv --horizon 3 --warm-start first.csv", &["--warm-start"]);
 }
 

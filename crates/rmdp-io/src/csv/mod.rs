@@ -25,7 +25,7 @@ pub(crate) use model_writer::write_model;
 pub use pairs::{PairColumn, write_pairs};
 pub use policy::{read_open_policy, read_policy, write_policy};
 pub(crate) use share::read_share;
-pub use state_values::{read_start, read_terminal_values};
+pub use state_values::{read_start, read_terminal_values, read_values, write_values};
 pub use successors::{Successor, read_successors};
 
 use rmdp_core::Objective;

@@ -37,7 +37,8 @@ class Explanation(Solution):
 
         ``state`` and ``action`` are labels, and ``value`` is the worst-case action value.
         ``visits`` are the expected discounted visits on nature's model, or under `average` the
-        share of the time. ``price`` is the pair's part of `initial_value` less `nominal_value`.
+        share of the time. ``price`` is the pair's part of `initial_value` less `nominal_value`:
+        its visits on the nominal model, times what nature's reply adds to one step.
         """
         steps = {"step": self._pairs["step"]} if "step" in self._pairs else {}
         return self._named(self._pairs["state"], self._pairs["action"]) | steps | self._figures

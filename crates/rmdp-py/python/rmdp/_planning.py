@@ -148,7 +148,8 @@ def bellman_step(
 ) -> BellmanStep:
     """The best worst case of one step's payoff plus the discounted `values`, or that of `policy`.
 
-    The criterion and the set are as in `solve`. Without a `discount` it is 1.
+    The criterion and the set are as in `solve`. Without a `discount` it is 1. `values` is like
+    `warm_start`, so a state that a mapping or a table leaves out has 0.
     """
     native, request = prepared(model, set, {**options, "values": values})
     given = None if policy is None else native_policy(native, policy)

@@ -46,6 +46,7 @@ def solution(
         _actions(left, action, actions, result.actions, states, ("step", range(steps)))
         _numbers(right, quantity, value[:, None], states, ("step", range(1)))
         return figure
+    title += f"; states off the grid: {grid['left_out']}" if grid["left_out"] else ""
     figure, (left, right) = _figure(title, (12, 5), ncols=2)
     sides = ("first coordinate", grid["rows"]), ("second coordinate", grid["columns"])
     cells, action = grid["states"], action + (" at the first step" if steps else "")
@@ -58,12 +59,17 @@ def comparisons(radii: Sequence[float | None], overall: Sequence[Mapping[str, fl
     """Each policy's value in either case: by radius, or side by side for a single set."""
     figure, axes = _figure("The robust policy against the nominal one", (7, 4.5))
     order = np.argsort(np.array(radii, float))
-    for policy, color, marker in (("robust", _COLORS[0], "o"), ("nominal", _COLORS[1], "x")):
-        for case, words, line in (("worst_case", "worst case", "-"), ("nominal", "nominal", "--")):
+    # The first lines are wider, so that the second cannot hide them.
+    for policy, color, width in (("robust", _COLORS[0], 4), ("nominal", _COLORS[1], 1.5)):
+        for case, words, line in (
+            ("worst_case", "worst case", "-"),
+            ("nominal", "nominal case", ":"),
+        ):
             values = np.array([row[f"{policy}_{case}"] for row in overall])[order]
             label = f"{policy} policy, {words}"
             if len(radii) > 1:
-                axes.plot(np.array(radii)[order], values, marker + line, color=color, label=label)
+                style = {"color": color, "label": label, "lw": width, "ms": 2.5 * width}
+                axes.plot(np.array(radii)[order], values, "o" + line, **style)
             else:
                 axes.bar_label(axes.barh([label], values, color=color), fmt="%.5g", padding=3)
     if len(radii) > 1:
@@ -84,7 +90,7 @@ def curve(points: Floats, exact: float | None) -> Figure:
             axes.plot(points[:, 0], points[:, column], style, ms=4, color=color, label=label)
     if exact is not None:
         axes.axhline(exact, color="black", linestyle=":", label="exact")
-    axes.set(xlabel="samples", ylabel="value")
+    axes.set(xlabel="samples", xscale="log", ylabel="value")
     axes.legend()
     return figure
 

@@ -101,9 +101,9 @@ def native_policy(model: _native.Model, policy: Any, horizon: object = None) -> 
     if isinstance(policy, str | os.PathLike) or is_frame(policy):
         return _native.Policy.read(model, native_table(policy)[0])
     if _is_by_name(model, policy):
-        return _native.Policy.read(model, _columns(model, [policy], by_step=False))
+        return _read(model, [policy], by_step=False)
     if isinstance(policy, list) and policy and all(_is_by_name(model, own) for own in policy):
-        return _native.Policy.read(model, _columns(model, policy, by_step=True))
+        return _read(model, policy, by_step=True)
     table = np.asarray(policy)
     by_step = table.ndim == 2 and table.dtype.kind in "iu" and len(table) == horizon
     if by_step and np.all(table.sum(axis=1) == 1) and len(table) == len(model.describe()["states"]):
@@ -126,18 +126,37 @@ def _is_keyed(policy: Any) -> bool:
 def _is_by_name(model: _native.Model, policy: Any) -> bool:
     if _is_keyed(policy):
         return True
-    is_numeric = getattr(getattr(policy, "dtype", None), "kind", "O") in "iufb"
-    if is_numeric or isinstance(policy, str) or not hasattr(policy, "__iter__"):
+    if isinstance(policy, str) or not hasattr(policy, "__iter__"):
+        return False
+    if isinstance(policy, np.ndarray) and policy.dtype.kind in "iufb":
         return False
     first = next((action for action in policy if isinstance(action, tuple)), None)
     if first is not None:
         # It may also be a row of probabilities.
         return str(plain(first)) in model.describe()["actions"]
-    return any(action is None or isinstance(action, str) for action in policy)
+    has_names = any(action is None or isinstance(action, str) for action in policy)
+    return has_names or _are_labels(model.describe()["actions"], policy)
 
 
-def _columns(model: _native.Model, rules: Sequence[Any], *, by_step: bool) -> list[tuple[str, Any]]:
-    """The policy table of `rules` that give their actions by name."""
+def _are_labels(actions: Names, numbers: Any) -> bool:
+    """Whether a list or a series of numbers names actions, such as quantities to order."""
+    if isinstance(actions, range) or getattr(numbers, "name", None) == "action":
+        return not isinstance(actions, range)
+    places = {name: place for place, name in enumerate(actions)}
+    given = {number for number in numbers if isinstance(number, int | float | np.number)}
+    if not given or not all(str(number) in places for number in given):
+        return False
+    differ = any(places[str(number)] != number for number in given)
+    if differ and all(number in range(-1, len(actions)) for number in given):
+        raise _native.UsageError(
+            "the policy's numbers may be the actions' names or their indices: "
+            "give names in a dict, or indices in a NumPy array"
+        )
+    return differ
+
+
+def _read(model: _native.Model, rules: Sequence[Any], *, by_step: bool) -> _native.Policy:
+    """Reads `rules` that give their actions by name, as a policy table."""
     names, rows = model.describe()["states"], []
     for step, own in enumerate(rules):
         if not _is_keyed(own) and len(own) != len(names):
@@ -150,12 +169,17 @@ def _columns(model: _native.Model, rules: Sequence[Any], *, by_step: bool) -> li
                 if action is not None and action == action  # noqa: PLR0124
             ]
     steps, states, actions, probabilities = zip(*rows, strict=True) if rows else [()] * 4
-    return [
+    columns = [
         *([("step", np.array(steps, np.int64))] if by_step else []),
         ("state", (np.arange(len(rows)), states)),
         ("action", (np.arange(len(rows)), actions)),
         ("probability", floats("the policy's probabilities", probabilities)),
     ]
+    try:
+        return _native.Policy.read(model, columns)
+    except _native.Error as error:
+        # The user has seen neither the table nor its lines.
+        raise _native.Error(f"the policy: {str(error).partition(': ')[2]}") from None
 
 
 def rule(policy: ArrayLike) -> Integers | Floats:

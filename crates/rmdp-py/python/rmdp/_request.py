@@ -73,13 +73,13 @@ def prepared(
 def _state_values(model: Model, option: str, values: Any) -> Any:
     if isinstance(values, HasPolicy):
         return _of_result(model, values)
-    if isinstance(values, str | os.PathLike) or (is_frame(values) and "value" in _titles(values)):
-        return native_table(values)[0]
+    if isinstance(values, str | os.PathLike):
+        return values
+    columns = dict(native_table(values)[0]) if is_frame(values) else {}
+    numbers = "bias" if option != "terminal_values" and "bias" in columns else "value"
+    if {"state", numbers} <= columns.keys():
+        return [(title, columns[title]) for title in ("state", numbers)]
     return model._per_state(option, values)
-
-
-def _titles(table: Any) -> list[Any]:
-    return list(getattr(table, "column_names", None) or table.columns)
 
 
 def _of_result(model: Model, result: Any) -> Floats:

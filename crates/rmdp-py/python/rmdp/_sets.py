@@ -205,6 +205,8 @@ def with_set(
     options: Mapping[str, object], chosen: UncertaintySet | str | None, model: Model | None
 ) -> dict[str, Any]:
     """`options`, and those that stand for a set or for its name on the command line."""
+    if not isinstance(chosen, UncertaintySet | str | None):
+        raise UsageError(f"set must be a set such as rmdp.KL(0.1), or its name, not {chosen!r}")
     own = chosen._options(model) if isinstance(chosen, UncertaintySet) else {"set": chosen}
     given = {name: value for name, value in own.items() if value is not None}
     if repeated := given.keys() & options.keys():

@@ -42,7 +42,11 @@ pub fn solution(title: &str, task: &Task, solution: &Solution) -> String {
 
     let model = &task.model;
     if let Some(grid) = Grid::of(model) {
-        return heat_map::of_grid(title, &format!("{policy}, {bound}"), model, &grid, solution);
+        let left_out = match grid.left_out {
+            0 => String::new(),
+            count => format!("; without {} off the grid", text::counted(count, "state")),
+        };
+        return heat_map::of_grid(title, &format!("{policy}, {bound}{left_out}"), model, &grid, solution);
     }
     if let rules @ [_, _, ..] = solution.policy.rules() {
         return heat_map::by_step(title, &bound, model, rules, &solution.values);

@@ -15,12 +15,18 @@ const ROWS: usize = 10;
 impl fmt::Display for Explained<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (task, found) = (&self.answer.task, &self.explanation);
-        let figures = [found.value, found.nominal_value, found.value - found.nominal_value];
-        let [value, nominal, price] =
-            figures.map(|figure| text::number(figure, text::scale(figures), DIGITS));
-        writeln!(f, "robust    {value}, {}", printable(&task.overall_description()))?;
+        let scale = text::scale([found.value, found.nominal_value]);
+        let [value, nominal] =
+            [found.value, found.nominal_value].map(|figure| text::number(figure, scale, DIGITS));
+        let total: f64 = found.prices.iter().sum();
+        let price = match total.is_nan() {
+            true => "unknown, since a value is not finite".into(),
+            false if total.abs() <= self.error() => "too small to tell from the error".into(),
+            false => format!("{}, which is the difference", text::number(total, scale, DIGITS)),
+        };
+        writeln!(f, "overall   {value}, {}", printable(&task.overall_description()))?;
         writeln!(f, "nominal   {nominal} for the same policy")?;
-        writeln!(f, "price     {price}, which is the difference")?;
+        writeln!(f, "price     {price}")?;
         if let Some(table) = self.costliest() {
             write!(f, "\nThe pairs whose uncertainty counts most, where more data would pay:\n\n{table}")?;
         }
@@ -31,9 +37,18 @@ impl fmt::Display for Explained<'_> {
 }
 
 impl Explained<'_> {
+    fn error(&self) -> f64 {
+        self.answer.solution.error_bound.unwrap_or(f64::INFINITY)
+    }
+
     fn costliest(&self) -> Option<Table> {
         let (task, found) = (&self.answer.task, &self.explanation);
-        let pairs: Vec<usize> = found.costliest().into_iter().take(ROWS).collect();
+        let pairs: Vec<usize> = found
+            .costliest()
+            .into_iter()
+            .take(ROWS)
+            .filter(|&pair| found.prices[pair].abs() > self.error())
+            .collect();
         let visits =
             if matches!(task.criterion, Criterion::Average { .. }) { "share of time" } else { "visits" };
         let numeric = ["price", "share", visits].map(|heading| (heading, Align::Right));
@@ -63,6 +78,8 @@ impl Explained<'_> {
         for choice in choices.iter().take(ROWS) {
             let margin = if choice.margin.abs() <= error {
                 "a tie".into()
+            } else if choice.margin < 0.0 {
+                format!("better by {}", text::number(-choice.margin, choice.margin.abs(), 3))
             } else {
                 text::number(choice.margin, choice.margin, 3)
             };
