@@ -48,29 +48,37 @@ pub(crate) fn for_each_reply(
     let (model, mut reply) = (game.model, Distribution::default());
     let free = &Game { restriction: None, ..*game };
     let frames = [game, free].map(|game| Frame::new(game, values, member));
-    let [operator, unrestricted] = &[(game, &frames[0]), (free, &frames[1])]
+    let [operator, unrestricted] = [(game, &frames[0]), (free, &frames[1])]
         .map(|(game, frame)| Operator::new(game, frame, Mode::Estimate(0.0)));
+    let is_wanted = &is_wanted;
+    let wanted =
+        |state| model.pairs(state).filter(move |&pair| is_wanted(state, pair)).map(move |pair| (state, pair));
     Moves::with(game, |moves| {
+        let mut settle = |state, pair, reply: &mut Distribution| {
+            settle_support(moves, values, state, pair, reply);
+            visit(state, pair, reply);
+        };
+        if operator.shared_budget.is_none() {
+            return operator.for_each_reply(
+                &unrestricted,
+                values,
+                (0..model.state_count()).flat_map(wanted),
+                settle,
+            );
+        }
         for state in 0..model.state_count() {
             let mut played = Vec::new();
-            if operator.shared_budget.is_some() && !game.pairs(state).is_empty() {
-                bellman.back_up(operator, values, state, Play::Greedy, None);
+            if !game.pairs(state).is_empty() {
+                bellman.back_up(&operator, values, state, Play::Greedy, None);
                 played.extend(bellman.work.moves().iter().map(|action| (action.pair, action.reply.clone())));
                 played.sort_unstable_by_key(|&(pair, _)| pair);
             }
-            for pair in model.pairs(state).filter(|&pair| is_wanted(state, pair)) {
-                if let Ok(index) = played.binary_search_by_key(&pair, |&(pair, _)| pair) {
-                    std::mem::swap(&mut reply, &mut played[index].1);
-                } else if operator.is_nominal || operator.shared_budget.is_some() {
-                    reply.assign(model.probabilities(pair).iter().copied());
-                } else {
-                    bellman.work.scratch.warm_start = f64::NAN;
-                    let operator = if game.allows(pair) { operator } else { unrestricted };
-                    operator.pair(values, state, pair, &mut bellman.work, true);
-                    std::mem::swap(&mut reply, &mut bellman.work.reply);
+            for (_, pair) in wanted(state) {
+                match played.binary_search_by_key(&pair, |&(pair, _)| pair) {
+                    Ok(index) => std::mem::swap(&mut reply, &mut played[index].1),
+                    Err(_) => reply.assign(model.probabilities(pair).iter().copied()),
                 }
-                settle_support(moves, values, state, pair, &mut reply);
-                visit(state, pair, &mut reply);
+                settle(state, pair, &mut reply);
             }
         }
     });
@@ -80,12 +88,12 @@ pub(crate) fn for_each_reply(
 struct Replies<'a> {
     model: &'a Model,
     parts: Parts,
-    outcomes: Vec<(u32, f64, f64)>,
 }
 
 impl<'a> Replies<'a> {
     fn new(model: &'a Model) -> Self {
-        let (whole, length) = (model.parts(), model.transition_count());
+        // With room for a jump from each row.
+        let (whole, length) = (model.parts(), model.transition_count() + model.pair_count());
         let parts = Parts {
             pair_starts: whole.pair_starts.clone(),
             pair_actions: whole.pair_actions.clone(),
@@ -98,22 +106,26 @@ impl<'a> Replies<'a> {
             timing: whole.timing.clone(),
             ..model.select(&[])
         };
-        Self { model, parts, outcomes: Vec::new() }
+        Self { model, parts }
     }
 
     /// Adds the row of the next `pair`.
     fn push(&mut self, pair: usize, reply: &Distribution) {
-        let Self { model, parts, outcomes } = self;
-        outcomes.clear();
-        outcomes
-            .extend(model.row(pair).zip(&reply.listed).map(|((next, _, cost), &q)| (next as u32, q, cost)));
-        outcomes.extend(reply.unlisted.iter().map(|&(next, q)| (next, q, model.expected_cost(pair))));
-        outcomes.sort_by_key(|&(next, ..)| next);
-        let total: f64 = outcomes.iter().map(|&(_, q, _)| q).sum();
-        parts.targets.extend(outcomes.iter().map(|&(next, ..)| next));
-        parts.probabilities.extend(outcomes.iter().map(|&(_, q, _)| q / total));
+        let Self { model, parts } = self;
+        let first = parts.targets.len();
+        let total = reply.listed.iter().sum::<f64>() + reply.unlisted.iter().map(|&(_, q)| q).sum::<f64>();
+        parts.targets.extend_from_slice(model.targets(pair));
+        parts.probabilities.extend(reply.listed.iter().map(|q| q / total));
         if let Costs::PerTransition(costs) = &mut parts.costs {
-            costs.extend(outcomes.iter().map(|&(.., cost)| cost));
+            costs.extend(model.row(pair).map(|(.., cost)| cost));
+        }
+        for &(next, q) in &reply.unlisted {
+            let place = first + parts.targets[first..].partition_point(|&other| other <= next);
+            parts.targets.insert(place, next);
+            parts.probabilities.insert(place, q / total);
+            if let Costs::PerTransition(costs) = &mut parts.costs {
+                costs.insert(place, model.expected_cost(pair));
+            }
         }
         parts.row_starts.push(parts.targets.len());
     }

@@ -176,12 +176,12 @@ def test_charts_hold_their_results(pump):
 
 
 def test_numbers_that_name_actions_are_not_taken_for_indices():
-    model = chain(["a", "b", "c"], actions=[1, 2, 3])
-    for policy in (pd.Series([1, 1, 1], name="action"), np.array([0, 0]), [0, 0, -1], [1, 1, None]):
-        assert list(rmdp.evaluate(model, policy, total=True).policy) == [0, 0, -1]
-    assert list(rmdp.evaluate(model, [3, 1, 1], total=True).policy) == [2, 0, -1]
+    model = chain(["a", "b", "a"], actions=[1, 2, 3])
+    for policy in (pd.Series([1, 2], name="action"), np.array([0, 1]), [0, 1]):
+        assert list(rmdp.evaluate(model, policy, discount=0.5).policy) == [0, 1]
+    assert list(rmdp.evaluate(model, [3, 1], discount=0.5).policy) == [2, 0]
     with pytest.raises(rmdp.UsageError, match="names or their indices"):
-        rmdp.evaluate(model, [1, 1, 1], total=True)
+        rmdp.evaluate(model, [1, 2], discount=0.5)
 
 
 def test_rounding_is_not_ranked_as_a_price(arrays):

@@ -7,6 +7,7 @@
 //! |---|---|
 //! | [`pair`] | one pair, with nature's reply |
 //! | [`batch`] | a list of pairs, with short rows in tiles |
+//! | [`replies`] | a list of pairs, for nature's replies alone |
 //! | [`block`] | some states, each by its best action |
 //! | [`mixture`] | one state, by a given or s-rectangular mixture of actions |
 //! | [`sweep`] | many blocks, in parallel |
@@ -20,6 +21,7 @@ mod frozen;
 mod memory;
 mod mixture;
 mod pair;
+mod replies;
 mod strategy;
 mod sweep;
 

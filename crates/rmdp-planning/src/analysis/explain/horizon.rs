@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 use rmdp_core::memory::ensure_fits;
 use rmdp_core::sets::Distribution;
 
-use super::figures::{Figures, Play, rounding, step, weighted_sum};
+use super::figures::{Figures, Play, rounding};
 use crate::bellman::{self, Freeze};
 use crate::criteria::stages;
 use crate::criterion::Criterion;
@@ -33,7 +33,7 @@ pub(super) fn figures(
         discount,
         values: vec![final_values(problem)],
         error: 0.0,
-        masses: [play.start.clone(), play.start.clone()],
+        masses: play.start.iter().map(|&mass| [mass; 2]).collect(),
         figures: Figures {
             action_values: vec![f64::NAN; pairs],
             error_bound: None,
@@ -67,7 +67,7 @@ struct Walk<'a> {
     values: Vec<Vec<f64>>,
     error: f64,
     /// The discounted probability of each state at the current step: under nature's replies, and nominally.
-    masses: [Vec<f64>; 2],
+    masses: Vec<[f64; 2]>,
     figures: Figures,
 }
 
@@ -99,31 +99,40 @@ impl Walk<'_> {
         steps: Range<usize>,
     ) -> Result<(), PlanError> {
         let mut engine = Engine::new(&self.game(stage, steps.start));
+        let mut shares = vec![0.0; stage.model.pair_count()];
         for now in steps {
             let (game, model) = (&self.game(stage, now), stage.model);
             let Self { problem, play, discount, values, masses, figures, .. } = self;
-            let ((own, next), mut arrived) =
-                ((&values[now], &values[now + 1]), [(); 2].map(|()| vec![0.0; values[now].len()]));
-            let share = |state: usize, pair: usize| {
-                let played = game.rule.into_iter().flat_map(|rule| rule.pairs(model, state));
-                played
-                    .filter(|&(other, _)| other == pair && !play.is_over[state])
-                    .map(|(_, share)| share)
-                    .sum::<f64>()
-            };
-            let is_valued = |pair: usize| problem.model.step(whole(pair)).unwrap_or(0) == now;
-            let is_wanted = |state: usize, pair| {
-                is_valued(pair) || masses[0][state] + masses[1][state] > 0.0 && share(state, pair) > 0.0
-            };
+            let (own, next) = (&values[now], &values[now + 1]);
+            let mut arrived = vec![[0.0; 2]; own.len()];
+            let is_reached = |&state: &usize| !play.is_over[state] && masses[state] != [0.0; 2];
+            shares.fill(0.0);
+            for (rule, state) in
+                game.rule.into_iter().flat_map(|rule| (0..own.len()).map(move |state| (rule, state)))
+            {
+                if is_reached(&state) {
+                    rule.pairs(model, state).for_each(|(pair, share)| shares[pair] = share);
+                }
+            }
+            let is_timed = problem.model.last_step().is_some();
+            let is_valued =
+                |pair: usize| now == if is_timed { problem.model.step(whole(pair)).unwrap_or(0) } else { 0 };
+            let is_wanted = |_, pair: usize| shares[pair] > 0.0 || is_valued(pair);
             engine.values = next.clone().into();
             let visit = |state: usize, pair: usize, reply: &mut Distribution| {
-                let (worst, nominal) = (
-                    weighted_sum(
-                        outcomes(game, pair, reply)
-                            .map(|(target, q, cost)| (q, cost + *discount * next[target])),
-                    ),
-                    step(game, pair, next, 0.0),
-                );
+                let [exposed, trusting] = masses[state].map(|mass| mass * shares[pair]);
+                let (mut worst, mut nominal) = (0.0, 0.0);
+                let mut follow = |target: usize, cost: f64, q: f64, p: f64| {
+                    let (outcome, mass) = (cost + *discount * next[target], &mut arrived[target]);
+                    (worst, nominal) = (worst + q * outcome, nominal + p * outcome);
+                    *mass = [mass[0] + *discount * exposed * q, mass[1] + *discount * trusting * p];
+                };
+                let listed = game.outcomes(pair).zip(reply.listed.iter().zip(model.probabilities(pair)));
+                listed.for_each(|((target, cost), (&q, &p))| follow(target, cost, q, p));
+                reply
+                    .unlisted
+                    .iter()
+                    .for_each(|&(target, q)| follow(target as usize, game.expected_cost(pair), q, 0.0));
                 if is_valued(pair) {
                     figures.action_values[whole(pair)] = match () {
                         () if play.is_over[state] => own[state],
@@ -131,23 +140,12 @@ impl Walk<'_> {
                         () => worst,
                     };
                 }
-                let [exposed, trusting] = masses.each_ref().map(|mass| mass[state] * share(state, pair));
                 figures.visits[whole(pair)] += exposed;
                 figures.prices[whole(pair)] += trusting * (worst - nominal);
-                outcomes(game, pair, reply)
-                    .for_each(|(target, q, _)| arrived[0][target] += *discount * exposed * q);
-                model.row(pair).for_each(|(target, p, _)| arrived[1][target] += *discount * trusting * p);
             };
             nature::for_each_reply(game, &mut engine.bellman, (&engine.values, 0), is_wanted, visit);
             *masses = arrived;
         }
         Ok(())
     }
-}
-
-/// The next state, the probability and the cost of each outcome of nature's `reply` to `pair`.
-fn outcomes(game: &Game<'_>, pair: usize, reply: &Distribution) -> impl Iterator<Item = (usize, f64, f64)> {
-    let listed = game.outcomes(pair).zip(&reply.listed).map(|((target, cost), &q)| (target, q, cost));
-    listed
-        .chain(reply.unlisted.iter().map(move |&(target, q)| (target as usize, q, game.expected_cost(pair))))
 }
