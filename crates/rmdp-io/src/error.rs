@@ -27,6 +27,11 @@ impl Error {
         self.fault.0.io_kind
     }
 
+    /// The cause without its place.
+    pub fn cause(&self) -> &Message {
+        &self.fault.0.cause
+    }
+
     /// The place and the cause, with any settings that would help.
     pub fn message(&self) -> Message {
         let place =

@@ -13,58 +13,62 @@ use crate::values::Values;
 /// A probability this small, per outcome of its row, may be what rounding left of none.
 const RESIDUE: f64 = 4.0 * f64::EPSILON;
 
-/// The model in which each pair has nature's reply to `values`, unless `overrule` writes another. A transition
-/// that nature adds pays the row's expected nominal cost. Under an s-rectangular set, actions that are not
-/// played get none of the budget.
+/// How much of nature's reply to a pair is needed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Need {
+    Nothing,
+    /// Its probabilities, up to rounding.
+    Weights,
+    /// Also which of them are exactly 0.
+    Support,
+}
+
+/// Takes a state, one of its pairs, and nature's reply to that.
+pub(crate) type Visit<'v> = &'v mut dyn FnMut(usize, usize, &mut Distribution);
+
+/// The model in which each pair has nature's reply to `values`, unless `overrule` writes another.
 pub(crate) fn replies(
     game: &Game<'_>,
     bellman: &mut Bellman,
     values: &Values,
     member: usize,
-    overrule: &mut dyn FnMut(usize, usize, &mut Distribution),
+    overrule: Visit<'_>,
 ) -> Result<Model, PlanError> {
     let mut rows = Replies::new(game.model);
-    for_each_reply(
-        game,
-        bellman,
-        (values, member),
-        |_, _| true,
-        |state, pair, reply| {
-            overrule(state, pair, reply);
-            rows.push(pair, reply);
-        },
-    );
+    for_each_reply(game, bellman, (values, member), &|_| Need::Support, &mut |state, pair, reply| {
+        overrule(state, pair, reply);
+        rows.push(pair, reply);
+    });
     rows.into_model()
 }
 
-/// Shows `visit` nature's reply to each pair that `is_wanted`, in order. Both take the state and the pair.
+/// Shows `visit` nature's reply to each pair of which there is `need`, in order. Under an s-rectangular set, actions
+/// that are not played get none of the budget.
 pub(crate) fn for_each_reply(
     game: &Game<'_>,
     bellman: &mut Bellman,
     (values, member): (&Values, usize),
-    is_wanted: impl Fn(usize, usize) -> bool,
-    mut visit: impl FnMut(usize, usize, &mut Distribution),
+    need: &dyn Fn(usize) -> Need,
+    visit: Visit<'_>,
 ) {
     let (model, mut reply) = (game.model, Distribution::default());
+    let frame = Frame::new(game, values, member);
+    let operator = Operator::new(game, &frame, Mode::Estimate(0.0));
     let free = &Game { restriction: None, ..*game };
-    let frames = [game, free].map(|game| Frame::new(game, values, member));
-    let [operator, unrestricted] = [(game, &frames[0]), (free, &frames[1])]
-        .map(|(game, frame)| Operator::new(game, frame, Mode::Estimate(0.0)));
-    let is_wanted = &is_wanted;
+    let free_frame = game.restriction.map(|_| Frame::new(free, values, member));
+    let unrestricted = free_frame.as_ref().map(|frame| Operator::new(free, frame, Mode::Estimate(0.0)));
     let wanted =
-        |state| model.pairs(state).filter(move |&pair| is_wanted(state, pair)).map(move |pair| (state, pair));
+        |state| model.pairs(state).filter(|&pair| need(pair) != Need::Nothing).map(move |pair| (state, pair));
     Moves::with(game, |moves| {
         let mut settle = |state, pair, reply: &mut Distribution| {
-            settle_support(moves, values, state, pair, reply);
+            if need(pair) == Need::Support {
+                settle_support(moves, values, state, pair, reply);
+            }
             visit(state, pair, reply);
         };
         if operator.shared_budget.is_none() {
-            return operator.for_each_reply(
-                &unrestricted,
-                values,
-                (0..model.state_count()).flat_map(wanted),
-                settle,
-            );
+            let pairs = (0..model.state_count()).flat_map(wanted);
+            return operator.for_each_reply(unrestricted.as_ref(), values, pairs, settle);
         }
         for state in 0..model.state_count() {
             let mut played = Vec::new();
@@ -84,14 +88,14 @@ pub(crate) fn for_each_reply(
     });
 }
 
-/// The rows of a model that has another's pairs.
-struct Replies<'a> {
+/// The rows of a model that has another's pairs. A transition that nature adds pays the row's expected nominal cost.
+pub(crate) struct Replies<'a> {
     model: &'a Model,
     parts: Parts,
 }
 
 impl<'a> Replies<'a> {
-    fn new(model: &'a Model) -> Self {
+    pub fn new(model: &'a Model) -> Self {
         // With room for a jump from each row.
         let (whole, length) = (model.parts(), model.transition_count() + model.pair_count());
         let parts = Parts {
@@ -110,7 +114,7 @@ impl<'a> Replies<'a> {
     }
 
     /// Adds the row of the next `pair`.
-    fn push(&mut self, pair: usize, reply: &Distribution) {
+    pub fn push(&mut self, pair: usize, reply: &Distribution) {
         let Self { model, parts } = self;
         let first = parts.targets.len();
         let total = reply.listed.iter().sum::<f64>() + reply.unlisted.iter().map(|&(_, q)| q).sum::<f64>();
@@ -130,7 +134,7 @@ impl<'a> Replies<'a> {
         parts.row_starts.push(parts.targets.len());
     }
 
-    fn into_model(self) -> Result<Model, PlanError> {
+    pub fn into_model(self) -> Result<Model, PlanError> {
         Ok(self.parts.try_into()?)
     }
 }

@@ -19,7 +19,7 @@ use crate::solution::Solution;
 pub struct Solver<'a> {
     pub(crate) method: Option<Method>,
     pub(crate) tolerance: Option<f64>,
-    pub(crate) needs_bias: bool,
+    needs_bias: bool,
     max_iterations: Option<u64>,
     observer: Option<Observer<'a>>,
 }
@@ -55,6 +55,11 @@ impl<'a> Solver<'a> {
     /// Calls `observer` after every sweep. `Break` ends the run with its best result so far.
     pub fn observer(self, observer: impl FnMut(&Progress<'_>) -> ControlFlow<()> + Send + 'a) -> Self {
         Self { observer: Some(Box::new(observer)), ..self }
+    }
+
+    /// Leaves out the bias, where only the gains are wanted.
+    pub(crate) fn without_bias(self) -> Self {
+        Self { needs_bias: false, ..self }
     }
 
     /// Solves `problem`.

@@ -57,6 +57,10 @@ impl Values {
         &self.high
     }
 
+    pub fn into_relative(self) -> Vec<f64> {
+        self.high
+    }
+
     pub fn is_extended(&self) -> bool {
         !self.low.is_empty()
     }

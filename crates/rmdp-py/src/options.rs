@@ -120,6 +120,12 @@ impl<'py> Options<'py> {
         Ok(self.take::<Vec<States>>(name)?.map(|states| states.into_iter().map(Into::into).collect()))
     }
 
+    /// Takes the number of threads, as the last option.
+    pub fn finish_with_threads(self) -> PyResult<Option<usize>> {
+        let threads = self.take("threads")?;
+        self.finish().map(|()| threads)
+    }
+
     pub fn request(&self) -> PyResult<Request> {
         let solver = SolverOptions {
             method: self.parsed("method", parse_method)?,

@@ -28,8 +28,7 @@ pub fn solve<'py>(
     let (request, arrays) = (options.request()?, options.set_arrays(&model.0)?);
     let wants_worst_case = options.flag("worst_case")?;
     let mut trace = options.flag("trace")?.then(Trace::default);
-    let threads = options.take("threads")?;
-    options.finish()?;
+    let threads = options.finish_with_threads()?;
     if wants_worst_case {
         request.check_worst_case().map_err(raise)?;
     }
@@ -94,8 +93,7 @@ pub fn bellman_step<'py>(
 ) -> PyResult<Bound<'py, PyDict>> {
     let (request, arrays) = (options.request()?, options.set_arrays(&model.0)?);
     let values = options.state_values("values")?.ok_or_else(|| usage("give a value for each state"))?;
-    let threads = options.take("threads")?;
-    options.finish()?;
+    let threads = options.finish_with_threads()?;
     let policy = policy.map(|policy| policy.complete_for(model)).transpose()?;
     let step = worker::run(py, threads, |_| {
         let task = request.prepare(arrays.around(&model.0)?)?;
@@ -119,8 +117,7 @@ pub fn compare<'py>(
     let study =
         CompareRequest { request: options.request()?, kind: options.parsed("kind", str::parse)?, radii };
     let arrays = options.set_arrays(&model.0)?;
-    let threads = options.take("threads")?;
-    options.finish()?;
+    let threads = options.finish_with_threads()?;
     let (task, rows) =
         worker::run(py, threads, |interrupt| study.run(arrays.around(&model.0)?, |_| interrupt.poll()))?;
     let rows = rows.into_iter().map(|row| {
@@ -151,8 +148,7 @@ pub fn blackwell<'py>(
     options: Options<'py>,
 ) -> PyResult<Bound<'py, PyDict>> {
     let (request, arrays) = (options.request()?, options.set_arrays(&model.0)?);
-    let threads = options.take("threads")?;
-    options.finish()?;
+    let threads = options.finish_with_threads()?;
     let policy = policy.map(|policy| policy.complete_for(model)).transpose()?;
     let (task, check) = worker::run(py, threads, |interrupt| {
         let task = request.prepare(arrays.around(&model.0)?)?;

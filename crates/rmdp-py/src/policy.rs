@@ -79,9 +79,12 @@ impl Policy {
     }
 
     #[staticmethod]
-    fn read(model: &Model, table: Table<'_>) -> PyResult<Self> {
+    fn read(model: &Model, table: Table<'_>, has_lines: bool) -> PyResult<Self> {
         let GivenPolicy { policy, open } =
-            GivenPolicy::read(&Input::from(table), &model.0.model).map_err(raise)?;
+            GivenPolicy::read(&Input::from(table), &model.0.model).map_err(|error| match error {
+                rmdp::Error::File(error) if !has_lines => bad_input(format!("the policy: {}", error.cause())),
+                error => raise(error),
+            })?;
         Ok(Self { open, ..Self::new(policy, &model.0.model) })
     }
 

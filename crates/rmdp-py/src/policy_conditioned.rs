@@ -92,8 +92,7 @@ pub fn solve_conditioned<'py>(
         tolerance: options.take("tolerance")?,
         max_iterations: options.take("max_iterations")?,
     };
-    let threads = options.take("threads")?;
-    options.finish()?;
+    let threads = options.finish_with_threads()?;
     search.check(given.is_some()).map_err(raise)?;
     let (given, run_on) =
         (given.map(|policy| policy.0.clone()), run_on.map(Model::with_payoffs).transpose()?);

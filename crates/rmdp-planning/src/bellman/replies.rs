@@ -3,6 +3,7 @@
 use rmdp_core::sets::{Distribution, Precision};
 
 use super::batch::{BATCH, Batch, Candidate};
+use super::frozen::{InTile, Reply};
 use super::pair::{Operator, Workspace};
 use crate::values::Values;
 
@@ -11,12 +12,12 @@ impl Operator<'_> {
     /// does not allow are left to the `unrestricted` operator. The budget must not be shared.
     pub fn for_each_reply(
         self,
-        unrestricted: &Self,
+        unrestricted: Option<&Self>,
         values: &Values,
         pairs: impl Iterator<Item = (usize, usize)>,
         mut visit: impl FnMut(usize, usize, &mut Distribution),
     ) {
-        let (operator, model) = (self.on_tiles(Precision::Double), unrestricted.game.model);
+        let (model, operator) = (self.game.model, self.on_tiles(Precision::Double));
         let tiled = operator.tiled.filter(|_| operator.tiles_all() && !operator.is_nominal);
         let candidates: Vec<_> =
             pairs.map(|(state, pair)| Candidate { pair, state: state as u32, index: 0 }).collect();
@@ -30,13 +31,14 @@ impl Operator<'_> {
             if operator.is_nominal {
                 work.reply.assign(model.probabilities(pair).iter().copied());
             } else if tiled.is_some() && batch.found.of(row).is_finite() {
-                let (reply, jump) = (&mut work.reply, batch.tiles.jumps[row]);
-                reply.assign(std::iter::repeat_n(0.0, model.transitions(pair).len()));
-                batch.tiles.reply(row, reply.listed.iter_mut(), |own, q| *own = q);
-                reply.unlisted.extend((jump > 0.0).then_some((batch.unlisted[row], jump)));
+                let jump = Some((batch.unlisted[row], batch.tiles.jumps[row])).filter(|&(_, q)| q > 0.0);
+                let (found, reply) = (InTile { tiles: &batch.tiles, row, jump }, &mut work.reply);
+                reply.listed.resize(model.transitions(pair).len(), 0.0);
+                found.listed(reply.listed.iter_mut(), |own, q| *own = q);
+                found.unlisted().clone_into(&mut reply.unlisted);
             } else {
                 work.scratch.warm_start = f64::NAN;
-                let own = if operator.game.allows(pair) { &operator } else { unrestricted };
+                let own = unrestricted.filter(|_| !operator.game.allows(pair)).unwrap_or(&operator);
                 own.pair(values, state, pair, &mut work, true);
             }
             visit(state, pair, &mut work.reply);

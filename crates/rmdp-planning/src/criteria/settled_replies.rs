@@ -1,8 +1,6 @@
 //! Nature's replies in the states that the graph settles, where values cannot rank them: every way of
 //! lingering is worth as much, for one step, as getting on.
 
-use rmdp_core::sets::Distribution;
-
 use super::average;
 use super::qualitative::Qualitative;
 
@@ -10,13 +8,13 @@ use crate::error::PlanError;
 use crate::game::Game;
 use crate::iteration::Engine;
 use crate::monitor::Monitor;
-use crate::nature;
+use crate::nature::{self, Visit};
 
 /// Hands `work` a function that overwrites nature's reply to a pair, if its state is settled.
 pub(super) fn with<T>(
     game: &Game<'_>,
     found: &Qualitative,
-    work: impl FnOnce(&mut dyn FnMut(usize, usize, &mut Distribution)) -> T,
+    work: impl FnOnce(Visit<'_>) -> T,
 ) -> Result<T, PlanError> {
     let Some((attractor, helps)) = &found.attractor else {
         // The infinite totals came from their gains, and so do the replies.

@@ -4,8 +4,8 @@
 //! can. A game that ends with a tiny probability at each step proposes the strategies for the other states, and
 //! the best responses to those bound the result.
 
-use rmdp_core::sets::{Distribution, Support};
-use rmdp_core::{Model, Objective, Stop};
+use rmdp_core::sets::Support;
+use rmdp_core::{Objective, Stop};
 
 use super::qualitative::Qualitative;
 use super::settled_replies;
@@ -17,7 +17,7 @@ use crate::game::{Game, Restriction};
 use crate::graph::{Adjacency, Components, NO_COMPONENT};
 use crate::iteration::{Effort, Engine, solve_components};
 use crate::monitor::{Halt, Monitor};
-use crate::nature;
+use crate::nature::{self, Need, Visit};
 use crate::problem::Problem;
 use crate::solution::Solution;
 use crate::span::Span;
@@ -47,20 +47,26 @@ pub(crate) fn solve(
     Ok(solve_with(engine, game, criterion, monitor, |_, _, _| Ok(()))?.0)
 }
 
-/// Nature's best replies to the game's rule, in every row.
-pub(crate) fn replies(
+/// As [`nature::for_each_reply`], for nature's best replies to the game's rule.
+pub(crate) fn for_each_reply(
     engine: &mut Engine,
     game: &Game<'_>,
     criterion: &Criterion,
-    monitor: &mut Monitor<'_, '_>,
-) -> Result<Option<Model>, PlanError> {
-    let (_, model) = solve_with(engine, game, criterion, monitor, |engine, restricted, found| {
+    need: &dyn Fn(usize) -> Need,
+    visit: Visit<'_>,
+) -> Result<(), PlanError> {
+    let monitor = &mut Monitor::new(None, u64::MAX, None);
+    let (_, visited) = solve_with(engine, game, criterion, monitor, |engine, restricted, found| {
         let member = found.values.iter().position(|value| !value.is_infinite()).unwrap_or(0);
-        settled_replies::with(game, found, |overrule: &mut dyn FnMut(usize, usize, &mut Distribution)| {
-            nature::replies(restricted, &mut engine.bellman, &engine.values, member, overrule)
-        })?
+        let Engine { bellman, values, .. } = engine;
+        settled_replies::with(game, found, |overrule: Visit<'_>| {
+            nature::for_each_reply(restricted, bellman, (values, member), need, &mut |state, pair, reply| {
+                overrule(state, pair, reply);
+                visit(state, pair, reply);
+            });
+        })
     })?;
-    Ok(model)
+    visited.ok_or(PlanError::Overflow)
 }
 
 /// Solves, and hands the engine, the game that it played and the graph's findings to `then`.

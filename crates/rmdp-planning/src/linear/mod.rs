@@ -47,3 +47,4 @@ pub(crate) use evaluation::{Evaluator, Targets};
 pub(crate) use packed::Packed;
 pub(crate) use shape::Shape;
 pub(crate) use solver::LinearSolver;
+pub(crate) use system::System;

@@ -53,7 +53,8 @@ fn assert_consistent(
 
 #[test]
 fn action_values_reproduce_the_solution_and_prices_sum_to_the_gap() {
-    for seed in 0..300 {
+    // The last model has two recurrent classes of equal gain, and so more than one bias.
+    for seed in (0..300).chain([524]) {
         let (base, objective) =
             (random_model(seed), [Objective::Minimize, Objective::Maximize][seed as usize % 2]);
         let (any, positive) = (repriced(&base, objective, |cost| cost), repriced(&base, objective, f64::abs));

@@ -99,7 +99,7 @@ def native_policy(model: _native.Model, policy: Any, horizon: object = None) -> 
     if isinstance(policy, HasPolicy):
         return policy._table()
     if isinstance(policy, str | os.PathLike) or is_frame(policy):
-        return _native.Policy.read(model, native_table(policy)[0])
+        return _native.Policy.read(model, native_table(policy)[0], has_lines=True)
     if _is_by_name(model, policy):
         return _read(model, [policy], by_step=False)
     if isinstance(policy, list) and policy and all(_is_by_name(model, own) for own in policy):
@@ -175,11 +175,8 @@ def _read(model: _native.Model, rules: Sequence[Any], *, by_step: bool) -> _nati
         ("action", (np.arange(len(rows)), actions)),
         ("probability", floats("the policy's probabilities", probabilities)),
     ]
-    try:
-        return _native.Policy.read(model, columns)
-    except _native.Error as error:
-        # The user has seen neither the table nor its lines.
-        raise _native.Error(f"the policy: {str(error).partition(': ')[2]}") from None
+    # The user has seen neither the table nor its lines.
+    return _native.Policy.read(model, columns, has_lines=False)
 
 
 def rule(policy: ArrayLike) -> Integers | Floats:

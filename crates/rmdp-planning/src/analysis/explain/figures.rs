@@ -1,6 +1,7 @@
 //! What the explanations with and without a horizon have in common. All values here are costs.
 
 use rmdp_core::Objective;
+use rmdp_core::sets::Distribution;
 
 use crate::criterion::Criterion;
 use crate::game::Game;
@@ -38,6 +39,11 @@ impl Play {
             is_levelled: free.has_two_players() && free.shared_budget().is_some(),
         }
     }
+
+    /// The mean of `values` under the start.
+    pub fn mean(&self, values: &[f64]) -> f64 {
+        weighted_sum(self.start.iter().copied().zip(values.iter().copied()))
+    }
 }
 
 /// As in an [`Explanation`](super::Explanation).
@@ -46,6 +52,7 @@ pub(super) struct Figures {
     pub error_bound: Option<f64>,
     pub visits: Vec<f64>,
     pub prices: Vec<f64>,
+    pub nominal_value: f64,
 }
 
 /// What rounding can add to a pair's value, at these `values` of the next state.
@@ -55,13 +62,32 @@ pub(super) fn rounding(game: &Game<'_>, values: &[f64]) -> f64 {
     (ROUNDING + f64::EPSILON * game.model.longest_row() as f64) * (cost + value)
 }
 
-/// The mean of `c + γ (V − origin)` over the row of `pair`.
-pub(super) fn step(game: &Game<'_>, pair: usize, values: &[f64], origin: f64) -> f64 {
-    let outcomes = game.outcomes(pair).map(|(next, cost)| cost + game.discount * (values[next] - origin));
-    weighted_sum(game.model.probabilities(pair).iter().copied().zip(outcomes))
+/// The mean of `c + γ (V − origin)` over the outcomes of `pair`: under nature's `reply`, and nominally.
+pub(super) fn step(
+    game: &Game<'_>,
+    pair: usize,
+    reply: &Distribution,
+    values: &[f64],
+    origin: f64,
+) -> [f64; 2] {
+    let outcome = |next: usize, cost: f64| cost + game.discount * (values[next] - origin);
+    let (mut worst, mut nominal) = (0.0, 0.0);
+    for ((next, cost), (&q, &p)) in
+        game.outcomes(pair).zip(reply.listed.iter().zip(game.model.probabilities(pair)))
+    {
+        let z = outcome(next, cost);
+        (worst, nominal) = (worst + weighted(q, z), nominal + weighted(p, z));
+    }
+    let jumps = reply.unlisted.iter().map(|&(next, q)| (q, outcome(next as usize, game.expected_cost(pair))));
+    [worst + weighted_sum(jumps), nominal]
+}
+
+/// A term of no weight may be infinite.
+fn weighted(weight: f64, term: f64) -> f64 {
+    weight * std::hint::select_unpredictable(weight > 0.0, term, 0.0)
 }
 
 /// `Σ weight · term`, in which a term of no weight may be infinite.
 pub(super) fn weighted_sum(terms: impl IntoIterator<Item = (f64, f64)>) -> f64 {
-    terms.into_iter().filter(|&(weight, _)| weight > 0.0).fold(0.0, |sum, (weight, term)| sum + weight * term)
+    terms.into_iter().fold(0.0, |sum, (weight, term)| sum + weighted(weight, term))
 }

@@ -5,14 +5,14 @@ use std::ops::{ControlFlow, Range};
 use rmdp_core::memory::ensure_fits;
 use rmdp_core::sets::Distribution;
 
-use super::figures::{Figures, Play, rounding};
+use super::figures::{Figures, Play, rounding, step, weighted_sum};
 use crate::bellman::{self, Freeze};
 use crate::criteria::stages;
 use crate::criterion::Criterion;
 use crate::error::PlanError;
 use crate::game::Game;
 use crate::iteration::Engine;
-use crate::nature;
+use crate::nature::{self, Need};
 use crate::problem::Problem;
 
 /// `problem` has the policy.
@@ -39,6 +39,7 @@ pub(super) fn figures(
             error_bound: None,
             visits: vec![0.0; pairs],
             prices: vec![0.0; pairs],
+            nominal_value: 0.0,
         },
     };
     stages::backwards(problem, horizon, |stage, steps| {
@@ -48,6 +49,7 @@ pub(super) fn figures(
     for steps in stages::runs(problem.model, horizon) {
         stages::at(problem, steps.start, |stage, whole| walk.forward(stage, whole, steps))?;
     }
+    walk.settle_up(horizon, |_| true);
     Ok(Figures { error_bound: Some(walk.error), ..walk.figures })
 }
 
@@ -78,17 +80,26 @@ impl Walk<'_> {
 
     fn back(&mut self, stage: &Problem<'_>, steps: Range<usize>) -> Result<(), PlanError> {
         let mut engine = Engine::new(&self.game(stage, steps.start));
-        for step in steps.rev() {
-            let (game, mut values) = (self.game(stage, step), self.values[self.values.len() - 1].clone());
-            engine.values = values.clone().into();
+        for now in steps.rev() {
+            let (game, next) = (self.game(stage, now), &self.values[self.values.len() - 1]);
+            engine.values = next.clone().into();
             self.error +=
-                engine.sweep(&game, bellman::Play::Held, 0.0, Freeze::No)?.error + rounding(&game, &values);
+                engine.sweep(&game, bellman::Play::Held, 0.0, Freeze::No)?.error + rounding(&game, next);
+            let mut values = std::mem::take(&mut engine.values).into_relative();
             // A terminal state's value at the end is discounted like any other.
             let changes = |&state: &usize| !self.play.is_over[state] || game.has_costs;
             (0..values.len()).filter(changes).for_each(|state| values[state] += engine.residuals[state]);
             self.values.push(values);
         }
         Ok(())
+    }
+
+    /// Adds to the nominal value what is paid in the states where the play `ends` at this step, given whether it is over
+    /// there.
+    fn settle_up(&mut self, now: usize, ends: impl Fn(bool) -> bool) {
+        let states = self.masses.iter().zip(&self.values[now]).zip(&self.play.is_over);
+        let ended = states.filter(|&(_, &is_over)| ends(is_over));
+        self.figures.nominal_value += weighted_sum(ended.map(|((&[_, mass], &value), _)| (mass, value)));
     }
 
     /// `whole` gives the index in the whole model of a pair of `stage`.
@@ -102,6 +113,7 @@ impl Walk<'_> {
         let mut shares = vec![0.0; stage.model.pair_count()];
         for now in steps {
             let (game, model) = (&self.game(stage, now), stage.model);
+            self.settle_up(now, |is_over| is_over);
             let Self { problem, play, discount, values, masses, figures, .. } = self;
             let (own, next) = (&values[now], &values[now + 1]);
             let mut arrived = vec![[0.0; 2]; own.len()];
@@ -117,22 +129,21 @@ impl Walk<'_> {
             let is_timed = problem.model.last_step().is_some();
             let is_valued =
                 |pair: usize| now == if is_timed { problem.model.step(whole(pair)).unwrap_or(0) } else { 0 };
-            let is_wanted = |_, pair: usize| shares[pair] > 0.0 || is_valued(pair);
+            let need = |pair: usize| {
+                if shares[pair] > 0.0 || is_valued(pair) { Need::Weights } else { Need::Nothing }
+            };
             engine.values = next.clone().into();
-            let visit = |state: usize, pair: usize, reply: &mut Distribution| {
+            let mut visit = |state: usize, pair: usize, reply: &mut Distribution| {
                 let [exposed, trusting] = masses[state].map(|mass| mass * shares[pair]);
-                let (mut worst, mut nominal) = (0.0, 0.0);
-                let mut follow = |target: usize, cost: f64, q: f64, p: f64| {
-                    let (outcome, mass) = (cost + *discount * next[target], &mut arrived[target]);
-                    (worst, nominal) = (worst + q * outcome, nominal + p * outcome);
-                    *mass = [mass[0] + *discount * exposed * q, mass[1] + *discount * trusting * p];
-                };
-                let listed = game.outcomes(pair).zip(reply.listed.iter().zip(model.probabilities(pair)));
-                listed.for_each(|((target, cost), (&q, &p))| follow(target, cost, q, p));
-                reply
-                    .unlisted
-                    .iter()
-                    .for_each(|&(target, q)| follow(target as usize, game.expected_cost(pair), q, 0.0));
+                let [worst, nominal] = step(game, pair, reply, next, 0.0);
+                let onward = [*discount * exposed, *discount * trusting];
+                for ((&target, q), p) in
+                    model.targets(pair).iter().zip(&reply.listed).zip(model.probabilities(pair))
+                {
+                    let mass = &mut arrived[target as usize];
+                    *mass = [mass[0] + onward[0] * q, mass[1] + onward[1] * p];
+                }
+                reply.unlisted.iter().for_each(|&(target, q)| arrived[target as usize][0] += onward[0] * q);
                 if is_valued(pair) {
                     figures.action_values[whole(pair)] = match () {
                         () if play.is_over[state] => own[state],
@@ -142,8 +153,9 @@ impl Walk<'_> {
                 }
                 figures.visits[whole(pair)] += exposed;
                 figures.prices[whole(pair)] += trusting * (worst - nominal);
+                figures.nominal_value += trusting * game.expected_cost(pair);
             };
-            nature::for_each_reply(game, &mut engine.bellman, (&engine.values, 0), is_wanted, visit);
+            nature::for_each_reply(game, &mut engine.bellman, (&engine.values, 0), &need, &mut visit);
             *masses = arrived;
         }
         Ok(())

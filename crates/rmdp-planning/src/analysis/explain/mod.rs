@@ -5,17 +5,13 @@ mod horizon;
 mod occupancy;
 mod stationary;
 
-use rmdp_core::sets::Nominal;
 use rmdp_core::{DecisionRule, Model};
 
 use self::figures::{Figures, Play, weighted_sum};
-use crate::criteria::{average, stopping};
 use crate::criterion::Criterion;
 use crate::error::PlanError;
-use crate::game::Game;
 use crate::problem::Problem;
 use crate::solution::Solution;
-use crate::solver::Solver;
 
 /// The result of [`explain`]. Each vector has an entry for each pair of the model, and values are costs or rewards as
 /// the solution's are. Play starts as the model says, or else uniformly.
@@ -83,22 +79,20 @@ impl Explanation {
 /// If the solution belongs to another problem, or as [`Solver::solve`].
 pub fn explain(problem: &Problem<'_>, solution: &Solution) -> Result<Explanation, PlanError> {
     let evaluation = problem.clone().starting_from(solution)?.with_policy(&solution.policy)?;
-    let (trusting, play) = (Problem { set: &Nominal, ..evaluation.clone() }, Play::of(problem));
-    let mean = |values: &[f64]| weighted_sum(play.start.iter().copied().zip(values.iter().copied()));
-    let (value, nominal_value) = (mean(&solution.values), mean(&Solver::new().solve(&trusting)?.values));
-    let has_price = (value - nominal_value).is_finite();
-    let for_ever = |nominal| stationary::figures(problem, solution, (nominal, &play), has_price);
-    let Figures { action_values, error_bound, visits, mut prices } = match problem.criterion {
+    let play = Play::of(problem);
+    let figures = match problem.criterion {
         Criterion::FiniteHorizon { horizon, discount } => {
             horizon::figures(&evaluation, &play, horizon, discount)
         }
         Criterion::Reach { horizon: Some(horizon), .. } => horizon::figures(&evaluation, &play, horizon, 1.0),
-        Criterion::Discounted { discount } => for_ever(Game::new(&trusting, 0, discount)),
-        Criterion::Average { .. } => for_ever(average::game(&trusting)?),
-        _ => for_ever(stopping::game(&trusting)),
+        _ => stationary::figures(&evaluation, solution, &play),
     }?;
-    if !has_price {
-        prices = vec![f64::NAN; visits.len()];
+    let Figures { action_values, error_bound, visits, mut prices, nominal_value } = figures;
+    let value = play.mean(&solution.values);
+    // A play that runs out of rows has no value on either model.
+    let nominal_value = if value.is_nan() { value } else { play.objective.signed(nominal_value) };
+    if !(value - nominal_value).is_finite() {
+        prices.fill(f64::NAN);
     }
     let choice = |state| choice(problem.model, solution.policy.rule(0)?, &action_values, state);
     let choices = (0..play.is_over.len()).filter(|&state| !play.is_over[state]).filter_map(choice).collect();
