@@ -4,6 +4,7 @@
 //! To add one, write a function that returns a [`Report`], and list it in [`EXPERIMENTS`].
 
 mod average;
+mod improve;
 mod learning;
 mod policy_conditioned;
 mod runs;
@@ -40,8 +41,10 @@ const EXPERIMENTS: &[Experiment] = &[
     ("actor-critic-cartpole", learning::balance::run),
     ("shifted-slip", learning::shifted::slip),
     ("shifted-pole", learning::shifted::pole),
-    ("gridworld", policy_conditioned::gridworld),
-    ("invasive-species", policy_conditioned::invasive_species),
+    ("improve", improve::run),
+    ("gridworld", policy_conditioned::gridworld::growing),
+    ("belief-grid", policy_conditioned::gridworld::belief_error),
+    ("invasive-species", policy_conditioned::species::run),
 ];
 
 fn main() -> Result<()> {

@@ -59,7 +59,7 @@ pub use frozen_lake::{FrozenLake, Tile};
 pub use garnet::Garnet;
 pub use grid::{Discretised, Grid};
 pub use gridworld::Gridworld;
-pub use invasive_species::InvasiveSpecies;
+pub use invasive_species::{InvasiveSpecies, ObservedSpecies};
 pub use inventory::Inventory;
 pub use machine_replacement::MachineReplacement;
 pub use perturbed::{PerturbedObservations, PerturbedTransitions};

@@ -49,9 +49,9 @@ mod trajectories;
 
 pub use checkers::{companions, is_companion};
 pub use csv::{
-    FeatureFile, Log, LogRecord, PairColumn, Successor, read_coordinates, read_features, read_log,
-    read_open_policy, read_policy, read_start, read_successors, read_terminal_values, read_values, write_log,
-    write_pairs, write_policy, write_values,
+    FeatureFile, Log, LogRecord, NamedPolicy, PairColumn, Successor, read_coordinates, read_features,
+    read_log, read_open_policy, read_policy, read_start, read_successors, read_terminal_values, read_values,
+    write_log, write_pairs, write_policy, write_values,
 };
 pub use error::Error;
 pub use file::{abandon_writes, write_atomically};

@@ -42,6 +42,8 @@ pub struct ModelFile {
     pub model: Model,
     /// The uncertainty set, if the file has one.
     pub set: Option<CarriedSet>,
+    /// The names of a table's scenarios, unless they are the numbers from 0 of one pair's candidates.
+    pub scenario_names: Option<Names>,
     /// The states that bear each label, ascending. `init` has the states in which play may start,
     /// `terminated` a table's [endings](Self::endings), and `goal` a bmdp-tool file's terminal states.
     pub labels: BTreeMap<String, Vec<usize>>,
@@ -75,6 +77,7 @@ impl ModelFile {
             labels: model.start().map(start_label).into_iter().collect(),
             model,
             set: None,
+            scenario_names: None,
             reward_structures: Vec::new(),
             rewards: Vec::new(),
             directed: true,

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crate::error::{Error, Fault};
+use crate::message::Message;
 use crate::table::{Content, Frame};
 use crate::{file, paths};
 
@@ -49,6 +50,11 @@ impl<'a> Source<'a> {
     /// The path, if it can be opened again and has neighbours.
     pub(crate) fn regular_file(&self) -> Option<&'a Path> {
         self.path().filter(|path| !paths::is_stream(path))
+    }
+
+    /// The error of a fault on a `line` of this source, which came to light after it was read.
+    pub fn fault(&self, line: u64, cause: impl Into<Message>) -> Error {
+        self.blame()(Fault::new(Some(line), cause))
     }
 
     /// A function that places a fault in this source.

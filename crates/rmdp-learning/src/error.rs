@@ -26,6 +26,12 @@ pub enum LearnError {
     Simulator(String),
     #[error("the log {0}")]
     Log(String),
+    #[error("row {row} of the log {cause}")]
+    Row { row: usize, cause: &'static str },
+    #[error("row {row} of the log has an action that the baseline never takes in its state")]
+    Contradiction { row: usize },
+    #[error("interrupted before there was a result")]
+    Interrupted,
     #[error("{0}")]
     Unsupported(&'static str),
     #[error(transparent)]

@@ -29,7 +29,8 @@
 //! which every transition pays its row's expected cost
 //! ([`Model::with_expected_costs`](rmdp_core::Model::with_expected_costs)).
 //!
-//! With a log in place of a simulator, a [`Fit`] gives a model and a confidence set to plan with.
+//! With a log in place of a simulator, [`Improve`] gives a better policy with an estimate and a guarantee, and a
+//! [`Fit`] gives a model and a confidence set to plan with.
 //!
 //! The crates in its interface are re-exported, so that this one is the only dependency needed.
 
@@ -49,7 +50,10 @@ pub use actor_critic::{ActorCritic, Candidates, Rollout, Variant};
 pub use approximation::{Approximator, Linear, Network};
 pub use error::LearnError;
 pub use learner::{Estimate, Learner, TabularLearner};
-pub use logs::{Arrival, Evidence, Fit, Fitted, Shape, Successors, Tally, UNKNOWN_ACTION, trajectories};
+pub use logs::{
+    Arrival, Departure, Evidence, Figure, Fit, Fitted, Improve, Improvement, LoggedStep, Shape, Successors,
+    Tally, UNKNOWN_ACTION, Withheld, trajectories,
+};
 pub use policy_gradient::{Descended, Descent, Gradient, Parameterization, PolicyGradient, policy_gradient};
 pub use robustness::Robustness;
 pub use schedule::{Decay, Schedule};

@@ -20,6 +20,7 @@ macro_rules! fields {
 mod environment;
 mod error;
 mod frames;
+mod improve;
 mod learning;
 mod logs;
 mod model;
@@ -43,13 +44,15 @@ mod _native {
     use crate::error::{Error, UsageError};
 
     #[pymodule_export]
+    use crate::improve::Log;
+    #[pymodule_export]
     use crate::learning::{learn, learn_live};
     #[pymodule_export]
     use crate::logs::{fit, simulate};
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]
-    use crate::planning::{bellman_step, blackwell, compare, solve};
+    use crate::planning::{bellman_step, blackwell, compare, ensemble, solve};
     #[pymodule_export]
     use crate::policy::Policy;
     #[pymodule_export]

@@ -22,6 +22,8 @@ pub fn fit<'py>(py: Python<'py>, log: Table<'py>, options: Options<'py>) -> PyRe
         shape: options.parsed("set", parse_shape)?.unwrap_or_default(),
         successors: options.take::<Table<'_>>("successors")?.map(Into::into),
         cost_range: options.take("cost_range")?,
+        known_payoffs: options.flag("known_payoffs")?,
+        baseline: options.take::<Table<'_>>("baseline")?.map(Into::into),
         columns: options.columns()?,
     };
     options.finish()?;

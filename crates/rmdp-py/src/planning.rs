@@ -8,7 +8,7 @@ use rmdp::core::{Progress, Stop};
 use rmdp::io::message::Setting;
 use rmdp::planning::{Explanation, Solution};
 use rmdp::report::summary::Facts;
-use rmdp::{Answer, CompareRequest, Error, Task, Trace};
+use rmdp::{Answer, CompareRequest, EnsembleRequest, Error, Member, Task, Trace};
 
 use crate::error::{raise, usage};
 use crate::model::Model;
@@ -138,6 +138,27 @@ pub fn compare<'py>(
         }))
     });
     rows.collect()
+}
+
+/// The value of `policy` on `model`, or on each of its scenarios.
+#[pyfunction]
+pub fn ensemble<'py>(
+    py: Python<'py>,
+    name: String,
+    model: &Model,
+    policy: &Policy,
+    options: Options<'py>,
+) -> PyResult<Vec<Bound<'py, PyDict>>> {
+    let study = EnsembleRequest { request: options.request()?, quantiles: Vec::new() };
+    let (file, arrays, policy) = (&model.0, options.set_arrays(&model.0)?, policy.for_model(model)?);
+    let found = worker::run(py, options.finish_with_threads()?, |interrupt| {
+        let models = std::iter::once(arrays.around(file).map(|loaded| (name, loaded)));
+        study.run(models, |_| Ok(policy.clone()), |_| interrupt.poll())
+    })?;
+    let member = |Member { name, value, error_bound, converged }| {
+        Ok(fields!(py, { name: name, value: value, error_bound: error_bound, converged: converged }))
+    };
+    found.members.into_iter().map(member).collect()
 }
 
 #[pyfunction]

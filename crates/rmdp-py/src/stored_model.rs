@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use rmdp::core::Model;
 use rmdp::core::sets::SetError;
 use rmdp::core::sets::{CarriedSet, Family, Interval, Scenarios};
+use rmdp::core::{Model, Names};
 use rmdp::io::ModelFile;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,8 @@ pub struct StoredModel<'a> {
     ignored_columns: Vec<String>,
     #[serde(default)]
     longest_horizon: Option<usize>,
+    #[serde(default)]
+    scenario_names: Option<Names>,
 }
 
 /// The arguments from which a carried set is built, and so validated, again.
@@ -57,6 +59,7 @@ impl<'a> From<&'a ModelFile> for StoredModel<'a> {
             arbitrary_ids: file.arbitrary_ids,
             ignored_columns: file.ignored_columns.clone(),
             longest_horizon: file.longest_horizon,
+            scenario_names: file.scenario_names.clone(),
         }
     }
 }
@@ -86,6 +89,7 @@ impl TryFrom<StoredModel<'_>> for ModelFile {
             arbitrary_ids: stored.arbitrary_ids,
             ignored_columns: stored.ignored_columns,
             longest_horizon: stored.longest_horizon,
+            scenario_names: stored.scenario_names,
         })
     }
 }

@@ -19,6 +19,8 @@
 //! |---|---|
 //! | solve, evaluate or explain | [`Request`] |
 //! | weigh robustness against its price | [`CompareRequest`] |
+//! | value a policy on several whole models | [`EnsembleRequest`] |
+//! | find a better policy from a log | [`ImproveRequest`] |
 //! | fit a log, or write one | [`FitRequest`], [`SimulateRequest`] |
 //! | learn from samples | [`learn`] |
 //! | plan against a log's statistics | [`policy_conditioned`] |
@@ -33,6 +35,7 @@ use rmdp_io::message;
 mod answer;
 mod compare;
 mod criterion;
+mod ensemble;
 mod error;
 mod grid;
 mod input;
@@ -57,11 +60,14 @@ mod trace;
 pub use answer::{Answer, Explained, GivenPolicy};
 pub use compare::CompareRequest;
 pub use criterion::{BiasOrigin, CriterionOptions};
+pub use ensemble::{Ensemble, EnsembleRequest, Member};
 pub use error::{Error, Mistake};
 pub use grid::Grid;
 pub use input::{Input, StateValues};
 pub use loaded::{LoadedModel, Selector};
-pub use logs::{FitRequest, FittedLog, SimulateRequest, parse_shape};
+pub use logs::{
+    FitRequest, FittedLog, ImproveRequest, Improved, LoadedLog, LogOptions, SimulateRequest, parse_shape,
+};
 pub use model::ModelOptions;
 pub use request::Request;
 pub use set::SetOptions;

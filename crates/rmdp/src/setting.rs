@@ -5,6 +5,7 @@ pub use rmdp_io::message::setting::*;
 rmdp_io::settings! {
     AVERAGE = "average",
     AVOID = "avoid",
+    BASELINE = "baseline",
     COORDINATES = "coordinates",
     DISCOUNT = "discount",
     EPISODES = "episodes",
@@ -24,6 +25,7 @@ rmdp_io::settings! {
     ORDER = "order",
     PARAMETERIZATION = "parameterization",
     POLICY = "policy",
+    QUANTILES = "quantiles",
     RADII = "radii",
     REACH = "reach",
     RECTANGULAR = "rectangular",

@@ -9,30 +9,44 @@ use rmdp::{FitRequest, Input, SimulateRequest, parse_shape};
 use super::{ColumnArguments, parse_samples};
 
 #[derive(Args)]
-pub struct FitArguments {
-    /// A table of state, action, next_state, cost or reward, and optionally terminated and count; or -
+pub struct LogArguments {
+    /// A table of state, action, next_state, cost or reward, and optionally terminated, episode and count; or -
     #[arg(value_hint = ValueHint::FilePath)]
     pub log: PathBuf,
-    /// The probability with which the set holds the true model
+    /// The policy that made the log, all of whose states and actions the result then covers
+    #[arg(long, value_name = "POLICY", value_hint = ValueHint::FilePath)]
+    pub baseline: Option<PathBuf>,
+    /// The probability with which the result's claims hold
     #[arg(long, value_name = "P", default_value_t = FitRequest::CONFIDENCE, allow_negative_numbers = true)]
     pub confidence: f64,
-    /// A radius for each pair, or bounds for each possible successor
-    #[arg(long = "set", value_name = "tv|interval", default_value = "tv", value_parser = parse_shape)]
-    pub shape: Shape,
-    /// A table of state, action and next_state with the possible successors [default: every state]
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub successors: Option<PathBuf>,
     /// The least and the largest possible cost, or reward [default: the log's]
     #[arg(long, visible_alias = "reward-range", value_name = "LOW,HIGH", value_parser = parse_range, allow_hyphen_values = true)]
     pub cost_range: Option<[f64; 2]>,
+    /// Payoffs are exact, and the log shows the worst of each pair: only the probabilities are in doubt
+    #[arg(long)]
+    pub known_payoffs: bool,
     #[command(flatten)]
     pub columns: ColumnArguments,
 }
 
+#[derive(Args)]
+pub struct FitArguments {
+    #[command(flatten)]
+    log: LogArguments,
+    /// A radius for each pair, or bounds for each possible successor
+    #[arg(long = "set", value_name = "tv|interval", default_value = "tv", value_parser = parse_shape)]
+    shape: Shape,
+    /// A table of state, action and next_state with the possible successors [default: every state]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    successors: Option<PathBuf>,
+}
+
 impl From<FitArguments> for FitRequest {
-    fn from(FitArguments { log, confidence, shape, successors, cost_range, columns }: FitArguments) -> Self {
-        let (log, successors) = (Input::File(log), successors.map(Input::File));
-        Self { log, confidence, shape, successors, cost_range, columns: columns.into() }
+    fn from(FitArguments { log, shape, successors }: FitArguments) -> Self {
+        let LogArguments { log, baseline, confidence, cost_range, known_payoffs, columns } = log;
+        let [successors, baseline] = [successors, baseline].map(|path| path.map(Input::File));
+        let (log, columns) = (Input::File(log), columns.into());
+        Self { log, confidence, shape, successors, cost_range, known_payoffs, baseline, columns }
     }
 }
 

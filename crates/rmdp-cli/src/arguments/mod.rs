@@ -15,7 +15,7 @@ use rmdp::{Error, ModelOptions, Request};
 
 pub use criterion::CriterionArguments;
 pub use learn::{LearnArguments, parse_samples};
-pub use logs::{FitArguments, SimulateArguments};
+pub use logs::{FitArguments, LogArguments, SimulateArguments};
 pub use model::{ColumnArguments, ModelArguments};
 pub use policy_conditioned::{ProblemArguments, SearchArguments};
 pub use set::{SetArgument, SetArguments};

@@ -22,7 +22,8 @@ Examples:
   rmdp fit log.csv --successors possible.csv --cost-range 0,100 --set interval --out model.csv
   rmdp solve model.csv --discount 0.95
 
-With that confidence, the policy that `solve` finds does at least as well as the value it reports.";
+With that confidence, the policy that `solve` finds does at least as well as the value it reports.
+For a better policy from the same log, use `rmdp improve`.";
 
 /// The most pairs, and the most states, that the summary names.
 const SHOWN: usize = 20;
@@ -53,6 +54,7 @@ impl Fit {
         output::check_paths(
             &[
                 ("LOG", request.log.path()),
+                ("--baseline", request.baseline.as_ref().and_then(Input::path)),
                 ("--successors", request.successors.as_ref().and_then(Input::path)),
             ],
             &[("--out", out.as_deref()), ("--plain", plain.as_deref())],
@@ -94,6 +96,8 @@ struct Report<'a> {
     unfinished_steps: u64,
     /// The transitions whose close payoffs the plain estimate pools, if there are any.
     pooled_transitions: usize,
+    #[serde(skip)]
+    untried: &'static str,
     /// The least known first.
     pairs: Vec<Pair<'a>>,
 }
@@ -128,6 +132,7 @@ impl<'a> Report<'a> {
         };
         let source =
             if request.cost_range.is_some() { "as given" } else { "the log's range (see --cost-range)" };
+        let exact = if request.known_payoffs { ", and for a tried pair none outside its own" } else { "" };
         let states = match request.successors {
             Some(_) => "no states but those logged or listed, and no other successors for a listed pair",
             None => "no states but those in the log (see --successors)",
@@ -141,7 +146,7 @@ impl<'a> Report<'a> {
             cost_range: fitted.payoff_range,
             assumptions: vec![
                 states.into(),
-                format!("no {payoff} outside {low} to {high}, {source}"),
+                format!("no {payoff} outside {low} to {high}, {source}{exact}"),
                 "a Markov system that does not change, whose episodes end as the log flags them".into(),
             ],
             lists_all_successors: fitted.lists_all_successors,
@@ -150,6 +155,10 @@ impl<'a> Report<'a> {
             ignored_columns: log.ignored_columns,
             unfinished_steps: log.unfinished_steps,
             pooled_transitions: fitted.pooled_transitions,
+            untried: match request.baseline {
+                Some(_) => "the baseline's other actions pay the worst, and may lead anywhere",
+                None => "untried actions are not offered",
+            },
             pairs: fitted.least_known().into_iter().map(pair).collect(),
         }
     }
@@ -157,7 +166,7 @@ impl<'a> Report<'a> {
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let (steps, states) = (counted(self.samples as usize, "step"), counted(self.states.len(), "state"));
         let pairs = counted(self.pairs.len(), "pair");
-        writeln!(out, "Fitted {steps}: {states}, {pairs} tried; untried actions are not offered")?;
+        writeln!(out, "Fitted {steps}: {states}, {pairs} tried; {}", self.untried)?;
         writeln!(
             out,
             "The {} set holds the truth with confidence {}. This assumes",
@@ -194,7 +203,7 @@ impl<'a> Report<'a> {
         if let Some(states) = listing(self.never_left.iter(), SHOWN) {
             writeln!(
                 out,
-                "Never left, so given the worst case for ever under the action {UNKNOWN_ACTION}: {states}"
+                "Never left, so given the worst case, under the baseline's actions or else {UNKNOWN_ACTION}: {states}"
             )?;
         }
         let wide = self.pairs.iter().filter(|pair| pair.radius > WIDE_RADIUS).count();
@@ -202,8 +211,8 @@ impl<'a> Report<'a> {
             writeln!(
                 out,
                 "The log is short: nature may move over {WIDE_RADIUS} of the probability in {wide} of the pairs, so the\n\
-                 promise is weak and its policy may be poor. Log more, give --successors, or write --plain\n\
-                 and choose a radius with `rmdp compare`"
+                 promise is weak and its policy may be poor. `rmdp improve` finds a better one, and more\n\
+                 data or --successors a stronger promise"
             )?;
         }
         let first = if self.never_left.is_empty() { "" } else { "in the states never left, and then " };

@@ -6,9 +6,11 @@ mod cluster;
 mod compare;
 mod completions;
 mod convert;
+mod ensemble;
 mod evaluate;
 mod explain;
 mod fit;
+mod improve;
 mod info;
 mod json;
 mod learn;
@@ -36,6 +38,8 @@ Examples:
   rmdp solve frozenlake --discount 0.95 --set kl:0.1 --out policy.csv
   rmdp evaluate frozenlake --policy policy.csv --discount 0.95 --set kl:0.3
   rmdp explain inventory --average --set kl:0.1
+  rmdp simulate inventory --samples 10000 --horizon 50 --out log.csv
+  rmdp improve log.csv --discount 0.95 --out policy.csv
   rmdp convert inventory inventory.csv
 
 Exit status:
@@ -55,8 +59,10 @@ enum Command {
     Evaluate(evaluate::Evaluate),
     Explain(explain::Explain),
     Compare(compare::Compare),
+    Ensemble(ensemble::Ensemble),
     Blackwell(blackwell::Blackwell),
     Learn(learn::Learn),
+    Improve(improve::Improve),
     Fit(fit::Fit),
     Simulate(simulate::Simulate),
     PolicyConditioned(policy_conditioned::PolicyConditioned),
@@ -96,6 +102,8 @@ pub fn main() -> ExitCode {
         Command::Compare(compare) => compare.run(),
         Command::Blackwell(blackwell) => blackwell.run(),
         Command::Learn(learn) => learn.run(),
+        Command::Ensemble(ensemble) => ensemble.run(),
+        Command::Improve(improve) => improve.run(),
         Command::Fit(fit) => Threads::default().run(|| fit.run()),
         Command::Simulate(simulate) => Threads::default().run(|| simulate.run()),
         Command::PolicyConditioned(conditioned) => conditioned.run(),

@@ -54,9 +54,14 @@ pub fn inputs_of(request: &Request) -> [Named<'_>; 3] {
     ]
 }
 
+/// The argument of `--initial`, if it is a file.
+pub fn initial_file(initial: Option<&Path>) -> Option<&Path> {
+    initial.filter(|path| path.exists() || is_stream(path))
+}
+
 /// As [`check_paths`], where the files of `source` are inputs too.
 pub fn check_with(source: &ModelOptions, inputs: &[Named<'_>], outputs: &[Named<'_>]) -> Result<(), Error> {
-    let initial = source.initial.as_deref().filter(|path| path.exists() || is_stream(path));
+    let initial = initial_file(source.initial.as_deref());
     let mut inputs = [&[("MODEL", source.file()), ("--initial", initial)], inputs].concat();
     let main = source.file().filter(|_| source.format().is_some_and(Format::has_companions));
     let companions = main.map(rmdp::io::companions).unwrap_or_default();

@@ -30,6 +30,12 @@ pub fn sample_observer(total: u64) -> impl FnMut(u64) -> ControlFlow<()> {
     move |drawn| watch(drawn as f64 / total as f64, &|| format!("{drawn} of {total} samples"))
 }
 
+/// As [`observer`], for work that says what share of it is done.
+pub fn share_observer() -> impl FnMut(f64) -> ControlFlow<()> {
+    let mut watch = watch();
+    move |done| watch(done, &String::new)
+}
+
 /// Made only when it is shown.
 type Message<'a> = &'a dyn Fn() -> String;
 

@@ -4,10 +4,12 @@ mod average;
 mod bad_input;
 #[cfg(feature = "mpi")]
 mod cluster;
+mod ensemble;
 mod explain;
 mod files;
 mod formats;
 mod hard_cases;
+mod improve;
 mod learn;
 mod logs;
 mod other_tools;

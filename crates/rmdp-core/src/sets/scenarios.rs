@@ -66,6 +66,11 @@ impl Scenarios {
         self.probabilities[self.starts[pair]..self.starts[pair + 1]].chunks_exact(width)
     }
 
+    /// The most candidates of any pair.
+    pub fn most(&self) -> usize {
+        (0..self.starts.len() - 1).map(|pair| self.candidates(pair).len()).max().unwrap_or(0)
+    }
+
     /// Every pair's candidates, as [`new`](Self::new) takes them.
     pub fn probabilities(&self) -> &[f64] {
         &self.probabilities

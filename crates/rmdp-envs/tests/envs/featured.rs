@@ -47,3 +47,23 @@ fn a_gridworld_is_square_and_other_models_have_no_features() {
     assert!("gridworld:3x4".parse::<Builtin>().unwrap_err().to_string().contains("square"));
     assert!("inventory".parse::<Builtin>().unwrap().featured().is_err());
 }
+
+#[test]
+fn the_observed_species_grows_as_the_table_does_and_is_counted_with_noise() {
+    use rand::SeedableRng;
+    use rmdp_core::simulator::Environment;
+
+    let (mut world, rng) =
+        (rmdp_envs::InvasiveSpecies::observed(), &mut rand_chacha::ChaCha8Rng::seed_from_u64(0));
+    let (steps, mut miscounted, mut total) = (100_000, 0.0, 0.0);
+    for _ in 0..steps {
+        world.reset(rng);
+        let step = world.step(1, rng);
+        let population = 200.0 - 100.0 * step.cost;
+        total += population;
+        miscounted += (20.0 * step.next as f64 - population).powi(2);
+    }
+    // Rounding down loses half an individual, and rounding to a state adds 20² / 12 to the count's variance.
+    assert!((total / f64::from(steps) - 91.5).abs() < 0.2);
+    assert!((miscounted / f64::from(steps) - 20.0 - 400.0 / 12.0).abs() < 1.0);
+}

@@ -24,6 +24,7 @@ impl Assembly {
         let only_bounds = self.probabilities.len() < self.bounds.len();
         let scenarios = self.contents.scenarios.then(|| self.scenario_runs(&names)).transpose()?;
 
+        let scenario_names = names.scenarios.clone();
         let rescaled =
             only_bounds || self.contents.scenarios || self.contents.weights != Weights::Probabilities;
         let as_given = self.bounds.is_empty() && self.terminated.is_empty() && !self.contents.steps;
@@ -56,7 +57,13 @@ impl Assembly {
             let geometry = Some(Geometry::new(1, points, ids.metric()).map_err(Fault::whole)?);
             model = Parts { geometry, ..model.into_parts() }.try_into().map_err(Fault::whole)?;
         }
-        let mut file = ModelFile { set, longest_horizon, ..ModelFile::new(model) };
+        let scenario_names = match &set {
+            Some(CarriedSet::Scenarios(set)) => {
+                Some(scenario_names).filter(|names| *names != rmdp_core::Names::Numbered(set.most()))
+            }
+            _ => None,
+        };
+        let mut file = ModelFile { set, scenario_names, longest_horizon, ..ModelFile::new(model) };
         if !endings.is_empty() {
             file.labels.insert(TERMINATED.to_owned(), endings);
         }

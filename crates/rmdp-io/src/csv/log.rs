@@ -41,6 +41,8 @@ pub struct LogRecord<'a> {
     pub payoff: f64,
     /// Whether nothing more is paid after this step. False in a log without the column.
     pub terminated: bool,
+    /// Whether the episode was cut off after this step, as far as the log says.
+    pub truncated: bool,
     /// How many steps the row stands for: at least 1.
     pub count: u64,
     /// The episode, in a log with the column.
@@ -92,7 +94,7 @@ struct LogColumns {
     next_state: Option<usize>,
     payoff: usize,
     terminated: Option<usize>,
-    /// The flags that end an episode whether or not it terminated, where those are needed.
+    /// The flags that end an episode whether or not it terminated.
     cuts: Vec<usize>,
     episode: Option<usize>,
     count: Option<usize>,
@@ -116,7 +118,7 @@ impl LogColumns {
                     IGNORE.to(title),
                 )));
         }
-        let cuts = truncated.into_iter().chain(done).filter(|_| next_state.is_none()).collect();
+        let cuts = truncated.into_iter().chain(done).collect();
         let columns = Self { next_state, payoff, terminated, cuts, episode, count };
         let ignored_columns = unused::titles(header, unused::Kind::Log)?;
         if next_state.is_none() {
@@ -144,6 +146,13 @@ impl LogColumns {
             None => return Ok(()),
         };
         Err(header.missing("'next_state'").with_hint(cause))
+    }
+
+    /// With a `next_state`, these flags only help to tell episodes apart, so a blank one is false.
+    fn is_cut(&self, table: &Table<'_>) -> Result<bool, Fault> {
+        let mut given =
+            self.cuts.iter().filter(|&&column| self.next_state.is_none() || !table.is_blank(column));
+        given.try_fold(false, |cut, &column| Ok(cut | table.flag(column)?))
     }
 
     fn count(&self, table: &Table<'_>) -> Result<u64, Fault> {
@@ -189,9 +198,12 @@ fn parse(
             steps.checked_add(record.count).ok_or_else(|| Fault::at(record.line, "the counts overflow"))?;
         visit(record).map_err(|cause| Fault::at(record.line, cause))
     };
+    let mut last_line = table.header().line();
     while table.advance()? {
+        last_line = table.line();
         let payoff = table.number(columns.payoff)?;
         let terminated = columns.terminated.map_or(Ok(false), |column| table.flag(column))?;
+        let cut = columns.is_cut(&table)?;
         let next_state = columns.next_state.filter(|&column| !(terminated && table.is_blank(column)));
         let record = LogRecord {
             state: table.text(state)?,
@@ -199,6 +211,7 @@ fn parse(
             next_state: next_state.map(|column| table.text(column)).transpose()?,
             payoff,
             terminated,
+            truncated: cut && !terminated,
             count: columns.count(&table)?,
             episode: columns.episode.map(|column| table.text(column)).transpose()?,
             line: table.line(),
@@ -218,8 +231,6 @@ fn parse(
             let (next_state, payoff, line) = (Some(record.state), *payoff, *line);
             visit(LogRecord { state, action, next_state, payoff, terminated: false, line, ..record })?;
         }
-        let cut =
-            columns.cuts.iter().try_fold(false, |cut, &column| Ok::<_, Fault>(cut | table.flag(column)?))?;
         if terminated {
             visit(record)?;
         } else if cut {
@@ -236,9 +247,9 @@ fn parse(
     log.unfinished_steps += open.len() as u64;
     match unrepeated {
         _ if steps == 0 && log.unfinished_steps > 0 => {
-            Err(Fault::whole("the log has no step whose next state is known"))
+            Err(Fault::at(last_line, "the log ends here, with no step whose next state is known"))
         }
-        _ if steps == 0 => Err(Fault::whole("the log has no rows that count")),
+        _ if steps == 0 => Err(Fault::at(last_line, "the log ends here, with no rows that count")),
         Some(_) => Err(Fault::whole(
             "a table with a 'probability' column and no repeated row is a model, which needs no fitting",
         )

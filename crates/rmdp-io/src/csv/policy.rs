@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use rmdp_core::{DecisionRule, Model, Policy, PolicyError};
+use rmdp_core::{DecisionRule, Model, Names, Policy, PolicyError};
 
 use super::{ACTION, PROBABILITY, STATE, STEP, known_state, whole_step};
 use crate::error::{Error, Fault, quoted};
@@ -12,14 +12,14 @@ use crate::labels::lookup;
 use crate::source::Source;
 use crate::table::{Content, Table, Writer};
 
-struct Choice {
-    line: u64,
-    step: u32,
-    state: usize,
-    action: usize,
+pub(super) struct Choice {
+    pub line: u64,
+    pub step: u32,
+    pub state: usize,
+    pub action: usize,
     /// Whether `action` only stands in for the placeholder.
-    open: bool,
-    probability: Option<f64>,
+    pub open: bool,
+    pub probability: Option<f64>,
 }
 
 /// Reads a policy for `model`: `state,action`, and optionally `probability` and `step`.
@@ -59,9 +59,7 @@ fn parse(
     model: &Model,
     placeholder: Option<&str>,
 ) -> Result<(Policy, Vec<Vec<usize>>), Fault> {
-    let (mut table, [state_column, action_column]) = Table::open(content, [STATE, ACTION])?;
-    let (probability_column, step_column) = (table.header().find(PROBABILITY)?, table.header().find(STEP)?);
-    super::unused::titles(table.header(), super::unused::Kind::ByState)?;
+    let (mut table, [state_column, action_column], columns) = Optional::open(content)?;
     let (states, actions) = (lookup(model.states()), lookup(model.actions()));
     let mut choices = Vec::new();
     while table.advance()? {
@@ -69,8 +67,7 @@ fn parse(
         if model.is_terminal(state) && table.is_blank(action_column) {
             continue;
         }
-        let step = step_column.map_or(Ok(0.0), |column| table.number(column))?;
-        let step = whole_step(step).map_err(|cause| table.fault(cause))?;
+        let (step, probability) = columns.read(&mut table)?;
         let label = table.text(action_column)?;
         let offered = actions(label).filter(|&action| model.pair(state, action).is_some());
         let open = offered.is_none() && Some(label) == placeholder;
@@ -84,34 +81,78 @@ fn parse(
                 return Err(table.fault(format!("state {state} has no action {}", quoted(label))));
             }
         };
-        let probability = probability_column.map(|column| table.number(column)).transpose()?;
-        if let Some(probability) = probability.filter(|&probability| probability < 0.0) {
-            return Err(table.fault(format!("the probability {probability} is negative")));
-        }
         choices.push(Choice { line: table.line(), step, state, action, open, probability });
     }
-    choices.sort_by_key(|choice| (choice.step, choice.state));
+    let policy = assemble(&mut choices, columns.step.is_some(), model.states(), &|rule, step| {
+        rule.check_at(model, step)
+    })?;
     let open = |choices: &[Choice]| {
         choices.iter().filter(|c| c.open && c.probability != Some(0.0)).map(|c| c.state).collect()
     };
-    if step_column.is_none() {
-        return Ok((Policy::Stationary(rule(&choices, model, None)?), vec![open(&choices)]));
+    Ok((policy, choices.chunk_by(|a, b| a.step == b.step).map(open).collect()))
+}
+
+/// The columns that a policy may lack.
+pub(super) struct Optional {
+    probability: Option<usize>,
+    pub step: Option<usize>,
+}
+
+impl Optional {
+    /// The table, with its columns of states and actions.
+    pub fn open(content: Content<'_>) -> Result<(Table<'_>, [usize; 2], Self), Fault> {
+        let (table, required) = Table::open(content, [STATE, ACTION])?;
+        let own = Self { probability: table.header().find(PROBABILITY)?, step: table.header().find(STEP)? };
+        super::unused::titles(table.header(), super::unused::Kind::ByState)?;
+        Ok((table, required, own))
     }
-    let steps = choices.chunk_by(|a, b| a.step == b.step);
-    let rules = steps.clone().zip(0..).map(|(choices, step)| match &choices[0] {
-        first if first.step == step => rule(choices, model, Some(step)),
+
+    /// The step and the probability of the current row.
+    pub fn read(&self, table: &mut Table<'_>) -> Result<(u32, Option<f64>), Fault> {
+        let step = self.step.map_or(Ok(0.0), |column| table.number(column))?;
+        let step = whole_step(step).map_err(|cause| table.fault(cause))?;
+        match self.probability.map(|column| table.number(column)).transpose()? {
+            Some(probability) if probability < 0.0 => {
+                Err(table.fault(format!("the probability {probability} is negative")))
+            }
+            probability => Ok((step, probability)),
+        }
+    }
+}
+
+/// Takes a rule and its step.
+type Check<'c> = &'c dyn Fn(&DecisionRule, usize) -> Result<(), PolicyError>;
+
+/// The policy of the `choices`, which are sorted by step on the way.
+pub(super) fn assemble(
+    choices: &mut [Choice],
+    is_timed: bool,
+    states: &Names,
+    check: Check<'_>,
+) -> Result<Policy, Fault> {
+    choices.sort_by_key(|choice| (choice.step, choice.state));
+    if !is_timed {
+        return Ok(Policy::Stationary(rule(choices, states, None, check)?));
+    }
+    let rules = choices.chunk_by(|a, b| a.step == b.step).zip(0..).map(|(choices, step)| match &choices[0] {
+        first if first.step == step => rule(choices, states, Some(step), check),
         first => {
             Err(Fault::at(first.line, format!("step {step} has no rows; steps count from 0 without gaps")))
         }
     });
-    Ok((Policy::TimeDependent(rules.collect::<Result<_, _>>()?), steps.map(open).collect()))
+    Ok(Policy::TimeDependent(rules.collect::<Result<_, _>>()?))
 }
 
 /// The rule of the `choices` for one `step`, or for all, which are sorted by state.
-fn rule(choices: &[Choice], model: &Model, step: Option<u32>) -> Result<DecisionRule, Fault> {
+fn rule(
+    choices: &[Choice],
+    states: &Names,
+    step: Option<u32>,
+    check: Check<'_>,
+) -> Result<DecisionRule, Fault> {
     let when = step.map_or(String::new(), |step| format!(" at step {step}"));
-    let name = |state| quoted(&model.states().get(state));
-    let mut by_state: Vec<&[Choice]> = vec![&[]; model.state_count()];
+    let name = |state| quoted(&states.get(state));
+    let mut by_state: Vec<&[Choice]> = vec![&[]; states.len()];
     for group in choices.chunk_by(|a, b| a.state == b.state) {
         let first = &group[0];
         if let Some(other) =
@@ -136,10 +177,9 @@ fn rule(choices: &[Choice], model: &Model, step: Option<u32>) -> Result<Decision
         }
         error => Fault::whole(error),
     })?;
-    rule.check_at(model, step.unwrap_or(0) as usize)
-        .map_err(|error| Fault::whole(format!("{error}{when}")))?;
+    check(&rule, step.unwrap_or(0) as usize).map_err(|error| Fault::whole(format!("{error}{when}")))?;
     if rule.is_deterministic() {
-        return Ok(DecisionRule::deterministic((0..model.state_count()).map(|state| rule.action(state))));
+        return Ok(DecisionRule::deterministic((0..states.len()).map(|state| rule.action(state))));
     }
     Ok(rule)
 }

@@ -132,7 +132,7 @@ impl Header {
         header.check_names(columns).map(|()| header)
     }
 
-    pub(super) fn line(&self) -> u64 {
+    pub fn line(&self) -> u64 {
         self.line
     }
 

@@ -36,6 +36,8 @@ fn scenarios_survive_a_table_unless_the_nominal_row_is_not_their_mean() {
     let (mut file, folder) = (two_outcomes(), tempfile::tempdir().unwrap());
     let path = folder.path().join("model.csv");
     write_model(&path, &file, None).unwrap();
+    // A table is written with each pair's candidates numbered from 0.
+    file.scenario_names = None;
     assert_eq!(read_model(&path, &ReadOptions::default()).unwrap(), file);
     let off_centre = Scenarios::new(&file.model, &[1, 1], vec![1.0, 0.0, 0.0, 0.0, 1.0]).unwrap();
     file.set = Some(CarriedSet::Scenarios(off_centre));

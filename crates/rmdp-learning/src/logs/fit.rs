@@ -1,9 +1,13 @@
 //! A model, and a set around it that holds the truth with a stated confidence.
 
+use std::collections::BTreeSet;
+
 use rmdp_core::memory::ensure_fits;
 use rmdp_core::sets::{CarriedSet, Family, Interval};
-use rmdp_core::{Model, Names, Objective, parameter};
+use rmdp_core::{Model, Names, Objective};
 
+use super::ceilings::{Ceiling, Ceilings};
+use super::payoffs::Payoffs;
 use super::rows::{Rows, model_of, plain_model_of};
 use super::support::{Successors, Support};
 use super::tally::{Tally, Transition};
@@ -49,12 +53,18 @@ pub struct Fit {
     pub payoff_range: Option<[f64; 2]>,
     /// The possible successors, as far as they are known.
     pub successors: Successors,
+    /// Whether each outcome's payoff is exact, and the log shows the worst and the best of each pair that it tries. Only
+    /// what another pair pays on the same arrival may go beyond those. A pair with one payoff then needs no margin.
+    pub known_payoffs: bool,
+    /// Pairs, as `(state, action)`, that the model offers even if the log never tries them, such as a baseline's. Those
+    /// pay the worst cost, and may lead anywhere.
+    pub offered: Vec<(u32, u32)>,
 }
 
 /// What the log says about one pair.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Evidence {
-    /// How often it was tried: 0 for the [`UNKNOWN_ACTION`] of a state never left.
+    /// How often it was tried: 0 for the [`UNKNOWN_ACTION`], and for a pair that is only offered.
     pub visits: u64,
     /// The most probability that nature may move.
     pub radius: f64,
@@ -65,7 +75,8 @@ pub struct Evidence {
 /// The result of a [`Fit`].
 #[derive(Clone, Debug)]
 pub struct Fitted {
-    /// The empirical rows, each paying an upper bound on its mean cost. Untried actions are absent.
+    /// The empirical rows, each paying an upper bound on its mean cost. Untried actions are absent, unless
+    /// they are [offered](Fit::offered). Of actions that tie at the worst, all but the one logged most pay a trifle more.
     pub model: Model,
     /// Intervals, or total-variation radii. Those need full support, unless
     /// [`lists_all_successors`](Self::lists_all_successors).
@@ -102,14 +113,22 @@ impl Fitted {
     /// The states that are not terminal, and that the log never leaves.
     pub fn never_left(&self) -> impl Iterator<Item = usize> {
         let unknown = |pair: usize| self.evidence[pair].visits == 0;
-        (0..self.model.state_count()).filter(move |&state| self.model.pairs(state).any(unknown))
+        (0..self.model.state_count())
+            .filter(move |&state| !self.model.is_terminal(state) && self.model.pairs(state).all(unknown))
     }
 }
 
 impl Fit {
     /// Total-variation balls at this confidence, with nothing known beyond the log.
     pub fn new(confidence: f64) -> Self {
-        Self { confidence, shape: Shape::default(), payoff_range: None, successors: Vec::new() }
+        Self {
+            confidence,
+            shape: Shape::default(),
+            payoff_range: None,
+            successors: Vec::new(),
+            known_payoffs: false,
+            offered: Vec::new(),
+        }
     }
 
     /// Checks the settings.
@@ -117,11 +136,7 @@ impl Fit {
     /// # Errors
     /// If the confidence is out of range, or the payoff range is not a finite interval.
     pub fn check(&self) -> Result<(), LearnError> {
-        let Self { confidence, .. } = *self;
-        let valid = confidence > 0.0 && confidence < 1.0;
-        parameter::require(valid, "confidence", "above 0 and below 1", confidence)?;
-        let width = self.payoff_range.map_or(0.0, |[low, high]| high - low);
-        Ok(parameter::non_negative("width of the cost range", width)?)
+        Ok(super::check_doubt(self.confidence, self.payoff_range)?)
     }
 
     /// Fits the log in `tally`, whose numbers index `states` and `actions`.
@@ -143,7 +158,8 @@ impl Fit {
         let mut mentioned = seen
             .clone()
             .map(|t| (t.state, Some(t.action), t.next.unwrap_or(t.state)))
-            .chain(self.successors.iter().copied());
+            .chain(self.successors.iter().copied())
+            .chain(self.offered.iter().map(|&(state, action)| (state, Some(action), state)));
         if mentioned.any(|(s, a, t)| {
             s.max(t) as usize >= states.len() || a.is_some_and(|a| a as usize >= actions.len())
         }) {
@@ -152,24 +168,36 @@ impl Fit {
         let support = Support::new(states, seen, &self.successors);
         let tried: Vec<_> =
             entries.chunk_by(|(a, _), (b, _)| (a.state, a.action) == (b.state, b.action)).collect();
+        let is_untried = |&(state, action): &(u32, u32)| {
+            let place =
+                tried.binary_search_by_key(&(state, action), |steps| (steps[0].0.state, steps[0].0.action));
+            place.is_err() && !support.is_terminal(state as usize)
+        };
+        let untried: BTreeSet<(u32, u32)> = self.offered.iter().copied().filter(is_untried).collect();
         if self.shape == Shape::Interval {
+            let pairs = tried
+                .iter()
+                .map(|steps| (steps[0].0.state, steps[0].0.action))
+                .chain(untried.iter().copied());
             let length =
-                |t: Transition| support.of(t.state, t.action).map_or(support.states.len(), |row| row.len());
-            let transitions: f64 = tried.iter().map(|steps| length(steps[0].0) as f64).sum();
+                |(state, action)| support.of(state, action).map_or(support.states.len(), |row| row.len());
+            let transitions: f64 = pairs.map(|pair| length(pair) as f64).sum();
             ensure_fits("an interval for every possible successor", 64.0 * transitions)?;
         }
-        let worst_cost = objective.signed(low).max(objective.signed(high));
         let shared = Rows {
             fit: self,
             support: &support,
             actions,
             objective,
             tried: tried.len(),
-            worst_cost,
-            width: high - low,
+            ceilings: [1.0, -1.0]
+                .map(|sign| self.ceilings(&entries, [low, high], |payoff| sign * objective.signed(payoff))),
         };
         let mut rows = tried.iter().map(|steps| shared.tried(steps)).collect::<Result<Vec<_>, _>>()?;
+        rows.extend(untried.into_iter().map(|(state, action)| shared.untried(state, action)));
         let actions = shared.add_states_never_left(&mut rows);
+        rows.sort_by_key(|row| (row.state, row.action));
+        shared.break_ties(&mut rows);
 
         let model = model_of(&rows, support.states, actions, objective)?;
         let ends = |side: usize| rows.iter().flat_map(|row| &row.bounds).map(|ends| ends[side]).collect();
@@ -189,6 +217,21 @@ impl Fit {
             payoff_range: [low, high],
             lists_all_successors: rows.iter().all(|row| row.complete),
         })
+    }
+
+    /// Those of `cost`, for payoffs in this `range`.
+    fn ceilings(
+        &self,
+        entries: &[(Transition, &Payoffs)],
+        range: [f64; 2],
+        cost: impl Fn(f64) -> f64,
+    ) -> Ceilings {
+        let worst = cost(range[0]).max(cost(range[1]));
+        let (usual, cost) = (Ceiling { going_on: worst, ending: worst }, &cost);
+        let steps = entries.iter().flat_map(|&(step, payoffs)| {
+            payoffs.outcomes().map(move |own| (step.state, step.action, step.arrival(), cost(own.mean)))
+        });
+        if self.known_payoffs { Ceilings::known(usual, steps) } else { Ceilings::even(usual) }
     }
 
     fn range_of(&self, tally: &Tally) -> Result<[f64; 2], LearnError> {

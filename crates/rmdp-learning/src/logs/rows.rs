@@ -5,11 +5,15 @@ use std::collections::BTreeMap;
 use rmdp_core::model::{Costs, Parts, Timing};
 use rmdp_core::{Model, ModelBuilder, Names, Objective};
 
+use super::ceilings::Ceilings;
 use super::payoffs::{Moments, Payoffs};
 use super::support::Support;
 use super::tally::Transition;
 use super::{Evidence, Fit, Shape, UNKNOWN_ACTION, bounds};
 use crate::LearnError;
+
+/// The share of the payoffs' size that sets apart actions which would tie. A solver in single precision still sees it.
+const TRIFLE: f64 = 1e-6;
 
 /// One pair of the fitted model.
 pub(super) struct Row {
@@ -33,8 +37,8 @@ pub(super) struct Rows<'a> {
     pub actions: &'a Names,
     pub objective: Objective,
     pub tried: usize,
-    pub worst_cost: f64,
-    pub width: f64,
+    /// Those of the costs, and of their negatives.
+    pub ceilings: [Ceilings; 2],
 }
 
 impl Rows<'_> {
@@ -83,7 +87,9 @@ impl Rows<'_> {
             }
         };
         let mean = self.objective.signed(payoffs.mean);
-        let cost = (mean + bounds::mean_margin(payoffs, self.width, surprise)).min(self.worst_cost);
+        let [top, negated_bottom] =
+            self.ceilings.each_ref().map(|own| own.highest(state as usize, action as usize));
+        let cost = (mean + bounds::mean_margin(payoffs, top + negated_bottom, surprise)).min(top);
         let evidence = Evidence { visits, radius, mean_cost: mean };
         Ok(Row {
             state,
@@ -95,6 +101,49 @@ impl Rows<'_> {
             evidence,
             complete: hits.len() == successors,
         })
+    }
+
+    /// The row of a pair that the log never tries.
+    pub fn untried(&self, state: u32, action: u32) -> Row {
+        let (listed, cost) = (self.support.of(state, action), self.unknown_cost());
+        let complete = listed.is_some() || self.fit.shape == Shape::Interval;
+        let others = if complete { 0..self.support.states.len() as u32 } else { state..state + 1 };
+        let targets: Vec<u32> = listed.map_or_else(|| others.collect(), Vec::from_iter);
+        let share = 1.0 / targets.len() as f64;
+        Row {
+            state,
+            action,
+            nominal: targets.iter().map(|&target| (target, share)).collect(),
+            outcomes: targets.iter().map(|&target| (target, share, cost)).collect(),
+            bounds: vec![[0.0, 1.0]; targets.len()],
+            cost,
+            evidence: Evidence { visits: 0, radius: 1.0, mean_cost: cost },
+            complete,
+        }
+    }
+
+    fn worst_cost(&self) -> f64 {
+        self.ceilings[0].usual.going_on
+    }
+
+    /// Where every step gains something, the worst that can happen is that the steps stop.
+    fn unknown_cost(&self) -> f64 {
+        self.worst_cost().max(0.0)
+    }
+
+    /// Raises the cost of each pair that the log cannot tell from one that it has more steps of. Otherwise the order of
+    /// the actions would decide the policy wherever the log is short. `rows` are sorted by state.
+    pub fn break_ties(&self, rows: &mut [Row]) {
+        let trifle = TRIFLE * self.worst_cost().abs().max(self.ceilings[1].usual.going_on.abs());
+        for own in rows.chunk_by_mut(|a, b| a.state == b.state) {
+            let is_at_worst = |row: &&mut Row| row.cost >= self.worst_cost() || row.evidence.radius >= 1.0;
+            let mut tied: Vec<&mut Row> = own.iter_mut().filter(is_at_worst).collect();
+            tied.sort_by(|a, b| a.cost.total_cmp(&b.cost).then(b.evidence.visits.cmp(&a.evidence.visits)));
+            for alike in tied.chunk_by_mut(|a, b| a.cost == b.cost) {
+                let most = alike[0].evidence.visits;
+                alike.iter_mut().filter(|row| row.evidence.visits < most).for_each(|row| row.cost += trifle);
+            }
+        }
     }
 
     /// Gives each state that has no row, and is not terminal, a loop. Returns the model's actions.
@@ -110,8 +159,7 @@ impl Rows<'_> {
             actions.push(UNKNOWN_ACTION.into());
             self.actions.len()
         });
-        // Where every step gains something, the worst that can happen is that the steps stop.
-        let cost = self.worst_cost.max(0.0);
+        let cost = self.unknown_cost();
         rows.extend((0..).zip(settled).filter(|&(_, settled)| !settled).map(|(state, _)| Row {
             state,
             action: action as u32,
@@ -122,7 +170,6 @@ impl Rows<'_> {
             evidence: Evidence { visits: 0, radius: 0.0, mean_cost: cost },
             complete: true,
         }));
-        rows.sort_by_key(|row| row.state);
         actions.into()
     }
 }

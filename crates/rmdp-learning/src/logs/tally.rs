@@ -13,13 +13,29 @@ pub(super) struct Transition {
     pub terminated: bool,
 }
 
+impl Transition {
+    pub fn arrival(self) -> Arrival {
+        self.next.filter(|_| !self.terminated).map_or(Arrival::Terminated(self.next), Arrival::In)
+    }
+}
+
 /// Where a logged step led.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arrival {
     /// To this state, from which play goes on.
     In(u32),
     /// To the end of the episode, in this state if it is known. Nothing more is paid.
     Terminated(Option<u32>),
+}
+
+impl Arrival {
+    /// The state, if it is known.
+    pub fn state(self) -> Option<u32> {
+        match self {
+            Self::In(next) => Some(next),
+            Self::Terminated(next) => next,
+        }
+    }
 }
 
 /// A log's counts and payoffs, in memory linear in its distinct transitions.

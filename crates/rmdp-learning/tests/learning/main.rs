@@ -3,6 +3,7 @@
 mod actor_critic;
 mod fixtures;
 mod generative;
+mod improve;
 mod logs;
 mod online;
 mod policy_gradient;

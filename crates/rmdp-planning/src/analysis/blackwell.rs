@@ -109,7 +109,7 @@ pub fn blackwell(
         (Problem { policy: None, ..problem.clone() }, Solver::new().observer(observer));
     let mut averaging = None;
     let optimum = solver.resume(&control, &mut averaging)?;
-    let mut solver = solver.without_bias();
+    solver = solver.without_bias();
     let stop = optimum.stop;
     let report =
         Blackwell { threshold: None, optimum, grid: Vec::new(), policies: Vec::new(), given: None, stop };

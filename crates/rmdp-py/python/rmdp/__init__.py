@@ -12,7 +12,9 @@ Keywords are the options of the ``rmdp`` command: ``--max-iterations`` is ``max_
 from ._blackwell import Blackwell, PolicyMet, blackwell
 from ._comparison import Comparison, Comparisons, compare
 from ._conditioned import BeliefPolicy, ConditionedSolution, policy_conditioned
+from ._ensemble import Ensemble, ensemble
 from ._explanation import Explanation, explain
+from ._improvement import Improvement, improve
 from ._learning import Learned, learn
 from ._logs import Fitted, fit, simulate
 from ._model import Model
@@ -43,9 +45,11 @@ __all__ = [
     "Comparisons",
     "ConditionedSolution",
     "Contamination",
+    "Ensemble",
     "Error",
     "Explanation",
     "Fitted",
+    "Improvement",
     "Interval",
     "LInfinity",
     "Learned",
@@ -59,9 +63,11 @@ __all__ = [
     "bellman_step",
     "blackwell",
     "compare",
+    "ensemble",
     "evaluate",
     "explain",
     "fit",
+    "improve",
     "learn",
     "policy_conditioned",
     "simulate",

@@ -7,7 +7,7 @@ from typing import Literal
 from . import _native
 from ._frames import DataFrame, column_options, native_table
 from ._model import Model, checked
-from ._policy import PolicyLike, native_policy
+from ._policy import PolicyLike, native_policy, policy_table
 from ._result import Result
 from ._signals import finishing_writes
 from ._states import Initial
@@ -50,6 +50,8 @@ def fit(
     set: Literal["tv", "interval"] | None = None,
     successors: Path | DataFrame | None = None,
     cost_range: tuple[float, float] | None = None,
+    known_payoffs: bool = False,
+    baseline: PolicyLike | None = None,
     columns: Mapping[str, str] | None = None,
     ignore: str | Sequence[str] = (),
 ) -> Fitted:
@@ -57,14 +59,18 @@ def fit(
 
     `log` has ``state``, ``action``, ``next_state``, ``cost`` or ``reward``, and optionally
     ``terminated`` and ``count``. `successors` lists the possible transitions, by default all, and
-    `cost_range` the possible payoffs, by default those logged. `columns` and `ignore` are as in
-    `Model.read`.
+    `cost_range` the possible payoffs, by default those logged. With `known_payoffs` they are exact,
+    and the log shows each pair's worst and best. The model offers all the actions of any
+    `baseline`. `columns` and `ignore` are as in `Model.read`.
     """
     table, logged = native_table(log)
     listed, possible = (None, {}) if successors is None else native_table(successors)
     options = {"confidence": confidence, "set": set, "successors": listed, "cost_range": cost_range}
+    usual, covered = (None, {}) if baseline is None else policy_table(baseline)
+    options |= {"known_payoffs": known_payoffs, "baseline": usual}
+    tuples = {**covered, **logged, **possible}
     fields = _native.fit(table, options | column_options(columns, ignore))
-    fields |= {name: Model(fields[name], {**logged, **possible}) for name in ("model", "plain")}
+    fields |= {name: Model(fields[name], tuples) for name in ("model", "plain")}
     return Fitted(**fields)
 
 

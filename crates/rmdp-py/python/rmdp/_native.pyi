@@ -8,6 +8,7 @@ from ._types import Floats, Integers, Names, Path
 __all__ = [
     "BeliefPolicy",
     "Error",
+    "Log",
     "Model",
     "Policy",
     "UsageError",
@@ -15,6 +16,7 @@ __all__ = [
     "blackwell",
     "check_set",
     "compare",
+    "ensemble",
     "fit",
     "learn",
     "learn_live",
@@ -79,6 +81,13 @@ class Policy:
     def actions(self) -> Names: ...
 
 @final
+class Log:
+    @staticmethod
+    def load(log: _Table, options: _Fields) -> Log: ...
+    def outline(self) -> Model: ...
+    def improve(self, outline: Model, options: _Fields) -> _Fields: ...
+
+@final
 class BeliefPolicy:
     def __new__(cls, bytes: bytes) -> Self: ...
     @staticmethod
@@ -99,6 +108,7 @@ def worst_cases(
 def solve(model: Model, policy: Policy | None, explains: bool, options: _Fields) -> _Fields: ...
 def bellman_step(model: Model, policy: Policy | None, options: _Fields) -> _Fields: ...
 def compare(model: Model, radii: Sequence[float], options: _Fields) -> list[_Fields]: ...
+def ensemble(name: str, model: Model, policy: Policy, options: _Fields) -> list[_Fields]: ...
 def blackwell(model: Model, policy: Policy | None, options: _Fields) -> _Fields: ...
 def learn(
     model: Model | None, algorithm: str, policy: Policy | None, options: _Fields

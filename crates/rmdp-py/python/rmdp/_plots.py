@@ -11,6 +11,8 @@ from ._types import Figure, Floats, Integers, Names
 
 Side = tuple[str, Names]
 """An axis's label, and the name of each place along it."""
+Forest = tuple[str, str, Sequence[tuple[str, Sequence[float]]]]
+"""A title, an axis's label, and named rows of low end, estimate and high end."""
 
 # Okabe and Ito's colours, which the colour-blind can tell apart.
 _COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#f0e442")
@@ -95,10 +97,36 @@ def curve(points: Floats, exact: float | None) -> Figure:
     return figure
 
 
+def forests(title: str, panels: Sequence[Forest]) -> Figure:
+    """Panels of named estimates, each with its interval. Those after the first mark 0."""
+    heights = [len(rows) + 2 for _, _, rows in panels]
+    figure, grid = _figure(
+        title, (8, 1 + 0.32 * sum(heights)), nrows=len(panels), height_ratios=heights, squeeze=False
+    )
+    for axes, (heading, label, rows) in zip(grid[:, 0], panels, strict=True):
+        low, value, high = np.array([ends for _, ends in rows], float).T
+        axes.errorbar(value, range(len(rows)), xerr=[value - low, high - value], fmt="o")
+        for place in np.flatnonzero(np.isnan(value)):
+            axes.text(
+                0.02, place, "too few data", transform=axes.get_yaxis_transform(), va="center"
+            )
+        if axes is not grid[0, 0]:
+            axes.axvline(0, color="black", lw=1)
+        axes.set(title=heading, xlabel=label, ylim=(len(rows) - 0.5, -0.5))
+        axes.set_yticks(range(len(rows)), [name for name, _ in rows], parse_math=False)
+    return figure
+
+
+def shortened(name: object) -> str:
+    """`name` as one short line."""
+    text = "".join(letter if letter.isprintable() else " " for letter in str(name))
+    return text if len(text) <= _NAME_LENGTH else text[: _NAME_LENGTH - 1] + "…"
+
+
 def _figure(title: str, size: tuple[float, float], **layout: Any) -> tuple[Figure, Any]:
     pyplot = optional("matplotlib.pyplot", "plot")
     figure, axes = pyplot.subplots(figsize=size, layout="constrained", **layout)
-    figure.suptitle(title)
+    figure.suptitle(title, parse_math=False)
     return figure, axes
 
 
@@ -138,9 +166,5 @@ def _name(axis: Any, side: Side) -> None:
     locator = optional("matplotlib.ticker", "plot").MaxNLocator(room, integer=True, steps=[1, 2, 5])
     ticks = range(len(names)) if len(names) <= room + 1 else locator.tick_values(0, len(names) - 1)
     places = [int(place) for place in ticks if 0 <= place < len(names)]
-    texts = ["".join(c if c.isprintable() else " " for c in str(names[p])) for p in places]
-    texts = [
-        text if len(text) <= _NAME_LENGTH else text[: _NAME_LENGTH - 1] + "…" for text in texts
-    ]
-    axis.set_ticks(places, texts, parse_math=False)
+    axis.set_ticks(places, [shortened(names[place]) for place in places], parse_math=False)
     axis.set_label_text(label)

@@ -157,7 +157,45 @@ def _are_labels(actions: Names, numbers: Any) -> bool:
 
 def _read(model: _native.Model, rules: Sequence[Any], *, by_step: bool) -> _native.Policy:
     """Reads `rules` that give their actions by name, as a policy table."""
-    names, rows = model.describe()["states"], []
+    columns = _columns(rules, model.describe()["states"], by_step=by_step)
+    # The user has seen neither the table nor its lines.
+    return _native.Policy.read(model, columns, has_lines=False)
+
+
+def policy_table(policy: Any) -> tuple[Any, Tuples]:
+    """`policy` as a table, where no model names its states. A list or an array numbers them."""
+    if isinstance(policy, str | os.PathLike) or is_frame(policy):
+        return native_table(policy)
+    if isinstance(policy, HasPolicy):
+        steps = policy._table().steps
+        own = [policy.policy_at(step) for step in range(steps or 1)]
+        rules = [_by_name(table, policy.states, policy.actions) for table in own]
+        return _columns(rules, (), by_step=steps is not None), policy._tuples or {}
+    by_step = isinstance(policy, list) and bool(policy) and all(map(_is_keyed, policy))
+    if not (by_step or _is_keyed(policy)):
+        if np.asarray(policy).dtype.kind in "iuf":
+            table = rule(policy)
+            actions = table.shape[1] if table.ndim == 2 else int(table.max(initial=0)) + 1
+            policy = _by_name(table, range(len(table)), range(actions))
+        else:
+            policy = dict(enumerate(policy))
+    rules = policy if by_step else [policy]
+    states = (plain(state) for own in rules for state, _ in own.items())
+    tuples = {str(state): state for state in states if isinstance(state, tuple)}
+    return _columns(rules, (), by_step=by_step), tuples
+
+
+def _by_name(table: Integers | Floats, states: Names, actions: Names) -> dict[Any, Any]:
+    """One step's actions, or its table of probabilities, as a dict."""
+    if table.ndim == 1:
+        return {s: actions[int(a)] for s, a in zip(states, table, strict=True) if a >= 0}
+    rows = zip(states, table, strict=True)
+    return {state: {actions[int(a)]: row[a] for a in np.flatnonzero(row)} for state, row in rows}
+
+
+def _columns(rules: Sequence[Any], names: Names, *, by_step: bool) -> list[tuple[str, Any]]:
+    """The table of `rules`, each keyed by state or in the order of `names`."""
+    rows = []
     for step, own in enumerate(rules):
         if not _is_keyed(own) and len(own) != len(names):
             raise _native.Error(f"the policy has {len(own)} actions for {len(names)} states")
@@ -169,14 +207,12 @@ def _read(model: _native.Model, rules: Sequence[Any], *, by_step: bool) -> _nati
                 if action is not None and action == action  # noqa: PLR0124
             ]
     steps, states, actions, probabilities = zip(*rows, strict=True) if rows else [()] * 4
-    columns = [
+    return [
         *([("step", np.array(steps, np.int64))] if by_step else []),
         ("state", (np.arange(len(rows)), states)),
         ("action", (np.arange(len(rows)), actions)),
         ("probability", floats("the policy's probabilities", probabilities)),
     ]
-    # The user has seen neither the table nor its lines.
-    return _native.Policy.read(model, columns, has_lines=False)
 
 
 def rule(policy: ArrayLike) -> Integers | Floats:

@@ -3,6 +3,7 @@
 mod axis;
 mod chart;
 mod heat_map;
+mod improvement;
 mod lake;
 mod solution;
 
@@ -14,6 +15,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 pub use axis::Axis;
 pub use chart::{LineChart, Mark, Series, stack};
+pub use improvement::improvement;
 pub use solution::solution;
 
 use crate::Error;

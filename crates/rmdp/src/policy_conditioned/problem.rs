@@ -1,7 +1,7 @@
 //! Gathering a problem from JSON, a table or a built-in, and from a log and options.
 
 use rmdp_core::{DecisionRule, Model, Policy};
-use rmdp_envs::FeaturedModel;
+use rmdp_envs::{Builtin, FeaturedModel};
 use rmdp_io::{Columns, FeatureFile, ProblemFile};
 use rmdp_planning::policy_conditioned::{self as planning, Setting, Slack, Statistics, Tally};
 
@@ -11,8 +11,8 @@ use crate::setting::{COLUMNS, HORIZON, IGNORE, KAPPA_HAT, LAMBDA, LOG, REFERENCE
 use crate::{Error, Input, ModelOptions};
 use rmdp_io::message::Message;
 
-/// The `λ` with which the built-in problems are posed.
-const BUILTIN_LAMBDA: f64 = 1.0;
+/// The `λ` with which the gridworld is posed.
+const GRIDWORLD_LAMBDA: f64 = 1.0;
 
 /// Where a problem comes from. An option that is given replaces what the source says.
 #[derive(Clone, Debug, Default)]
@@ -98,7 +98,6 @@ impl From<FeaturedModel> for Source {
             start: model.start().map(|start| start.probabilities(model.state_count())),
             reference: Some(reference),
             horizon: Some(horizon),
-            lambda: Some(BUILTIN_LAMBDA),
             ..Self::of(FeatureFile { model, feature_names, features, ignored_columns: Vec::new() })
         }
     }
@@ -184,7 +183,10 @@ impl ProblemOptions {
     fn read_source(&self) -> Result<Source, Error> {
         let path = self.source.path();
         Ok(match path.map_or(Ok(None), |path| ModelOptions::new(path).builtin())? {
-            Some(builtin) => builtin.featured()?.into(),
+            Some(builtin) => Source {
+                lambda: matches!(builtin, Builtin::Gridworld(_)).then_some(GRIDWORLD_LAMBDA),
+                ..builtin.featured()?.into()
+            },
             None if path.is_some_and(rmdp_io::is_json) => rmdp_io::read_problem(&self.source)?.into(),
             None => Source::of(rmdp_io::read_features(&self.source)?),
         })

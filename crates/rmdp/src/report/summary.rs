@@ -41,16 +41,22 @@ pub fn payoff(task: &Task) -> &'static str {
 
 /// The criterion in a few words.
 pub fn criterion(task: &Task) -> String {
-    let target = text::shortened(&task.target_description, TARGET_CHARACTERS);
-    let ending = if task.terminal_values.is_some() { " with terminal values" } else { "" };
-    match task.criterion.clone() {
+    match task.criterion {
+        Criterion::Average { .. } if task.model.durations().is_some() => {
+            "long-run average per unit of time".into()
+        }
+        _ => criterion_of(&task.criterion, &task.target_description, task.terminal_values.is_some()),
+    }
+}
+
+pub(crate) fn criterion_of(criterion: &Criterion, target: &str, has_terminal_values: bool) -> String {
+    let target = text::shortened(target, TARGET_CHARACTERS);
+    let ending = if has_terminal_values { " with terminal values" } else { "" };
+    match criterion.clone() {
         Criterion::Discounted { discount } => format!("discount {discount}"),
         Criterion::FiniteHorizon { horizon, discount: 1.0 } => format!("horizon {horizon}{ending}"),
         Criterion::FiniteHorizon { horizon, discount } => {
             format!("horizon {horizon}{ending}, discount {discount}")
-        }
-        Criterion::Average { .. } if task.model.durations().is_some() => {
-            "long-run average per unit of time".into()
         }
         Criterion::Average { .. } => "long-run average".into(),
         Criterion::Reach { horizon: None, .. } => format!("reach {target}"),
