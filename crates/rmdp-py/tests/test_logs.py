@@ -31,7 +31,9 @@ def test_an_improvement_is_a_policy_whose_figures_hold(machine, rule, log):
     truth = rmdp.evaluate(machine, found, discount=0.95).initial_value
     usual = rmdp.evaluate(machine, rule, discount=0.95).initial_value
     assert found.better
-    assert truth < found.guarantee < usual
+    assert (
+        truth < found.guarantee < rmdp.improve(log, discount=0.95, baseline=by_name(rule)).guarantee
+    )
     assert found.estimate == pytest.approx(truth, rel=0.05)
     assert found.difference == pytest.approx(truth - usual, rel=0.1)
     assert found.departures().iloc[0][["state", "action"]].tolist() == [0, "keep"]

@@ -222,3 +222,14 @@ fn a_log_that_contradicts_the_baseline_names_its_row() {
     assert_eq!(settings.run(&log, |_| ControlFlow::Continue(())), Err(LearnError::Contradiction { row: 2 }));
     assert_eq!(settings.run(&log[..2], |_| ControlFlow::Break(())), Err(LearnError::Interrupted));
 }
+
+#[test]
+fn equal_payoffs_give_neither_a_gain_nor_an_interval_out_of_rounding() {
+    let model = garnet(30, 3, 3);
+    for (seed, criterion) in (0..30).zip([DISCOUNTED, HORIZON, Criterion::AVERAGE].into_iter().cycle()) {
+        let log: Vec<_> =
+            log_of(&model, 3000, seed).into_iter().map(|step| LoggedStep { payoff: 0.7, ..step }).collect();
+        let found = run(&settings(&model, criterion), &log);
+        assert!(!found.better && found.estimate == Err(Withheld::NoVariation), "{found:?}");
+    }
+}

@@ -7,9 +7,14 @@ use super::question::{Question, Rows};
 use super::sample::Sample;
 use crate::LearnError;
 
+/// That of backward induction, as a share of the values.
+const ROUNDING: f64 = 1e-10;
+
 pub(super) struct Course {
     /// The cost from the start.
     pub value: f64,
+    /// What the solver and rounding may add to it.
+    pub error: f64,
     /// One for each step of a horizon, or one for all time.
     pub stages: Vec<Stage>,
 }
@@ -35,7 +40,12 @@ impl Course {
         }
         let (solution, visits) = question.solve_chain(rows)?;
         let value = question.start.mean(&solution.values);
-        Ok(Self { value, stages: vec![Stage { visits, onward: solution.bias.unwrap_or(solution.values) }] })
+        let error = solution.error_bound.unwrap_or(0.0);
+        Ok(Self {
+            value,
+            error,
+            stages: vec![Stage { visits, onward: solution.bias.unwrap_or(solution.values) }],
+        })
     }
 
     fn over(
@@ -67,7 +77,8 @@ impl Course {
                 });
             }
         }
-        Ok(Self { value: question.start.mean(&values), stages })
+        let size = values.iter().map(|value| value.abs()).fold(0.0, f64::max);
+        Ok(Self { value: question.start.mean(&values), error: ROUNDING * size, stages })
     }
 }
 

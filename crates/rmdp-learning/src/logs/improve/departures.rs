@@ -96,11 +96,10 @@ fn gain(
     let means = [0, 1].map(|which| sample.mean(&rows[which], worth));
     let mut terms = std::collections::BTreeMap::<usize, f64>::new();
     for ((row, mean), sign) in rows.iter().zip(means).zip([1.0, -1.0]) {
-        sample.for_each_logged(row, |outcome, weight| {
-            *terms.entry(outcome).or_default() +=
-                sign * weight * (worth(sample.log.outcomes[outcome]) - mean);
+        sample.for_each_logged(row, |index, weight| {
+            *terms.entry(index).or_default() += sign * weight * (worth(sample.shown[index].0) - mean);
         });
     }
-    let variance: f64 = terms.iter().map(|(&outcome, term)| sample.counts[outcome] * term * term).sum();
+    let variance: f64 = terms.iter().map(|(&index, term)| sample.shown[index].1 * term * term).sum();
     (means[1] - means[0], variance.sqrt().hypot((rows[0].doubt() - rows[1].doubt()) * deviation))
 }

@@ -40,7 +40,9 @@ pub enum Withheld {
 /// A value, and the terms of its error.
 pub(super) struct Influence {
     value: f64,
-    /// The term of one step with each outcome.
+    /// What the solver and rounding may add to the value.
+    error: f64,
+    /// The term of one step with each shown outcome.
     steps: Vec<f64>,
     /// For each state, and for the unknown, an error that no step shows.
     doubts: Vec<f64>,
@@ -59,6 +61,7 @@ struct Support {
 #[derive(Clone, Copy)]
 pub(super) struct Noisy {
     pub value: f64,
+    error: f64,
     squares: f64,
     fourth_powers: f64,
     support: Support,
@@ -67,7 +70,7 @@ pub(super) struct Noisy {
 impl Influence {
     pub fn new(question: &Question, sample: &Sample<'_>, policy: &Policy, course: &Course) -> Self {
         let log = sample.log;
-        let (mut steps, mut doubts) = (vec![0.0; log.outcomes.len()], vec![0.0; log.state_count()]);
+        let (mut steps, mut doubts) = (vec![0.0; sample.shown.len()], vec![0.0; log.state_count()]);
         let (mut weights, mut unknown) = (vec![0.0; log.pairs.len()], 0.0);
         for (step, stage) in course.stages.iter().enumerate() {
             let worth = question.worth(&stage.onward);
@@ -75,8 +78,8 @@ impl Influence {
             for state in (0..log.end()).filter(|&state| stage.visits[state] > 0.0 && !log.is_over(state)) {
                 let (row, visits) = (sample.row(policy, step, state), stage.visits[state]);
                 let mean = sample.mean(&row, worth);
-                sample.for_each_logged(&row, |outcome, weight| {
-                    steps[outcome] += visits * weight * (worth(log.outcomes[outcome]) - mean);
+                sample.for_each_logged(&row, |index, weight| {
+                    steps[index] += visits * weight * (worth(sample.shown[index].0) - mean);
                 });
                 row.weights.iter().for_each(|&(pair, weight)| weights[pair] += visits * weight);
                 doubts[state] += visits * row.doubt() * spread.deviation;
@@ -90,7 +93,7 @@ impl Influence {
         };
         let support =
             Support { unknown_share: unknown / (unknown + moment(1)), steps: moment(1).powi(2) / moment(2) };
-        Self { value: course.value, steps, doubts, support }
+        Self { value: course.value, error: course.error, steps, doubts, support }
     }
 
     pub fn minus(&self, other: &Self) -> Self {
@@ -111,15 +114,18 @@ impl Influence {
             steps: f64::min(own.steps / weight.powi(2), others.steps / other_weight.powi(2)),
         };
         let (steps, doubts) = (sum(&self.steps, &other.steps), sum(&self.doubts, &other.doubts));
-        Self { value: weight * self.value + other_weight * other.value, steps, doubts, support }
+        let error = weight.abs() * self.error + other_weight.abs() * other.error;
+        Self { value: weight * self.value + other_weight * other.value, error, steps, doubts, support }
     }
 
     pub fn noisy(&self, sample: &Sample<'_>) -> Noisy {
-        let moment =
-            |power| self.steps.iter().zip(&sample.counts).map(|(term, count)| count * term.powi(power)).sum();
+        let moment = |power| {
+            self.steps.iter().zip(&sample.shown).map(|(term, (_, count))| count * term.powi(power)).sum()
+        };
         let (squares, doubts): (f64, f64) = (moment(2), self.doubts.iter().map(|doubt| doubt * doubt).sum());
         Noisy {
             value: self.value,
+            error: self.error,
             squares: squares + doubts,
             fourth_powers: moment(4),
             support: self.support,
@@ -135,6 +141,7 @@ impl Noisy {
         };
         Self {
             value: sum(1, |part| part.value),
+            error: sum(1, |part| part.error),
             squares: sum(2, |part| part.squares),
             fourth_powers: sum(4, |part| part.fourth_powers),
             support: Support {
@@ -158,18 +165,19 @@ impl Noisy {
     /// Student's quantile of the error, with Satterthwaite's degrees of freedom: few, where a few terms make up the
     /// variance.
     fn reach(&self, probability: f64) -> Result<f64, Withheld> {
-        let Self { squares, fourth_powers, support: Support { unknown_share, steps }, .. } = *self;
+        let Self { error, squares, fourth_powers, support: Support { unknown_share, steps }, .. } = *self;
         if unknown_share > MOST_UNKNOWN {
             return Err(Withheld::Unknown { share: unknown_share });
         }
         if steps < FEWEST_STEPS {
             return Err(Withheld::FewSteps { steps });
         }
-        if squares == 0.0 {
+        if squares.sqrt() <= error {
             return Err(Withheld::NoVariation);
         }
-        let freedom = (3.0 * squares * squares / fourth_powers).min(1e4);
-        let student = StudentsT::new(0.0, 1.0, freedom).expect("there are at least three degrees of freedom");
-        Ok(student.inverse_cdf(probability) * squares.sqrt())
+        let freedom = 3.0 * (squares * squares / fourth_powers).max(1.0);
+        let student =
+            StudentsT::new(0.0, 1.0, freedom.min(1e4)).expect("there are at least three degrees of freedom");
+        Ok(student.inverse_cdf(probability) * squares.sqrt() + error)
     }
 }

@@ -116,10 +116,10 @@ impl<'a> Guarantee<'a> {
             for (action, share) in rule.actions(state).chain(unnamed) {
                 let top = tops.of(state, self.ceiling(state, action, share));
                 let pair = log.pair(state, action).filter(|&pair| self.sample.steps[pair] > 0.0);
-                let (steps, outcomes) = pair
-                    .map_or((0.0, 0..0), |pair| (self.sample.steps[pair], log.pairs[pair].outcomes.clone()));
-                let seen = outcomes.filter(|&outcome| self.sample.counts[outcome] > 0.0);
-                let seen = seen.map(|outcome| (log.outcomes[outcome], self.sample.counts[outcome] / steps));
+                let (steps, seen) = pair.map_or((0.0, &[][..]), |pair| {
+                    (self.sample.steps[pair], self.sample.outcomes(pair..pair + 1))
+                });
+                let seen = seen.iter().map(|&(outcome, count)| (outcome, count / steps));
                 numbers.clear();
                 numbers.extend(seen.clone().map(|(outcome, p)| (worth(outcome), p)));
                 let tilt =

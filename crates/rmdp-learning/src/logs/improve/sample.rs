@@ -1,5 +1,7 @@
 //! Some of a log's steps, and the row of a Markov chain that they give for a mixture of actions.
 
+use std::ops::Range;
+
 use rmdp_core::Policy;
 
 use super::outcomes::{Outcome, Outcomes, mean_probability};
@@ -11,8 +13,10 @@ const PSEUDO_STEPS: f64 = 0.25;
 pub(super) struct Sample<'a> {
     pub log: &'a Outcomes,
     baseline: &'a Policy,
-    /// The steps with each outcome, and in each pair.
-    pub counts: Vec<f64>,
+    /// Each outcome that it shows with its steps, pair after pair.
+    pub shown: Vec<(Outcome, f64)>,
+    starts: Vec<usize>,
+    /// Those of each pair.
     pub steps: Vec<f64>,
     /// The weight of a step of each pair, for each unit of the pair's probability.
     weights: Vec<f64>,
@@ -38,7 +42,7 @@ pub(super) struct Mixture {
 impl<'a> Sample<'a> {
     /// A pair that the sample shows also stands for the rare ones that it lacks, so it is weighted by one over its chance
     /// of being shown (Horvitz and Thompson). Taking the shown pairs alone would favour the common actions.
-    pub fn new(log: &'a Outcomes, baseline: &'a Policy, counts: Vec<f64>) -> Self {
+    pub fn new(log: &'a Outcomes, baseline: &'a Policy, counts: &[f64]) -> Self {
         let steps: Vec<f64> =
             log.pairs.iter().map(|pair| counts[pair.outcomes.clone()].iter().sum()).collect();
         let mut weights = vec![0.0; steps.len()];
@@ -49,18 +53,29 @@ impl<'a> Sample<'a> {
                 weights[pair] = 1.0 / (steps[pair] * drawn * log.pairs[pair].chance);
             }
         }
+        let (mut shown, mut starts) = (Vec::new(), vec![0]);
+        for pair in &log.pairs {
+            let own = pair.outcomes.clone().filter(|&outcome| counts[outcome] > 0.0);
+            shown.extend(own.map(|outcome| (log.outcomes[outcome], counts[outcome])));
+            starts.push(shown.len());
+        }
         let (total, mut arrivals, mut mean_cost) = (steps.iter().sum::<f64>(), vec![0.0; log.end() + 1], 0.0);
-        for (outcome, count) in log.outcomes.iter().zip(&counts) {
+        for (outcome, count) in &shown {
             arrivals[outcome.next] += count / total;
             mean_cost += outcome.cost * (count / total);
         }
         let pool = arrivals.into_iter().enumerate().filter(|&(_, share)| share > 0.0).collect();
-        Self { log, baseline, counts, steps, weights, pool, mean_cost }
+        Self { log, baseline, shown, starts, steps, weights, pool, mean_cost }
     }
 
     /// Whether the sample has any step, and if there is `need_of_ending`, one that ends its episode.
     pub fn suffices(&self, need_of_ending: bool) -> bool {
         self.pool.last().is_some_and(|&(next, _)| !need_of_ending || next == self.log.end())
+    }
+
+    /// The outcomes of some `pairs`, with their steps.
+    pub fn outcomes(&self, pairs: Range<usize>) -> &[(Outcome, f64)] {
+        &self.shown[self.starts[pairs.start]..self.starts[pairs.end]]
     }
 
     /// The row of `policy` in `state` at `step`.
@@ -117,12 +132,11 @@ impl<'a> Sample<'a> {
         if self.log.may_lack(state, usual) { (probability - usual).max(0.0) } else { probability }
     }
 
-    /// Shows `visit` the index of each of the sample's outcomes in `row`, with the weight of one step that has it.
+    /// Shows `visit` the index of each [shown](Self::shown) outcome of `row`, with the weight of one step that has it.
     #[inline]
     pub fn for_each_logged(&self, row: &Mixture, mut visit: impl FnMut(usize, f64)) {
         for &(pair, weight) in &row.weights {
-            let outcomes = self.log.pairs[pair].outcomes.clone();
-            outcomes.filter(|&outcome| self.counts[outcome] > 0.0).for_each(|outcome| visit(outcome, weight));
+            (self.starts[pair]..self.starts[pair + 1]).for_each(|index| visit(index, weight));
         }
     }
 
@@ -131,9 +145,7 @@ impl<'a> Sample<'a> {
     pub fn for_each(&self, row: &Mixture, mut visit: impl FnMut(Outcome, f64)) {
         let pool = if row.is_pool { &self.pool[..] } else { &[] };
         pool.iter().for_each(|&(next, share)| visit(Outcome { next, cost: self.mean_cost }, share));
-        self.for_each_logged(row, |outcome, weight| {
-            visit(self.log.outcomes[outcome], weight * self.counts[outcome])
-        });
+        self.for_each_logged(row, |index, weight| visit(self.shown[index].0, weight * self.shown[index].1));
         if row.unknown > 0.0 {
             visit(Outcome { next: self.log.unknown(), cost: self.mean_cost }, row.unknown);
         }
@@ -150,8 +162,9 @@ impl<'a> Sample<'a> {
     pub fn standard_error(&self, row: &Mixture, worth: impl Fn(Outcome) -> f64, deviation: f64) -> f64 {
         let mean = self.mean(row, &worth);
         let mut variance = (row.doubt() * deviation).powi(2);
-        self.for_each_logged(row, |outcome, weight| {
-            variance += self.counts[outcome] * (weight * (worth(self.log.outcomes[outcome]) - mean)).powi(2);
+        self.for_each_logged(row, |index, weight| {
+            let (outcome, count) = self.shown[index];
+            variance += count * (weight * (worth(outcome) - mean)).powi(2);
         });
         variance.sqrt()
     }
@@ -159,18 +172,17 @@ impl<'a> Sample<'a> {
     /// How `worth` varies among the steps: its pooled standard deviation within a state, and its whole range.
     pub fn spread(&self, worth: impl Fn(Outcome) -> f64) -> Spread {
         let (mut squares, mut freedom, mut low, mut high) = (0.0, 0.0, f64::INFINITY, f64::NEG_INFINITY);
-        for pairs in (0..self.log.end()).map(|state| &self.log.pairs[self.log.pairs_of(state)]) {
-            let (mut steps, mut mean) = (0.0, 0.0);
-            for outcome in
-                pairs.iter().flat_map(|pair| pair.outcomes.clone()).filter(|&own| self.counts[own] > 0.0)
-            {
-                let (value, count) = (worth(self.log.outcomes[outcome]), self.counts[outcome]);
-                let gap = value - mean;
-                squares += gap * gap * steps * count / (steps + count);
-                steps += count;
-                (mean, low, high) = (mean + gap * (count / steps), low.min(value), high.max(value));
+        for outcomes in (0..self.log.end()).map(|state| self.outcomes(self.log.pairs_of(state))) {
+            let Some(origin) = outcomes.first().map(|&(first, _)| worth(first)) else { continue };
+            let [mut steps, mut sum, mut own_squares] = [0.0; 3];
+            for &(outcome, count) in outcomes {
+                let (value, gap) = (worth(outcome), worth(outcome) - origin);
+                (steps, sum, own_squares) =
+                    (steps + count, sum + count * gap, own_squares + count * gap * gap);
+                (low, high) = (low.min(value), high.max(value));
             }
-            freedom += (steps - 1.0_f64).max(0.0);
+            squares += (own_squares - sum * sum / steps).max(0.0);
+            freedom += steps - 1.0;
         }
         Spread { deviation: (squares / f64::max(freedom, 1.0)).sqrt(), range: high - low }
     }

@@ -77,14 +77,14 @@ impl<'a> Study<'a> {
 
     /// The boldest blend that gains, on the last fold, with its number.
     fn validated(&self, report: Report<'_>) -> Result<Option<(Trial<'_>, usize)>, LearnError> {
-        let (whole, question) = (self.whole(), &self.question);
+        let (whole, question) = (self.counts(), &self.question);
         let Plan { shares, standard_errors } =
-            Plan::new(whole.steps.iter().sum::<f64>() / whole.steps.len() as f64);
+            Plan::new(whole.iter().sum::<f64>() / self.log.pairs.len() as f64);
         let (mut verdicts, mut last) = (Vec::new(), None);
         for counts in self.folds(&shares) {
             report(ESTIMATED * verdicts.len() as f64 / FOLDS as f64)?;
-            let others = whole.counts.iter().zip(&counts).map(|(all, own)| all - own).collect();
-            let [choosing, held_out] = [others, counts].map(|counts| self.sample(counts));
+            let others = whole.iter().zip(&counts).map(|(all, own)| all - own).collect();
+            let [choosing, held_out] = [others, counts].map(|counts| self.sample(&counts));
             if ![&choosing, &held_out]
                 .iter()
                 .all(|sample| sample.suffices(question.criterion == Criterion::Total))
@@ -115,16 +115,21 @@ impl<'a> Study<'a> {
     }
 
     fn whole(&self) -> Sample<'_> {
+        self.sample(&self.counts())
+    }
+
+    /// The count of each outcome in the whole log.
+    fn counts(&self) -> Vec<f64> {
         let mut counts = vec![0.0; self.log.outcomes.len()];
         self.history
             .steps
             .iter()
             .zip(&self.log.of_row)
             .for_each(|(step, &own)| counts[own] += step.count as f64);
-        self.sample(counts)
+        counts
     }
 
-    fn sample(&self, counts: Vec<f64>) -> Sample<'_> {
+    fn sample(&self, counts: &[f64]) -> Sample<'_> {
         Sample::new(&self.log, &self.baseline, counts)
     }
 
