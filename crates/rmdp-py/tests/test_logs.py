@@ -58,7 +58,7 @@ def test_tuple_states_keep_their_labels(log):
 
 
 def test_a_contradicted_baseline_is_an_error(log):
-    with pytest.raises(rmdp.Error, match=r"line \d+: baseline never takes action 'replace'"):
+    with pytest.raises(rmdp.Error, match=r"line \d+: `baseline` never takes action 'replace'"):
         rmdp.improve(log, discount=0.95, baseline=["keep"] * 10)
 
 
@@ -77,6 +77,14 @@ def test_an_ensemble_has_each_models_value():
     assert found.value == pytest.approx(each)
     assert (found.mean, found.quantile(0.5)) == pytest.approx((np.mean(each), each[1]))
     assert found.to_frame()["model"].tolist() == ["0.1", "0.2", "0.4"]
+
+
+def test_an_array_is_in_the_order_of_the_first_model():
+    rows = [("a", "x", "a", 1.0, 1.0), ("a", "y", "a", 1.0, 9.0), ("b", "y", "b", 1.0, 2.0)]
+    table = pd.DataFrame(rows, columns=["state", "action", "next_state", "probability", "cost"])
+    models = [rmdp.Model.from_dataframe(own) for own in (table, table[::-1])]
+    found = rmdp.ensemble(models, np.array([0, 1]), discount=0.5, initial="a")
+    assert found.value == pytest.approx([2, 2])
 
 
 def test_scenarios_keep_their_names_in_a_pickle():

@@ -56,7 +56,13 @@ impl Ensemble {
 
         let paths = [vec![source.source.clone()], more].concat();
         let models = paths.into_iter().map(|path| {
-            Ok((path.display().to_string(), ModelOptions { source: path, ..source.clone() }.load()?))
+            let name = path.display().to_string();
+            match (ModelOptions { source: path, ..source.clone() }).load() {
+                Err(Error::Usage(mistake, cause)) => {
+                    Err(mistake.error(rmdp::io::message!("{}: {}", name, cause)))
+                }
+                loaded => Ok((name, loaded?)),
+            }
         });
         let study = EnsembleRequest { request, quantiles };
         let found = threads

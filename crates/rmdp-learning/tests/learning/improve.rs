@@ -233,3 +233,47 @@ fn equal_payoffs_give_neither_a_gain_nor_an_interval_out_of_rounding() {
         assert!(!found.better && found.estimate == Err(Withheld::NoVariation), "{found:?}");
     }
 }
+
+#[test]
+fn a_rare_action_that_has_yet_to_fail_is_not_taken_for_a_better_one() {
+    // The usual action fails one time in ten. Four that have 25 steps each fail a little more often.
+    let mut builder = ModelBuilder::new(2, 5, Objective::Minimize).unwrap();
+    for (action, failure) in [0.1, 0.12, 0.12, 0.12, 0.12].into_iter().enumerate() {
+        builder
+            .transition(0, action, 1, failure, 1.0)
+            .unwrap()
+            .transition(0, action, 1, 1.0 - failure, 0.0)
+            .unwrap();
+    }
+    let shares = (0..5).map(|action| (action, if action == 0 { 0.8 } else { 0.05 })).collect();
+    let (model, baseline) =
+        (builder.build().unwrap(), Policy::from(DecisionRule::randomized([shares, vec![]]).unwrap()));
+    let settings = Improve { baseline: Some(baseline.clone()), ..settings(&model, Criterion::Total) };
+    let usual = value(&model, &Criterion::Total, Some(&baseline));
+    let (mut worse, mut covered) = (0, 0);
+    for seed in 0..1000 {
+        let steps = trajectories(&model, &baseline, None, ChaCha8Rng::seed_from_u64(seed)).unwrap().take(500);
+        let log: Vec<_> =
+            steps.map(|(_, state, action, own)| step(&model, (state, action, own.next), own.cost)).collect();
+        let found = run(&settings, &log);
+        let truth = value(&model, &Criterion::Total, Some(&found.policy));
+        worse += u32::from(truth > usual + 1e-6);
+        covered +=
+            u32::from(found.estimate.is_ok_and(|own| (own.interval[0]..=own.interval[1]).contains(&truth)));
+    }
+    assert!(worse <= 50 && covered >= 900, "{worse} {covered}");
+}
+
+#[test]
+fn the_unit_of_the_payoffs_changes_nothing_else() {
+    let model = garnet(5, 3, 3);
+    let [small, plain, large] = [2_f64.powi(-600), 1.0, 2_f64.powi(600)].map(|unit| {
+        let log: Vec<_> = log_of(&model, 2000, 0)
+            .into_iter()
+            .map(|step| LoggedStep { payoff: unit * step.payoff, ..step })
+            .collect();
+        let found = run(&settings(&model, DISCOUNTED), &log);
+        (found.policy, found.estimate.unwrap().interval.map(|end| end / unit), found.guarantee / unit)
+    });
+    assert!(small == plain && plain == large);
+}

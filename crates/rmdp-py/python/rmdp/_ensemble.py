@@ -47,18 +47,18 @@ def ensemble(
 ) -> Ensemble:
     """Evaluate `policy` on each of `models`, such as posterior samples or experts' estimates.
 
-    A model that carries scenarios counts as one whole model for each. The options are those of
-    `evaluate`.
+    A model that carries scenarios counts as one whole model for each. A list or an array gives the
+    policy in the first model's order. The options are those of `evaluate`.
     """
     is_alone = isinstance(models, Model)
     several = [models] if isinstance(models, Model) else models
-    members, directions = [], {}
+    members, directions, given = [], {}, None
     for key, model in several.items() if isinstance(several, Mapping) else enumerate(several):
         directions[checked(model).maximize] = key
         if len(directions) > 1:
             raise _native.Error(f"model {key} differs from those before it in costs or rewards")
         native, request = prepared(model, set, options)
-        given = native_policy(native, policy, options.get("horizon"))
+        given = given or native_policy(native, policy, options.get("horizon"))
         own = _native.ensemble(f"model {key}", native, given, request)
         for member in own:
             scenario = [] if member["name"] == f"model {key}" else [member["name"]]

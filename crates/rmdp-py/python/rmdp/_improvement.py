@@ -56,7 +56,7 @@ class Improvement(HasPolicy):
 
         ``action`` has ``probability`` in place of ``baseline_probability``, and was ``logged`` so
         many times. ``gain`` is that of departing once, with its ``standard_error``, and ``visits``
-        are the policy's. With a horizon these are at the ``step`` that is met most.
+        are the policy's. With a horizon these are at the ``step`` of most effect.
         """
         return frame(self._evidence())
 

@@ -55,7 +55,7 @@ impl Naming {
             if let Some(group) = rmdp_io::spelt_alike(names).first() {
                 let [first, second] = [group[0], group[1]].map(|index| names.get(index));
                 return Err(LearnError::Log(format!(
-                    "has both '{first}' and '{second}', which differ only in letter case or spaces: spell them alike, or rename one"
+                    "or a table beside it has both '{first}' and '{second}', which differ only in letter case or spaces: spell them alike, or rename one"
                 )).into());
             }
         }

@@ -12,6 +12,9 @@ impl fmt::Display for Ensemble {
         let scale = text::scale(self.members.iter().map(|member| member.value));
         let number = |value| text::number(value, scale, DIGITS);
         writeln!(f, "{}, on {}", printable(&self.description), counted(self.members.len(), "model"))?;
+        if let stopped @ 1.. = self.members.iter().filter(|member| !member.converged).count() {
+            writeln!(f, "status    not converged on {}", counted(stopped, "model"))?;
+        }
         writeln!(f, "mean      {}", number(self.mean))?;
         for &(level, value) in &self.quantiles {
             writeln!(f, "{:10}{}", format!("{}%", (1e8 * level).round() / 1e6), number(value))?;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use rmdp_core::Objective;
-use rmdp_learning::{Figure, Improvement, UNKNOWN_ACTION, Withheld};
+use rmdp_learning::{Departure, Figure, Improvement, UNKNOWN_ACTION, Withheld};
 
 use super::summary::{NAMED_STATES, criterion_of};
 use super::table::{Align, Table};
@@ -31,6 +31,14 @@ impl fmt::Display for Improved {
         writeln!(f, "  policy      {}", shown(estimate))?;
         if !departures.is_empty() {
             writeln!(f, "  baseline    {}\n  difference  {}", shown(baseline_estimate), shown(difference))?;
+        }
+        if self.found.better
+            && !difference.is_ok_and(|Figure { interval: [low, high], .. }| low > 0.0 || high < 0.0)
+        {
+            writeln!(
+                f,
+                "  These steps alone do not show the gain: the verdict holds out all the steps in turn"
+            )?;
         }
         self.write_guarantee(f)?;
         self.write_notes(f)?;
@@ -129,12 +137,19 @@ impl Improved {
                 counted(self.log.unfinished_steps as usize, "row")
             )?;
         }
+        let untried = self.found.departures.iter().filter(|own| own.steps == 0);
+        let named = |own: &Departure| {
+            format!("{} in {}", self.outline.actions().get(own.action), self.outline.states().get(own.state))
+        };
+        if let Some(pairs) = text::listing(untried.map(named), NAMED_STATES) {
+            writeln!(f, "The log never shows {pairs}")?;
+        }
         let (model, placeholder) = (&self.outline, self.outline.actions().lookup()(UNKNOWN_ACTION));
         let open = (0..model.state_count())
             .filter(|&state| placeholder.is_some() && self.found.policy.action(state) == placeholder);
         let states = text::listing(open.map(|state| model.states().get(state)), NAMED_STATES);
         states
-            .map_or(Ok(()), |states| writeln!(f, "Never left, so with the action {UNKNOWN_ACTION}: {states}"))
+            .map_or(Ok(()), |states| writeln!(f, "Never left, so with the action {UNKNOWN_ACTION}: {states}\nIf episodes end there, flag that in a column 'terminated'"))
     }
 
     fn departures(&self) -> Table {

@@ -9,6 +9,7 @@ use rmdp_core::{DecisionRule, Policy};
 use super::course::{Course, in_play};
 use super::question::{Question, Rows};
 use super::sample::Sample;
+use super::spread::Spread;
 use crate::LearnError;
 
 /// The steps that make an action known, and that make a state's other actions known as one.
@@ -79,14 +80,14 @@ impl Choice<'_> {
     fn policy(&self, values: &[f64]) -> Result<Policy, LearnError> {
         let Self { question, sample, baseline, standard_errors, .. } = *self;
         let (worth, mut rows) = (question.worth(values), Rows::new(sample.log));
-        let deviation = sample.spread(worth).deviation;
+        let spread = Spread::new(sample, worth);
         for state in in_play(sample) {
             let row =
                 |candidate| sample.mixture(state, self.favouring(&baseline.rules()[0], state, candidate));
             for row in std::iter::once(sample.row(baseline, 0, state)).chain(self.candidates(state).map(row))
             {
                 sample.for_each(&row, |outcome, probability| rows.push(outcome, probability));
-                rows.close(state, standard_errors * sample.standard_error(&row, worth, deviation));
+                rows.close(state, standard_errors * sample.standard_error(state, &row, worth, &spread));
             }
         }
         let picks = question.solve(rows)?.policy;

@@ -1,11 +1,14 @@
 //! Where a policy departs from the baseline, and what a sample says of each departure.
 
+use std::collections::BTreeMap;
+
 use rmdp_core::Policy;
 
 use super::course::Course;
 use super::outcomes::Outcome;
 use super::question::Question;
 use super::sample::Sample;
+use super::spread::Spread;
 
 /// A state in which a policy differs from the baseline.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,7 +16,7 @@ use super::sample::Sample;
 pub struct Departure {
     /// The state.
     pub state: usize,
-    /// With a horizon, the step at which the departure is met most. The figures are that step's.
+    /// With a horizon, the step at which the action has the most effect. The figures are that step's.
     pub step: Option<usize>,
     /// The action that gains the most probability.
     pub action: usize,
@@ -28,7 +31,7 @@ pub struct Departure {
     pub gain: f64,
     /// The standard error of that.
     pub standard_error: f64,
-    /// The policy's discounted visits to the state when it departs there, or their long-run share.
+    /// The policy's discounted visits to the state while it favours the action, or their long-run share.
     pub visits: f64,
 }
 
@@ -40,21 +43,26 @@ pub(super) fn departures(
     courses: &[Course; 2],
 ) -> Vec<Departure> {
     let (log, stages) = (sample.log, &courses[0].stages);
-    let deviations: Vec<f64> = courses[1]
-        .stages
-        .iter()
-        .map(|stage| sample.spread(question.worth(&stage.onward)).deviation)
-        .collect();
+    let worth = |step: usize| question.worth(&courses[1].stages[step].onward);
+    let spreads: Vec<Spread> = (0..stages.len()).map(|step| Spread::new(sample, worth(step))).collect();
     let departure = |state: usize| {
         let steps =
             (0..stages.len()).filter_map(|step| Some((step, favoured([policy, baseline], step, state)?)));
         let visits = |step: usize| stages[step].visits[state];
-        let (step, (action, probability, baseline_probability)) =
-            steps.clone().rev().max_by(|(a, _), (b, _)| visits(*a).total_cmp(&visits(*b)))?;
+        // The action whose steps have the most effect, at the step where it has the most.
+        let mut effects = BTreeMap::<usize, Vec<(f64, usize)>>::new();
+        for (step, (action, ..)) in steps.rev() {
+            let [own, usual] =
+                [policy, baseline].map(|policy| sample.mean(&sample.row(policy, step, state), worth(step)));
+            effects.entry(action).or_default().push((visits(step) * (usual - own).abs(), step));
+        }
+        let total = |steps: &Vec<(f64, usize)>| steps.iter().map(|(effect, _)| effect).sum::<f64>();
+        let steps = effects.into_values().max_by(|a, b| total(a).total_cmp(&total(b)))?;
+        let &(_, step) = steps.iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (action, probability, baseline_probability) = favoured([policy, baseline], step, state)?;
         let pair = log.pair(state, action);
-        let worth = question.worth(&courses[1].stages[step].onward);
         let (gain, standard_error) = match pair.is_some_and(|pair| sample.steps[pair] > 0.0) {
-            true => gain(sample, [policy, baseline], (step, state), worth, deviations[step]),
+            true => gain(sample, [policy, baseline], (step, state), worth(step), &spreads[step]),
             false => (f64::NAN, f64::NAN),
         };
         Some(Departure {
@@ -66,7 +74,7 @@ pub(super) fn departures(
             steps: pair.map_or(0, |pair| log.pairs[pair].steps as u64),
             gain,
             standard_error,
-            visits: steps.map(|(step, _)| visits(step)).sum(),
+            visits: steps.iter().map(|&(_, step)| visits(step)).sum(),
         })
     };
     let mut found: Vec<Departure> =
@@ -90,16 +98,19 @@ fn gain(
     policies: [&Policy; 2],
     (step, state): (usize, usize),
     worth: impl Fn(Outcome) -> f64 + Copy,
-    deviation: f64,
+    spread: &Spread,
 ) -> (f64, f64) {
     let rows = policies.map(|policy| sample.row(policy, step, state));
     let means = [0, 1].map(|which| sample.mean(&rows[which], worth));
-    let mut terms = std::collections::BTreeMap::<usize, f64>::new();
+    let mut terms = BTreeMap::<usize, f64>::new();
     for ((row, mean), sign) in rows.iter().zip(means).zip([1.0, -1.0]) {
         sample.for_each_logged(row, |index, weight| {
             *terms.entry(index).or_default() += sign * weight * (worth(sample.shown[index].0) - mean);
         });
     }
     let variance: f64 = terms.iter().map(|(&index, term)| sample.shown[index].1 * term * term).sum();
-    (means[1] - means[0], variance.sqrt().hypot((rows[0].doubt() - rows[1].doubt()) * deviation))
+    (
+        means[1] - means[0],
+        variance.sqrt().hypot(spread.doubt(state, &rows[0]) - spread.doubt(state, &rows[1])),
+    )
 }

@@ -9,6 +9,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 use super::course::Course;
 use super::question::Question;
 use super::sample::Sample;
+use super::spread::Spread;
 
 /// No interval is given for a policy that spends more than this share of its visits in the unknown.
 const MOST_UNKNOWN: f64 = 0.05;
@@ -35,6 +36,8 @@ pub enum Withheld {
     FewSteps { steps: f64 },
     #[error("the steps show no variation, so they say nothing of what chance may bring")]
     NoVariation,
+    #[error("no step counts: play starts at its end, or ends and so has an average of 0")]
+    NoVisits,
 }
 
 /// A value, and the terms of its error.
@@ -74,7 +77,7 @@ impl Influence {
         let (mut weights, mut unknown) = (vec![0.0; log.pairs.len()], 0.0);
         for (step, stage) in course.stages.iter().enumerate() {
             let worth = question.worth(&stage.onward);
-            let spread = sample.spread(worth);
+            let spread = Spread::new(sample, worth);
             for state in (0..log.end()).filter(|&state| stage.visits[state] > 0.0 && !log.is_over(state)) {
                 let (row, visits) = (sample.row(policy, step, state), stage.visits[state]);
                 let mean = sample.mean(&row, worth);
@@ -82,7 +85,7 @@ impl Influence {
                     steps[index] += visits * weight * (worth(sample.shown[index].0) - mean);
                 });
                 row.weights.iter().for_each(|&(pair, weight)| weights[pair] += visits * weight);
-                doubts[state] += visits * row.doubt() * spread.deviation;
+                doubts[state] += visits * spread.doubt(state, &row);
                 // Errors in the unknown need not cancel, and any outcome may be its mean.
                 doubts[log.unknown()] += visits * row.unknown * spread.range / 2.0;
                 unknown += visits * row.unknown;
@@ -166,6 +169,9 @@ impl Noisy {
     /// variance.
     fn reach(&self, probability: f64) -> Result<f64, Withheld> {
         let Self { error, squares, fourth_powers, support: Support { unknown_share, steps }, .. } = *self;
+        if unknown_share.is_nan() {
+            return Err(Withheld::NoVisits);
+        }
         if unknown_share > MOST_UNKNOWN {
             return Err(Withheld::Unknown { share: unknown_share });
         }

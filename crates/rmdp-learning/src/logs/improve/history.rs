@@ -8,6 +8,8 @@ use rmdp_core::model::Start;
 
 use crate::Arrival;
 
+const FOLLOWED_PER_BREAK: u64 = 3;
+
 /// One row of a log.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LoggedStep {
@@ -49,9 +51,10 @@ pub(super) struct History<'a> {
 }
 
 impl<'a> History<'a> {
-    /// An episode also ends where the next row does not go on from it. A log is in sequence if that is the exception.
-    /// Only steps that move tell, since a sorted log has its self-loops side by side too.
+    /// A log is in sequence if few rows fail to go on from the last of their episode. Only steps that move tell, since a
+    /// sorted log has its self-loops side by side too. Where episodes have no numbers, such a row starts one.
     pub fn new(steps: &'a [LoggedStep]) -> Self {
+        let has_numbers = steps.iter().any(|step| step.episode != steps[0].episode);
         let (mut episodes, mut open) = (Vec::<Vec<usize>>::new(), HashMap::<u32, usize>::default());
         let (mut followed, mut broken) = (0_u64, 0_u64);
         for (row, step) in steps.iter().enumerate() {
@@ -61,7 +64,7 @@ impl<'a> History<'a> {
             if last.is_some_and(|(_, last)| last.onward().is_some_and(|next| next != last.state)) {
                 *(if goes_on.is_some() { &mut followed } else { &mut broken }) += 1;
             }
-            match goes_on {
+            match goes_on.or(last.filter(|(_, last)| has_numbers && last.onward().is_some())) {
                 Some((episode, _)) => episodes[episode].push(row),
                 None => {
                     open.insert(step.episode, episodes.len());
@@ -69,7 +72,8 @@ impl<'a> History<'a> {
                 }
             }
         }
-        let is_in_sequence = followed >= broken && steps.iter().all(|step| step.count == 1);
+        let is_in_sequence =
+            followed >= FOLLOWED_PER_BREAK * broken && steps.iter().all(|step| step.count == 1);
         Self { steps, episodes: is_in_sequence.then_some(episodes) }
     }
 
@@ -138,5 +142,15 @@ mod tests {
         steps.sort_by_key(|step| (step.state, step.onward()));
         steps.extend(walk(&[(2, 0), (2, 0), (2, 0)]));
         assert_eq!(History::new(&steps).episode_count(), None);
+    }
+
+    #[test]
+    fn a_missing_row_does_not_split_a_numbered_episode() {
+        let step = |row: u32| LoggedStep {
+            episode: row / 10,
+            ..LoggedStep::new(row % 10, 0, Arrival::In(row % 10 + 1), 0.0)
+        };
+        let steps: Vec<_> = (0..20).filter(|&row| row != 14).map(step).collect();
+        assert_eq!((History::new(&steps).episode_count(), History::new(&steps).start()), (Some(2), 0.into()));
     }
 }

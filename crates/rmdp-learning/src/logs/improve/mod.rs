@@ -14,6 +14,7 @@ mod outcomes;
 mod question;
 mod sample;
 mod settings;
+mod spread;
 mod study;
 mod validation;
 

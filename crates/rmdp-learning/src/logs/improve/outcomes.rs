@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rmdp_core::{Objective, Policy};
+use rmdp_core::Policy;
 
 use super::history::LoggedStep;
 use crate::Arrival;
@@ -49,7 +49,8 @@ pub(super) struct Outcomes {
 }
 
 impl Outcomes {
-    pub fn new(steps: &[LoggedStep], states: usize, objective: Objective) -> Self {
+    /// A payoff of `unit` costs 1.
+    pub fn new(steps: &[LoggedStep], states: usize, unit: f64) -> Self {
         let mut roles = vec![Role::Absent; states];
         let mut rows = Vec::with_capacity(steps.len());
         for (row, step) in steps.iter().enumerate() {
@@ -66,7 +67,7 @@ impl Outcomes {
                     states as u32
                 }
             };
-            rows.push(((step.state, step.action, next), objective.signed(step.payoff), row));
+            rows.push(((step.state, step.action, next), step.payoff / unit, row));
         }
         rows.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rmdp_core::Policy;
 
 use super::outcomes::{Outcome, Outcomes, mean_probability};
+use super::spread::Spread;
 
 /// A row of `n` steps leads to the unknown with the odds of this to `n²`. That breaks the closed loops which a few
 /// steps form by chance, and fades faster than their noise.
@@ -158,45 +159,19 @@ impl<'a> Sample<'a> {
         mean
     }
 
-    /// The standard error of that mean. One more step, of the pooled `deviation`, gives a spread to a row of one.
-    pub fn standard_error(&self, row: &Mixture, worth: impl Fn(Outcome) -> f64, deviation: f64) -> f64 {
-        let mean = self.mean(row, &worth);
-        let mut variance = (row.doubt() * deviation).powi(2);
+    /// The standard error of that mean, for a row of `state`.
+    pub fn standard_error(
+        &self,
+        state: usize,
+        row: &Mixture,
+        worth: impl Fn(Outcome) -> f64,
+        spread: &Spread,
+    ) -> f64 {
+        let (mean, mut variance) = (self.mean(row, &worth), spread.doubt(state, row).powi(2));
         self.for_each_logged(row, |index, weight| {
             let (outcome, count) = self.shown[index];
             variance += count * (weight * (worth(outcome) - mean)).powi(2);
         });
         variance.sqrt()
     }
-
-    /// How `worth` varies among the steps: its pooled standard deviation within a state, and its whole range.
-    pub fn spread(&self, worth: impl Fn(Outcome) -> f64) -> Spread {
-        let (mut squares, mut freedom, mut low, mut high) = (0.0, 0.0, f64::INFINITY, f64::NEG_INFINITY);
-        for outcomes in (0..self.log.end()).map(|state| self.outcomes(self.log.pairs_of(state))) {
-            let Some(origin) = outcomes.first().map(|&(first, _)| worth(first)) else { continue };
-            let [mut steps, mut sum, mut own_squares] = [0.0; 3];
-            for &(outcome, count) in outcomes {
-                let (value, gap) = (worth(outcome), worth(outcome) - origin);
-                (steps, sum, own_squares) =
-                    (steps + count, sum + count * gap, own_squares + count * gap * gap);
-                (low, high) = (low.min(value), high.max(value));
-            }
-            squares += (own_squares - sum * sum / steps).max(0.0);
-            freedom += steps - 1.0;
-        }
-        Spread { deviation: (squares / f64::max(freedom, 1.0)).sqrt(), range: high - low }
-    }
-}
-
-impl Mixture {
-    /// The error that the row's own steps cannot show, in pooled standard deviations. The means of actions differ
-    /// less than single steps do.
-    pub fn doubt(&self) -> f64 {
-        self.squares + self.missed / 2.0
-    }
-}
-
-pub(super) struct Spread {
-    pub deviation: f64,
-    pub range: f64,
 }

@@ -46,7 +46,15 @@ impl Improve {
         Ok(())
     }
 
-    pub(super) fn question(&self, log: &Outcomes, start: Start) -> Result<Question, LearnError> {
+    /// The payoff that costs 1: a power of two near the largest, so that squares and fourth powers stay in range.
+    pub(super) fn unit(&self, steps: &[LoggedStep]) -> f64 {
+        let payoffs =
+            steps.iter().map(|step| step.payoff).chain(self.terminal_values.iter().flatten().copied());
+        let largest = payoffs.map(f64::abs).fold(0.0, f64::max);
+        self.objective.signed(if largest.is_normal() { largest.log2().floor().exp2() } else { 1.0 })
+    }
+
+    pub(super) fn question(&self, log: &Outcomes, start: Start, unit: f64) -> Result<Question, LearnError> {
         let discount = match self.criterion {
             Criterion::Discounted { discount } | Criterion::FiniteHorizon { discount, .. } => discount,
             Criterion::Total if !log.has_endings() => {
@@ -73,7 +81,7 @@ impl Improve {
             let in_play: Vec<usize> =
                 (0..self.states).filter(|&state| log.roles[state] != Role::Terminal).collect();
             for &state in &in_play {
-                final_costs[state] = self.objective.signed(values[state]);
+                final_costs[state] = values[state] / unit;
                 final_costs[log.unknown()] += final_costs[state] / in_play.len() as f64;
             }
         }
@@ -86,12 +94,9 @@ impl Improve {
     }
 
     /// Without a given range, a step that goes on costs no more than the worst such in the log.
-    pub(super) fn ceilings(&self, steps: &[LoggedStep]) -> Ceilings {
-        let costs = steps
-            .iter()
-            .map(|step| (step.state, step.action, step.arrival, self.objective.signed(step.payoff)));
-        let given =
-            self.payoff_range.map(|[low, high]| self.objective.signed(low).max(self.objective.signed(high)));
+    pub(super) fn ceilings(&self, steps: &[LoggedStep], unit: f64) -> Ceilings {
+        let costs = steps.iter().map(|step| (step.state, step.action, step.arrival, step.payoff / unit));
+        let given = self.payoff_range.map(|[low, high]| f64::max(low / unit, high / unit));
         let worst = |only_going_on: bool| {
             let counted = costs
                 .clone()

@@ -35,6 +35,8 @@ pub(super) struct Study<'a> {
     baseline: Policy,
     question: Question,
     ceilings: Ceilings,
+    /// The payoff that costs 1.
+    unit: f64,
 }
 
 /// A policy beside the baseline, on one sample.
@@ -49,12 +51,21 @@ struct Trial<'a> {
 impl<'a> Study<'a> {
     pub fn new(settings: &'a Improve, steps: &'a [LoggedStep]) -> Result<Self, LearnError> {
         settings.check(steps)?;
-        let (history, mut log) =
-            (History::new(steps), Outcomes::new(steps, settings.states, settings.objective));
+        let unit = settings.unit(steps);
+        let (history, mut log) = (History::new(steps), Outcomes::new(steps, settings.states, unit));
         let baseline = settings.baseline.clone().map_or_else(|| frequencies(&log), Ok)?;
         log.made_by(&baseline, settings.baseline.is_some());
-        let question = settings.question(&log, settings.start.clone().unwrap_or_else(|| history.start()))?;
-        Ok(Self { settings, history, log, baseline, question, ceilings: settings.ceilings(steps) })
+        let question =
+            settings.question(&log, settings.start.clone().unwrap_or_else(|| history.start()), unit)?;
+        Ok(Self {
+            settings,
+            history,
+            log,
+            baseline,
+            question,
+            ceilings: settings.ceilings(steps, unit),
+            unit,
+        })
     }
 
     /// Judges a `policy` that owes nothing to the log.
@@ -158,19 +169,23 @@ impl<'a> Study<'a> {
         let (Trial { policy, sample, courses, values, difference }, settings) = (trial, self.settings);
         let figure = |noisy: Noisy| {
             let Figure { value, interval } = noisy.figure(settings.confidence)?;
-            let [low, high] = interval.map(|end| settings.objective.signed(end));
-            Ok(Figure { value: settings.objective.signed(value), interval: [low.min(high), low.max(high)] })
+            let [low, high] = interval.map(|end| self.unit * end);
+            Ok(Figure { value: self.unit * value + 0.0, interval: [low.min(high), low.max(high)] })
         };
         report(ESTIMATED)?;
         let risk = share * (1.0 - settings.confidence);
         let guarantee = Guarantee::new(&self.question, &sample, &self.ceilings, &policy, risk);
         let guarantee = guarantee.bound()?;
         let [estimate, baseline_estimate] = values.map(figure);
-        let departures = departures(&self.question, &sample, [&policy, &self.baseline], &courses);
+        let mut departures = departures(&self.question, &sample, [&policy, &self.baseline], &courses);
+        for own in &mut departures {
+            (own.gain, own.standard_error) =
+                (self.unit.abs() * own.gain, self.unit.abs() * own.standard_error);
+        }
         let same = Ok(Figure { value: 0.0, interval: [0.0; 2] });
         Ok(Improvement {
             difference: if departures.is_empty() { same } else { figure(difference) },
-            guarantee: settings.objective.signed(guarantee),
+            guarantee: self.unit * guarantee + 0.0,
             baseline: self.baseline.clone(),
             start: self.question.start.clone(),
             steps: self.history.steps.iter().map(|step| step.count).sum(),

@@ -10,6 +10,10 @@ use super::sample::Sample;
 pub(super) const FOLDS: usize = 3;
 /// The blends are this many steps apart, from safe to bold.
 pub(super) const BLENDS: usize = 20;
+/// A step helps to choose the policies that the other folds judge, which can double the variance of the folds' mean. The
+/// safe policy has less choice. Its factor is what keeps false claims under 5% where all actions are alike.
+const BOLD_WIDENING: f64 = std::f64::consts::SQRT_2;
+const SAFE_WIDENING: f64 = 1.2;
 /// A log counts as short up to this many steps a pair.
 const SHORT_LOG: f64 = 40.0;
 
@@ -47,11 +51,10 @@ impl Verdicts {
 pub(super) fn boldest(folds: &[Verdicts], shares: &[f64], confidence: f64) -> Option<usize> {
     let pooled =
         |blend: usize| Noisy::mean(&folds.iter().map(|fold| fold.0[blend]).collect::<Vec<_>>(), shares);
-    // Two policies are tried, so each has half the risk. A step helps to choose the bold policy that the other folds
-    // judge, which can double the variance.
+    // Two policies are tried, so each has half the risk.
     let is_clear = |blend, widened| pooled(blend).shows_gain(f64::midpoint(confidence, 1.0), widened);
     let gains = |&blend: &usize| {
         pooled(blend).shows_gain(confidence, 1.0) && folds.last().is_some_and(|own| own.0[blend].value < 0.0)
     };
-    (0..=BLENDS).rev().find(gains).filter(|_| is_clear(0, 1.0) || is_clear(BLENDS, std::f64::consts::SQRT_2))
+    (0..=BLENDS).rev().find(gains).filter(|_| is_clear(0, SAFE_WIDENING) || is_clear(BLENDS, BOLD_WIDENING))
 }
