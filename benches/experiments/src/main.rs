@@ -32,7 +32,6 @@ const EXPERIMENTS: &[Experiment] = &[
     ("average-rrvi", average::robustness::rrvi),
     ("average-error", average::error::run),
     ("perturbed-lake", learning::perturbed::lake),
-    ("perturbed-cartpole", learning::perturbed::cart_pole),
     ("worst-case-actor-critic", learning::worst_case::actor_critic),
     ("worst-case-gradient", learning::worst_case::gradient),
     ("rvi-convergence", learning::average::convergence),

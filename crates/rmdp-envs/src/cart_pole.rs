@@ -2,9 +2,10 @@
 
 use rand::{Rng, RngExt};
 use rmdp_core::Objective;
-use rmdp_core::simulator::{GenerativeModel, Simulator, Step};
+use rmdp_core::simulator::{GenerativeModel, Observed, Simulator, Step};
 use serde::{Deserialize, Serialize};
 
+use crate::limits::check_constants;
 use crate::{EnvError, Grid, Region};
 
 const POSITION_LIMIT: f64 = 2.4;
@@ -45,23 +46,22 @@ pub struct CartPole {
 }
 
 impl CartPole {
+    /// Gymnasium's limit on an episode's steps.
+    pub const TIME_LIMIT: u64 = 500;
+
     /// A cart with other constants.
     ///
     /// # Errors
     /// Unless each is from 10⁻⁶ to 10⁶, which keeps the dynamics finite. Gravity and force may be 0.
     pub fn new(physics: Physics) -> Result<Self, EnvError> {
-        for (parameter, value, least) in [
-            ("gravity", physics.gravity, 0.0),
-            ("cart-mass", physics.cart_mass, 1e-6),
-            ("pole-mass", physics.pole_mass, 1e-6),
-            ("length", physics.length, 1e-6),
-            ("force", physics.force, 0.0),
-            ("time-step", physics.time_step, 1e-6),
-        ] {
-            if !(least..=1e6).contains(&value) {
-                return Err(EnvError::parameter(parameter, format!("from {least} to 1000000"), value));
-            }
-        }
+        let Physics { gravity, cart_mass, pole_mass, length, force, time_step } = physics;
+        let positive = [
+            ("cart-mass", cart_mass),
+            ("pole-mass", pole_mass),
+            ("length", length),
+            ("time-step", time_step),
+        ];
+        check_constants([("gravity", gravity), ("force", force)], positive)?;
         Ok(Self { physics })
     }
 
@@ -116,6 +116,16 @@ impl Simulator for CartPole {
 
     fn objective(&self) -> Objective {
         Objective::Maximize
+    }
+}
+
+impl Observed for CartPole {
+    fn observation_size(&self) -> usize {
+        4
+    }
+
+    fn observe(&self, state: &[f64; 4], out: &mut [f64]) {
+        out.copy_from_slice(state);
     }
 }
 

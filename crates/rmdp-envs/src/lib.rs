@@ -15,8 +15,8 @@
 //! # Ok::<(), rmdp_envs::EnvError>(())
 //! ```
 //!
-//! [`CartPole`] has continuous states, so it is a [simulator](rmdp_core::simulator) with no table.
-//! Learners see it through a [`Grid`], or through [`Tiles`], [`Fourier`] or [`Scaled`] features.
+//! [`CartPole`], [`MountainCar`], [`Acrobot`] and [`Pendulum`] have continuous states, so they are
+//! [simulators](rmdp_core::simulator) with no table. Learners see one as it is observed, through a [`Grid`], or through [`Tiles`], [`Fourier`] or [`Scaled`] features.
 //!
 //! ```
 //! use rmdp_envs::rmdp_core::simulator::{Episodes, Tabular};
@@ -30,6 +30,7 @@
 //!
 //! The crates in its interface are re-exported, so that this one is the only dependency needed.
 
+mod acrobot;
 mod builtin;
 mod cart_pole;
 mod error;
@@ -44,12 +45,15 @@ mod inventory;
 mod lattice;
 mod limits;
 mod machine_replacement;
+mod mountain_car;
+mod pendulum;
 mod perturbed;
 mod recycling_robot;
 mod region;
 mod settings;
 mod slippery_grid;
 
+pub use acrobot::{Acrobot, AcrobotPhysics};
 pub use builtin::Builtin;
 pub use cart_pole::{CartPole, Physics};
 pub use error::EnvError;
@@ -62,6 +66,8 @@ pub use gridworld::Gridworld;
 pub use invasive_species::{InvasiveSpecies, ObservedSpecies};
 pub use inventory::Inventory;
 pub use machine_replacement::MachineReplacement;
+pub use mountain_car::{MountainCar, MountainCarPhysics};
+pub use pendulum::{Pendulum, PendulumPhysics};
 pub use perturbed::{PerturbedObservations, PerturbedTransitions};
 pub use recycling_robot::RecyclingRobot;
 pub use region::Region;

@@ -50,3 +50,17 @@ pub fn check_finite(parameter: &'static str, amount: f64) -> Result<(), EnvError
 pub fn check_builder_fits(what: &str, transitions: f64) -> Result<(), EnvError> {
     Ok(ensure_fits(what, transitions * BUILDER_BYTES_PER_TRANSITION)?)
 }
+
+/// Checks that physical constants are at most 10⁶, and that those which must be `positive` are at least 10⁻⁶.
+pub(crate) fn check_constants<const N: usize, const M: usize>(
+    non_negative: [(&'static str, f64); N],
+    positive: [(&'static str, f64); M],
+) -> Result<(), EnvError> {
+    let constants = non_negative.map(|own| (own, 0.0)).into_iter().chain(positive.map(|own| (own, 1e-6)));
+    for ((parameter, value), least) in constants {
+        if !(least..=1e6).contains(&value) {
+            return Err(EnvError::parameter(parameter, format!("from {least} to 1000000"), value));
+        }
+    }
+    Ok(())
+}

@@ -13,7 +13,7 @@ use rmdp_planning::PlanError;
 pub enum LearnError {
     #[error(transparent)]
     Parameter(#[from] OutOfRange),
-    #[error("the run diverged: {what} stopped being finite. Try a smaller step size")]
+    #[error("the run diverged: {what} went far beyond what the costs allow. Try a smaller step size")]
     Diverged { what: &'static str },
     #[error("too few samples were drawn to cover every state-action pair once")]
     TooFewSamples,

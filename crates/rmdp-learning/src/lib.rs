@@ -21,13 +21,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`QLearning`] follows trajectories, and takes contamination only. For any other set, put it around a
-//! [generative model](rmdp_core::simulator::GenerativeModel) with [`Robust`], and use [`PlugIn`] or
-//! [`MultilevelQLearning`]. The `own_environment` example does both, on a simulator of its own.
+//! For any other set, put it around the simulator with [`Robust`]. [`QLearning`] then follows its trajectories, and
+//! [`PlugIn`] and [`MultilevelQLearning`] draw from any pair of a
+//! [generative model](rmdp_core::simulator::GenerativeModel). Nature reweights the sampled costs with the next states, so
+//! these solve the planner's problem. The `own_environment` example has a simulator of its own.
 //!
-//! Learners sample the nominal kernel only, and see only sampled costs. So they solve the model in
-//! which every transition pays its row's expected cost
-//! ([`Model::with_expected_costs`](rmdp_core::Model::with_expected_costs)).
+//! Learners that take a contamination radius in place of a set move only the next state. They solve the model in which
+//! every transition pays its row's [expected cost](rmdp_core::Model::with_expected_costs).
 //!
 //! With a log in place of a simulator, [`Improve`] gives a better policy with an estimate and a guarantee, and a
 //! [`Fit`] gives a model and a confidence set to plan with.
@@ -36,9 +36,11 @@
 
 mod actor_critic;
 mod approximation;
+mod cost_range;
 mod error;
 mod learner;
 mod logs;
+mod payoffs;
 mod policy_gradient;
 mod robustness;
 mod schedule;

@@ -7,7 +7,7 @@ use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rmdp::core::Stop;
-use rmdp::learn::{LearnRequest, Outcome, parse_parameterization};
+use rmdp::learn::{BehaviourPolicy, LearnRequest, Outcome, parse_parameterization};
 use rmdp::learning::{Decay, Schedule};
 use rmdp::{Mistake, ModelOptions};
 
@@ -33,6 +33,13 @@ fn request(algorithm: &str, options: &Options<'_>) -> PyResult<(LearnRequest, u6
         representation: options.parsed("representation", str::parse)?,
         parameterization: options.parsed("parameterization", parse_parameterization)?,
         episode_length: options.take("episode_length")?,
+        smoothing: options.take("smoothing")?,
+        level_probability: options.take("level_probability")?,
+        exploration: options.take("exploration")?,
+        behaviour: options
+            .take::<Rule<'_>>("behaviour")?
+            .map(|rule| rule.read().map(BehaviourPolicy::Given))
+            .transpose()?,
     };
     Ok((request, options.samples()?.ok_or_else(|| usage("give a number of samples"))?))
 }
@@ -110,13 +117,12 @@ pub fn learn_live<'py>(
     options: Options<'py>,
 ) -> PyResult<Bound<'py, PyDict>> {
     let (py, (request, samples)) = (environment.py(), request(algorithm, &options)?);
-    let exploration = options.take("exploration")?;
     options.finish()?;
     let (states, actions): (usize, usize) = environment.getattr("shape")?.extract()?;
     let rule = rule.as_ref().map(Rule::read).transpose()?;
     let failure = Mutex::new(None);
     let live = Live { object: environment.unbind(), states, actions, failure: &failure };
-    let mut run = request.on_environment(live, rule.as_ref(), exploration).map_err(raise)?;
+    let mut run = request.on_environment(live, rule.as_ref()).map_err(raise)?;
     for slices in 1..=samples.div_ceil(SLICE) {
         let result = run.run_to(samples.min(slices * SLICE));
         let failure = failure.lock().ok().and_then(|mut failure| failure.take());
@@ -128,6 +134,7 @@ pub fn learn_live<'py>(
     Ok(fields!(py, {
         _policy: Policy::named(estimate.rule.into(), states.into(), actions.into()),
         value: estimate.values.into_pyarray(py),
+        bias: estimate.bias.map(|bias| bias.into_pyarray(py)),
         unvisited: estimate.unvisited.len(),
         samples: samples,
     }))

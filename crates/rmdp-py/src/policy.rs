@@ -92,6 +92,14 @@ impl Policy {
         rmdp::io::write_policy(&path, &model.0.model, &self.complete_for(model)?).map_err(raise)
     }
 
+    /// Its one rule, in the numbers of `model`.
+    fn rule_for<'py>(&self, py: Python<'py>, model: &Model) -> PyResult<Bound<'py, PyAny>> {
+        match self.complete_for(model)? {
+            rmdp::core::Policy::TimeDependent(_) => Err(bad_input("the policy cannot depend on the step")),
+            policy => Self::new(policy, &model.0.model).rule(py, 0),
+        }
+    }
+
     /// The rule at `step`: its actions if it is deterministic, and else its probabilities.
     fn rule<'py>(&self, py: Python<'py>, step: usize) -> PyResult<Bound<'py, PyAny>> {
         let rule = self.policy.rule(step);

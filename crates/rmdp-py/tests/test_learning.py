@@ -61,6 +61,29 @@ def test_a_result_meets_a_live_environment_by_the_names_of_its_actions():
     assert learned.value[2] == pytest.approx(0.8 / 0.9, rel=0.05)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_one_fall_from_the_cliff_does_not_become_nature_s_choice(seed):
+    environment, options = gymnasium.make("CliffWalking-v1"), {"discount": 0.99}
+    options["set"] = rmdp.Contamination(0.1)
+    learned = rmdp.learn(environment, "q", samples=1e5, seed=seed, **options)
+    model = rmdp.Model.from_gymnasium(environment)
+    exact = rmdp.solve(model, expected_costs=True, **options)
+    assert learned.value[36] > 1.2 * exact.value.min()
+
+
+@pytest.mark.parametrize("options", [{}, {"behaviour": np.full((4, 2), 0.5)}])
+def test_a_live_environment_takes_any_set(options):
+    # The worst half of the outcomes move on with probability 0.6.
+    learned = rmdp.learn(Corridor(), "q", samples=2e5, discount=0.7, set=rmdp.CVaR(0.5), **options)
+    assert learned.value[2] == pytest.approx(0.6 / (1 - 0.4 * 0.7), rel=0.02)
+
+
+def test_average_cost_along_a_trajectory_takes_a_state_as_its_offset(pump):
+    options = {"average": True, "set": rmdp.KL(0.1)}
+    learned = rmdp.learn(pump, "q", samples=1e6, offset="good", **options)
+    np.testing.assert_allclose(learned.value, rmdp.solve(pump, **options).value, rtol=0.02)
+
+
 def test_a_seed_fixes_a_live_run():
     def run(seed):
         return rmdp.learn(Corridor(), "q", samples=500, discount=0.9, seed=seed).value.tolist()

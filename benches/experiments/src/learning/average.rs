@@ -12,7 +12,7 @@ use rmdp::learning::{MultilevelQLearning, Robust, TabularLearner, Training};
 use rmdp::planning::Criterion;
 use rmdp::plot::Axis;
 
-use super::{Curves, chart, row, rules, table, values};
+use super::{Curves, chart, row, rules, solution, table, values};
 use crate::Report;
 use crate::runs::repeat;
 
@@ -62,7 +62,7 @@ pub fn robot() -> Result<Report> {
 }
 
 pub fn inventory() -> Result<Report> {
-    compare("Inventory", &Inventory::default().model()?.with_expected_costs(), 2e6)
+    compare("Inventory", &Inventory { max_order: 16, ..Inventory::default() }.model()?, 2e7)
 }
 
 /// Learns with and without robustness, and evaluates each policy exactly over KL balls.
@@ -86,9 +86,14 @@ fn compare(title: &str, model: &Model, samples: f64) -> Result<Report> {
         };
         methods.iter().map(curve).collect()
     })?;
-    let names = methods.map(|(name, ..)| name);
-    let mut table = table("KL radius of the test", names);
-    radii.iter().enumerate().for_each(|(point, radius)| table.row(row(radius, &runs, point, 3)));
+    let names = methods.each_ref().map(|(name, ..)| *name);
+    let planned = solution(model, methods[1].1, Criterion::AVERAGE, None)?.policy;
+    let mut table = table("KL radius of the test", names.iter().chain(&["planner, kl:0.4"]));
+    for (point, &radius) in radii.iter().enumerate() {
+        let exact =
+            solution(model, &KullbackLeibler::new(radius)?, Criterion::AVERAGE, Some(&planned))?.values[0];
+        table.row(row(radius, &runs, point, 3).into_iter().chain([format!("{exact:.3}")]));
+    }
     let axes = [Axis::linear("KL radius of the test"), Axis::linear("worst-case average cost")];
     let caption =
         format!("exact worst-case average cost of the learned policy; 95% intervals over {RUNS} runs");

@@ -14,7 +14,7 @@ use rmdp::core::{DecisionRule, Model, Policy, UncertaintySet};
 use rmdp::envs::{CartPole, Discretised};
 use rmdp::learn::Mean;
 use rmdp::learning::{TabularLearner, Training};
-use rmdp::planning::{Criterion, Problem, Solver};
+use rmdp::planning::{Criterion, Problem, Solution, Solver};
 use rmdp::plot::{Axis, LineChart};
 use rmdp::report::table::{Align, Table};
 
@@ -26,6 +26,19 @@ const EPISODES: u32 = 20;
 /// One run's result for each method, at each point of the horizontal axis.
 type Curves = Vec<Vec<f64>>;
 
+/// The exact solution for `policy`, or the optimal one.
+fn solution(
+    model: &Model,
+    set: &dyn UncertaintySet,
+    criterion: Criterion,
+    policy: Option<&Policy>,
+) -> Result<Solution> {
+    let problem = policy.into_iter().try_fold(Problem::new(model, set, criterion)?, Problem::with_policy)?;
+    let solution = Solver::new().solve(&problem)?;
+    ensure!(solution.converged(), "the solve {}", solution.stop);
+    Ok(solution)
+}
+
 /// The exact values of `rule`, or the optimal ones.
 fn values(
     model: &Model,
@@ -33,11 +46,7 @@ fn values(
     criterion: Criterion,
     rule: Option<&DecisionRule>,
 ) -> Result<Vec<f64>> {
-    let policy = rule.cloned().map(Policy::from);
-    let problem = policy.iter().try_fold(Problem::new(model, set, criterion)?, Problem::with_policy)?;
-    let solution = Solver::new().solve(&problem)?;
-    ensure!(solution.converged(), "the solve {}", solution.stop);
-    Ok(solution.values)
+    Ok(solution(model, set, criterion, rule.cloned().map(Policy::from).as_ref())?.values)
 }
 
 /// The exact chance that `rule` crosses `lake` within 100 steps.

@@ -1,37 +1,57 @@
 //! Q-learning trained where the next state sometimes jumps, and tested where it does not.
 
-use anyhow::Result;
-use rand_chacha::ChaCha8Rng;
-use rmdp::core::simulator::{Environment, Episodes, Sampler, Tabular};
-use rmdp::core::{DecisionRule, Model, ModelBuilder};
-use rmdp::envs::{CartPole, Discretised, FrozenLake, PerturbedTransitions};
+use anyhow::{Result, bail};
+use rmdp::core::sets::Contamination;
+use rmdp::core::simulator::{Episodes, Sampler};
+use rmdp::core::{Model, ModelBuilder, Policy};
+use rmdp::envs::FrozenLake;
 use rmdp::learning::{Decay, QLearning, Schedule};
+use rmdp::planning::Criterion;
 use rmdp::plot::Axis;
 
-use super::{balanced_steps, chart, row, rules, success, table};
+use super::{chart, row, rules, solution, success, table};
 use crate::Report;
 use crate::runs::repeat;
 
-const RUNS: u64 = 30;
+const RUNS: u64 = 10;
+const DISCOUNT: f64 = 0.96;
+const TOTALS: [f64; 6] = [6e4, 2e5, 6e5, 2e6, 6e6, 2e7];
 /// The chance `p` of a jump, and the learner's radius `R`.
 const SETTINGS: [(f64, f64); 3] = [(0.1, 0.1), (0.05, 0.2), (0.1, 0.2)];
-const METHODS: [&str; 3] = ["ordinary", "robust", "shorter discount"];
+const METHODS: [&str; 2] = ["ordinary", "robust"];
+const MEASURE: &str = "chance of the goal";
 
 pub fn lake() -> Result<Report> {
     let lake = FrozenLake::four_by_four().model()?;
-    let jumpy = SETTINGS.iter().map(|&(jump, _)| with_jumps(&lake, jump)).collect::<Result<Vec<_>>>()?;
-    let simulator = |setting: usize| Ok(Episodes::new(Sampler::new(&jumpy[setting])).with_time_limit(100));
-    compare("chance of the goal", 0.96, 300_000.0, simulator, |rule, _| success(&lake, rule))
-}
-
-pub fn cart_pole() -> Result<Report> {
-    let simulator = |setting: usize| {
-        let jumpy = PerturbedTransitions::new(CartPole::default(), SETTINGS[setting].0, CartPole::region())?;
-        Ok(Discretised::new(Episodes::new(jumpy).with_time_limit(200), CartPole::grid()))
-    };
-    compare("steps balanced", 0.99, 200_000.0, simulator, |rule, rng| {
-        balanced_steps(CartPole::default(), 200, rule, rng)
-    })
+    let (mut table, mut charts) = (table("p, R", METHODS.iter().chain(&["robust planner"])), Vec::new());
+    for (jump, radius) in SETTINGS {
+        let jumpy = with_jumps(&lake, jump)?;
+        let runs = repeat(RUNS, |rng| {
+            // Every method sees the same samples.
+            let curve = |radius| {
+                let mut simulator = Episodes::new(Sampler::new(&jumpy)).with_time_limit(100);
+                let learner = QLearning::new(&simulator, DISCOUNT)?
+                    .with_contamination(radius)?
+                    .with_schedule(Schedule::new(1.0, Decay { rate: 1.0, power: 0.6 })?);
+                rules(learner, &mut simulator, &TOTALS, &mut rng.clone())?
+                    .iter()
+                    .map(|rule| success(&lake, rule))
+                    .collect()
+            };
+            [0.0, radius].into_iter().map(curve).collect()
+        })?;
+        let (set, criterion) = (Contamination::new(radius)?, Criterion::Discounted { discount: DISCOUNT });
+        let Policy::Stationary(planned) =
+            solution(&jumpy.with_expected_costs(), &set, criterion, None)?.policy
+        else {
+            bail!("a discounted policy is stationary")
+        };
+        let exact = format!("{:.2}", success(&lake, &planned)?);
+        table.row(row(format!("{jump}, {radius}"), &runs, TOTALS.len() - 1, 2).into_iter().chain([exact]));
+        let axes = [Axis::log("samples"), Axis::linear(MEASURE)];
+        charts.push(chart(&format!("p = {jump}, R = {radius}"), axes, &TOTALS, &METHODS, &runs));
+    }
+    Ok(Report { caption: format!("{MEASURE} with no jumps; 95% intervals over {RUNS} runs"), table, charts })
 }
 
 /// The lake with uniform jumps. A jump onto the goal, the last state, earns its reward too.
@@ -49,38 +69,4 @@ fn with_jumps(lake: &Model, jump: f64) -> Result<Model> {
     }
     builder.initial_state(0);
     Ok(builder.build()?)
-}
-
-fn compare<S: Environment + Tabular>(
-    measure: &str,
-    discount: f64,
-    samples: f64,
-    simulator: impl Fn(usize) -> Result<S> + Sync,
-    score: impl Fn(&DecisionRule, &mut ChaCha8Rng) -> Result<f64> + Sync,
-) -> Result<Report> {
-    let totals = [0.02, 0.05, 0.1, 0.2, 0.5, 1.0].map(|share| share * samples);
-    let (mut table, mut charts) = (table("p, R", METHODS), Vec::new());
-    for (setting, (jump, radius)) in SETTINGS.into_iter().enumerate() {
-        let runs = repeat(RUNS, |rng| {
-            // Every method sees the same samples.
-            let curve = |(discount, radius)| {
-                let (mut simulator, mut rng) = (simulator(setting)?, rng.clone());
-                let learner = QLearning::new(&simulator, discount)?
-                    .with_contamination(radius)?
-                    .with_schedule(Schedule::new(1.0, Decay { rate: 1.0, power: 0.6 })?);
-                rules(learner, &mut simulator, &totals, &mut rng)?
-                    .iter()
-                    .map(|rule| score(rule, &mut rng))
-                    .collect()
-            };
-            [(discount, 0.0), (discount, radius), (discount * (1.0 - radius), 0.0)]
-                .into_iter()
-                .map(curve)
-                .collect()
-        })?;
-        table.row(row(format!("{jump}, {radius}"), &runs, totals.len() - 1, 2));
-        let axes = [Axis::log("samples"), Axis::linear(measure)];
-        charts.push(chart(&format!("p = {jump}, R = {radius}"), axes, &totals, &METHODS, &runs));
-    }
-    Ok(Report { caption: format!("{measure} with no jumps; 95% intervals over {RUNS} runs"), table, charts })
 }

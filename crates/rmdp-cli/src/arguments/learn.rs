@@ -1,9 +1,13 @@
 //! The arguments that say what learns, and how.
 
-use clap::Args;
-use rmdp::Error;
-use rmdp::learn::{Algorithm, LearnRequest, Representation, parse_parameterization, sample_count};
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+use rmdp::learn::{
+    Algorithm, BehaviourPolicy, LearnRequest, Representation, parse_parameterization, sample_count,
+};
 use rmdp::learning::{Decay, Parameterization, Schedule};
+use rmdp::{Error, Input};
 
 use super::{CriterionArguments, SetArguments};
 use crate::error::{usage, worded};
@@ -11,16 +15,16 @@ use crate::error::{usage, worded};
 const ALGORITHMS: &str = "\
 The learner
 
+  Under any set with a radius:
+    q, td                     along trajectories, with either criterion; td evaluates a --policy
+    mlmc-q                    Q-learning from any pair, with --discount
+    rvi-q, rvi-td             the same with --average; rvi-td evaluates a --policy
+    plug-in                   estimates the model and solves it, with either criterion
   With --discount, under contamination:
-    q                         Q-learning along trajectories
-    td, tdc                   the value of a --policy, along trajectories
+    tdc                       the value of a --policy, along trajectories
     policy-gradient           and smoothed-policy-gradient
     actor-critic              and smoothed-actor-critic
     arpl, rarl                baselines: perturbed observations, and a learning adversary
-  Under any set with a radius:
-    mlmc-q                    Q-learning, with --discount
-    rvi-q, rvi-td             with --average; rvi-td evaluates a --policy
-    plug-in                   estimates the model and solves it, with either criterion
 
 With no --set, each is the ordinary learner.";
 
@@ -41,6 +45,18 @@ pub struct LearnArguments {
     /// Restart an episode after N steps [default: 20; 200 on cartpole]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub episode_length: Option<u64>,
+    /// How sharp a smoothed learner's maximum is, over the largest cost [default: 100]
+    #[arg(long, value_name = "T", allow_negative_numbers = true)]
+    pub smoothing: Option<f64>,
+    /// The chance that a multi-level estimate stops at each level [default: 0.5]
+    #[arg(long, value_name = "P", allow_negative_numbers = true)]
+    pub level_probability: Option<f64>,
+    /// How often q or td acts at random, and not greedily [default: always; 0.2 on cartpole]
+    #[arg(long, value_name = "P", allow_negative_numbers = true)]
+    pub exploration: Option<f64>,
+    /// The policy that q or td follows [default: uniform; for td, the --policy]
+    #[arg(long, alias = "behavior", value_name = "POLICY", value_hint = ValueHint::FilePath)]
+    pub behaviour: Option<PathBuf>,
     /// Make N independent runs, and report their mean with a 95% interval
     #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
     pub runs: usize,
@@ -52,27 +68,20 @@ pub struct LearnArguments {
 
 impl LearnArguments {
     pub fn request(self, seed: u64) -> Result<LearnRequest, Error> {
-        let Self {
-            algorithm,
-            step_size,
-            representation,
-            parameterization,
-            episode_length,
-            runs,
-            criterion,
-            set,
-        } = self;
-        let (criterion, set) = (criterion.into(), set.try_into()?);
         Ok(LearnRequest {
-            algorithm,
-            step_size,
-            representation,
-            parameterization,
-            episode_length,
-            runs,
+            algorithm: self.algorithm,
+            step_size: self.step_size,
+            representation: self.representation,
+            parameterization: self.parameterization,
+            episode_length: self.episode_length,
+            smoothing: self.smoothing,
+            level_probability: self.level_probability,
+            exploration: self.exploration,
+            behaviour: self.behaviour.map(|path| BehaviourPolicy::Table(Input::File(path))),
+            runs: self.runs,
             seed,
-            criterion,
-            set,
+            criterion: self.criterion.into(),
+            set: self.set.try_into()?,
         })
     }
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::{COSTS, Folder, error, size, values};
 
 const CONTAMINATED: &str = "--discount 0.8 --set contamination:0.2";
+const ANY_SET: [&str; 6] = ["q", "td", "mlmc-q", "rvi-q", "rvi-td", "plug-in"];
 const POLICY: &str = "--policy garnet-policy.csv";
 
 /// Each learner, with a problem on `garnet.csv` that it takes.
@@ -24,6 +25,9 @@ fn learners() -> Vec<(&'static str, String)> {
     let others = [
         ("td", evaluated.clone()),
         ("tdc", evaluated),
+        ("q", "--discount 0.8 --set cvar:0.5".into()),
+        ("q", "--average --set kl:0.2".into()),
+        ("td", format!("--average --set tv:0.2 {POLICY}")),
         ("mlmc-q", "--discount 0.8 --set kl:0.2".into()),
         ("rvi-q", "--average --set tv:0.2".into()),
         ("rvi-td", format!("--average --set chi2:0.2 {POLICY}")),
@@ -46,7 +50,8 @@ fn every_learner_comes_near_the_planner() {
     let folder = Folder::new();
     for (algorithm, problem) in learners() {
         let verb = if problem.contains(POLICY) { "evaluate" } else { "solve" };
-        let truth = values(&folder.json(&format!("{verb} garnet.csv {problem} --expected-costs")));
+        let costs = if ANY_SET.contains(&algorithm) { "" } else { "--expected-costs" };
+        let truth = values(&folder.json(&format!("{verb} garnet.csv {problem} {costs}")));
         let result =
             folder.json(&format!("learn garnet.csv --algorithm {algorithm} {problem} --samples 1e6"));
         assert_eq!((&result["samples"], &result["error_bound"]), (&1_000_000.into(), &Value::Null));
@@ -59,6 +64,41 @@ fn every_learner_comes_near_the_planner() {
         if !matches!(algorithm, "arpl" | "rarl") {
             assert!(error(&result, &truth) < 0.05 * size(&truth), "{algorithm}: {result}");
         }
+    }
+}
+
+#[test]
+fn nature_reweights_the_costs_unless_they_are_averaged() {
+    let (folder, problem) =
+        (Folder::new(), "inventory:capacity=4,max-demand=5,max-order=3 --discount 0.9 --set kl:0.3");
+    let truths = ["", "--expected-costs"].map(|costs| {
+        let truth = values(&folder.json(&format!("solve {problem} {costs}")));
+        for algorithm in ["q", "mlmc-q", "plug-in"] {
+            let result =
+                folder.json(&format!("learn {problem} {costs} --algorithm {algorithm} --samples 1e6"));
+            assert!(error(&result, &truth) < 0.05 * size(&truth), "{algorithm} {costs}: {result}");
+        }
+        truth[0]
+    });
+    assert!(truths[0] > 1.2 * truths[1], "{truths:?}");
+}
+
+#[test]
+fn each_setting_changes_the_run_and_is_held_to_on_resuming() {
+    let folder = Folder::new();
+    for (learner, setting) in [
+        ("smoothed-actor-critic --discount 0.9", "--smoothing 2"),
+        ("mlmc-q --discount 0.9", "--level-probability 0.7"),
+        ("q --discount 0.9", "--exploration 0.3"),
+        ("q --discount 0.9", "--behaviour garnet-policy.csv"),
+        ("q --average", "--offset 1"),
+        ("rvi-q --average", "--offset 1"),
+    ] {
+        let learn = format!("learn garnet.csv --set contamination:0.2 --samples 2e4 --algorithm {learner}");
+        let set = folder.json(&format!("{learn} {setting} --save run.rmdp"));
+        assert_ne!(values(&set), values(&folder.json(&learn)), "{setting}");
+        let name = setting.split(' ').next().unwrap().trim_start_matches("--");
+        folder.fails(1, &format!("{learn} --resume run.rmdp"), &[name]);
     }
 }
 
@@ -204,8 +244,13 @@ fn both_learners_hold_the_pole_far_longer_than_chance() {
 fn what_cannot_work_is_refused_with_what_would() {
     let folder = Folder::new();
     for (arguments, cause) in [
-        ("garnet.csv --algorithm q --discount 0.9 --set kl:0.1", "use mlmc-q or plug-in"),
-        ("garnet.csv --algorithm q --average", "use rvi-q or plug-in"),
+        ("garnet.csv --algorithm actor-critic --discount 0.9 --set kl:0.1", "use q, mlmc-q or plug-in"),
+        ("garnet.csv --algorithm mlmc-q --average", "use q, rvi-q or plug-in"),
+        ("garnet.csv --algorithm q --discount 0.9 --smoothing 5", "only to smoothed-policy-gradient"),
+        ("garnet.csv --algorithm mlmc-q --discount 0.9 --level-probability 1.5", "1.5"),
+        ("garnet.csv --algorithm q --discount 0.9 --exploration 2", "exploring"),
+        ("garnet.csv --algorithm q --discount 0.9 --exploration 1 --behaviour garnet-policy.csv", "not both"),
+        ("cartpole --algorithm q --discount 0.9 --set kl:0.1", "contamination"),
         ("garnet.csv --algorithm rvi-q --discount 0.9", "needs --average"),
         ("garnet.csv --algorithm td --discount 0.9", "needs --policy"),
         ("garnet.csv --algorithm q --discount 0.9 --policy garnet-policy.csv", "use td, tdc or plug-in"),

@@ -4,7 +4,7 @@ use rand::Rng;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Environment, GenerativeModel, Resumable, Simulator, Step, Tabular};
+use super::{Environment, GenerativeModel, Observed, Resumable, Simulator, Step, Tabular};
 use crate::Objective;
 
 /// The [`Environment`] that follows a generative model from its start states. It is still a
@@ -69,6 +69,16 @@ impl<G: GenerativeModel> Simulator for Episodes<G> {
 impl<G: GenerativeModel + Tabular> Tabular for Episodes<G> {
     fn state_count(&self) -> usize {
         self.model.state_count()
+    }
+}
+
+impl<G: GenerativeModel + Observed> Observed for Episodes<G> {
+    fn observation_size(&self) -> usize {
+        self.model.observation_size()
+    }
+
+    fn observe(&self, state: &G::State, out: &mut [f64]) {
+        self.model.observe(state, out);
     }
 }
 

@@ -56,6 +56,15 @@ pub trait Tabular: Simulator<State = usize> {
     fn state_count(&self) -> usize;
 }
 
+/// A simulator whose states show as a few numbers, such as a network takes.
+pub trait Observed: Simulator {
+    /// The numbers in an observation.
+    fn observation_size(&self) -> usize;
+
+    /// Overwrites `out`, which has that length, with the observation of `state`.
+    fn observe(&self, state: &Self::State, out: &mut [f64]);
+}
+
 /// A simulator that follows one trajectory.
 pub trait Environment: Simulator {
     /// Starts an episode. A reset is not a transition.

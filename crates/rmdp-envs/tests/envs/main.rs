@@ -2,6 +2,7 @@
 
 mod builtin;
 mod continuous;
+mod control;
 mod featured;
 mod garnet;
 mod grids;

@@ -21,6 +21,9 @@ const SPREAD_STEP: f64 = 1e-3;
 /// A change this large, in logits or in largest costs, is on its way to overflow.
 const RUNAWAY: f64 = 1e50;
 
+/// A value of this many times the most that the costs allow has diverged.
+const LARGEST_VALUE: f64 = 10.0;
+
 /// Where a walk is, and what the agent sees there if ARPL deceives it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Position<State> {
@@ -84,6 +87,9 @@ impl<State: Clone, F: Features<State>, A: Approximator> ActorCritic<State, F, A>
         if let Some(to) = &to {
             self.look(simulator, &to.state, to.decoy.as_ref().unwrap_or(&to.state), there)?;
             next_value = there.value;
+        }
+        if next_value.abs() * (1.0 - self.robustness.discount) > LARGEST_VALUE {
+            return Err(LearnError::Diverged { what: "the critic" });
         }
         self.update_critic(here, action, step.cost / self.unit, next_value)?;
         self.walks[walk] = if on_policy {

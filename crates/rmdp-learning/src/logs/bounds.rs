@@ -5,7 +5,7 @@ use std::f64::consts::LN_2;
 
 use statrs::function::beta::beta_reg;
 
-use super::payoffs::Moments;
+use crate::payoffs::Moments;
 
 /// The surprise for each of a pair's two bounds, on its transitions and on its cost:
 /// `η = δ / (2 N (N + 1) n (n + 1))` after `n` visits, with `N` pairs tried.

@@ -7,11 +7,11 @@ use rmdp_core::sets::{CarriedSet, Family, Interval};
 use rmdp_core::{Model, Names, Objective};
 
 use super::ceilings::{Ceiling, Ceilings};
-use super::payoffs::Payoffs;
 use super::rows::{Rows, model_of, plain_model_of};
 use super::support::{Successors, Support};
 use super::tally::{Tally, Transition};
 use crate::LearnError;
+use crate::payoffs::Payoffs;
 
 /// The one action of a state that the log never leaves. It stands for whichever action is worst.
 pub const UNKNOWN_ACTION: &str = "(unknown)";

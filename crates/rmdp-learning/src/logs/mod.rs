@@ -4,7 +4,6 @@ mod bounds;
 mod ceilings;
 mod fit;
 mod improve;
-mod payoffs;
 mod rows;
 mod support;
 mod tally;

@@ -6,11 +6,11 @@ use rmdp_core::model::{Costs, Parts, Timing};
 use rmdp_core::{Model, ModelBuilder, Names, Objective};
 
 use super::ceilings::Ceilings;
-use super::payoffs::{Moments, Payoffs};
 use super::support::Support;
 use super::tally::Transition;
 use super::{Evidence, Fit, Shape, UNKNOWN_ACTION, bounds};
 use crate::LearnError;
+use crate::payoffs::{Moments, Payoffs};
 
 /// The share of the payoffs' size that sets apart actions which would tie. A solver in single precision still sees it.
 const TRIFLE: f64 = 1e-6;

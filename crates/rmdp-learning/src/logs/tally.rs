@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::payoffs::{Moments, Payoffs};
+use crate::payoffs::{Moments, Payoffs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Transition {

@@ -38,6 +38,6 @@ impl<S: GenerativeModel + Tabular> Learner<S> for PolicyGradient {
 impl<S: GenerativeModel + Tabular> TabularLearner<S> for PolicyGradient {
     /// The best iterate, and its worst-case values in the empirical model.
     fn estimate(&self, simulator: &S) -> Result<Estimate, LearnError> {
-        Ok(self.descent.run(&self.empirical.model(simulator)?)?.best)
+        Ok(self.descent.run(&self.empirical.model(simulator)?.with_expected_costs())?.best)
     }
 }

@@ -8,17 +8,36 @@ use rmdp_core::{DecisionRule, Model};
 use serde::{Deserialize, Serialize};
 
 use super::layout::{Layout, ensure_match};
+use super::rows::Draw;
 use crate::LearnError;
+use crate::payoffs::{Moments, Payoffs};
 
-/// What one pair's draws have shown.
+/// The costs that one pair's draws have shown, for each next state.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredRow")]
 struct Row {
+    costs: BTreeMap<u32, Payoffs>,
+}
+
+/// Version 1 has the counts of the next states, and one mean cost.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct StoredRow {
+    costs: BTreeMap<u32, Payoffs>,
     counts: BTreeMap<u32, u64>,
-    draws: u64,
     mean_cost: f64,
 }
 
-/// Counts of next states, and mean costs. Its memory grows with the distinct transitions seen.
+impl From<StoredRow> for Row {
+    fn from(StoredRow { mut costs, counts, mean_cost }: StoredRow) -> Self {
+        for (next, count) in counts {
+            costs.entry(next).or_default().add(Moments { count, mean: mean_cost, squares: 0.0 });
+        }
+        Self { costs }
+    }
+}
+
+/// Counts of outcomes. Its memory grows with the distinct transitions seen, each with up to 256 costs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Empirical {
     layout: Layout,
@@ -49,11 +68,12 @@ impl Empirical {
         let sampled = self.check(simulator)?;
         for _ in 0..samples {
             let (state, pair) = sampled[self.turn];
-            let (next, cost) = self.layout.sample(simulator, state, pair, rng)?;
-            let Row { counts, draws, mean_cost } = &mut self.rows[pair];
-            *counts.entry(next).or_default() += 1;
-            *draws += 1;
-            *mean_cost += cost / *draws as f64 - *mean_cost / *draws as f64;
+            let Draw { next, cost, .. } = self.layout.sample(simulator, state, pair, rng)?;
+            self.rows[pair].costs.entry(next).or_default().add(Moments {
+                count: 1,
+                mean: cost,
+                squares: 0.0,
+            });
             self.turn = (self.turn + 1) % sampled.len();
         }
         Ok(())
@@ -61,14 +81,17 @@ impl Empirical {
 
     /// Needs a draw from every sampled pair.
     pub fn model(&self, simulator: &impl Tabular) -> Result<Model, LearnError> {
-        if self.check(simulator)?.iter().any(|&(_, pair)| self.rows[pair].counts.is_empty()) {
+        if self.check(simulator)?.iter().any(|&(_, pair)| self.rows[pair].costs.is_empty()) {
             return Err(LearnError::TooFewSamples);
         }
         self.layout.model(|pair| {
-            let Row { counts, mean_cost, .. } = &self.rows[pair];
+            let Row { costs } = &self.rows[pair];
             // A pair that the rule never plays gets a row only to keep the pairs' numbers.
-            let filler = counts.is_empty().then(|| (self.layout.state(pair), 1.0, 0.0));
-            counts.iter().map(|(&next, &count)| (next as usize, count as f64, *mean_cost)).chain(filler)
+            let filler = costs.is_empty().then(|| (self.layout.state(pair), 1.0, 0.0));
+            let outcomes = costs.iter().flat_map(|(&next, costs)| {
+                costs.outcomes().map(move |own| (next as usize, own.count as f64, own.mean))
+            });
+            outcomes.chain(filler)
         })
     }
 

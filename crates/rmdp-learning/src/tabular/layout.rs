@@ -8,6 +8,7 @@ use rmdp_core::simulator::{GenerativeModel, Step, Tabular};
 use rmdp_core::{DecisionRule, Model, ModelBuilder, Objective, PolicyError};
 use serde::{Deserialize, Serialize};
 
+use super::rows::Draw;
 use crate::LearnError;
 
 /// An upper bound on what a learner stores for a state, or for a pair.
@@ -145,7 +146,7 @@ impl Layout {
         })
     }
 
-    /// The next state and the cost of one draw from `pair`, which belongs to `state`.
+    /// One draw from `pair`, which belongs to `state`.
     #[inline]
     pub fn sample(
         &self,
@@ -153,7 +154,7 @@ impl Layout {
         state: usize,
         pair: usize,
         rng: &mut impl Rng,
-    ) -> Result<(u32, f64), LearnError> {
+    ) -> Result<Draw, LearnError> {
         let step = simulator.sample(&state, self.action(pair), rng);
         self.check_step(pair, &step)?;
         ensure_simulator(!step.terminated || self.is_terminal(step.next), || {
@@ -162,7 +163,7 @@ impl Layout {
                 step.next
             )
         })?;
-        Ok((step.next as u32, step.cost))
+        Ok(Draw { next: step.next as u32, cost: step.cost, ends: false })
     }
 
     /// The model with these pairs, whose rows give `(next state, weight, cost)`.

@@ -21,19 +21,8 @@ impl Maximum {
     }
 
     #[inline]
-    pub fn numbers(&self) -> &[f64] {
-        &self.levels[0]
-    }
-
-    #[inline]
     pub fn largest(&self) -> f64 {
         self.levels[self.levels.len() - 1][0]
-    }
-
-    /// Changes a number and leaves [`largest`](Self::largest) stale, for a caller that never asks.
-    #[inline]
-    pub fn set_untracked(&mut self, index: usize, number: f64) {
-        self.levels[0][index] = number;
     }
 
     #[inline]
@@ -68,7 +57,7 @@ mod tests {
             let mut tree = Maximum::new(vec![f64::NEG_INFINITY; count]);
             for _ in 0..20_000 {
                 tree.set(rng.random_range(0..count), rng.random_range(0..2 * count) as f64);
-                assert_eq!(tree.largest(), largest(tree.numbers()));
+                assert_eq!(tree.largest(), largest(&tree.levels[0]));
             }
         }
     }

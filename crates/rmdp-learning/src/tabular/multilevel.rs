@@ -1,14 +1,14 @@
 //! The multi-level Monte Carlo estimator of a support function.
 
 use rand::{Rng, RngExt};
-use rmdp_core::sets::{Scratch, Sweep};
 use rmdp_core::{UncertaintySet, parameter};
 use serde::{Deserialize, Serialize};
 
+use super::rows::{Draw, EmpiricalRows};
 use crate::LearnError;
 
-/// The deepest level allowed, whose draws take 128 MiB.
-const DEEPEST: u32 = 24;
+/// The deepest level allowed, whose draws take 512 MiB.
+const MOST_LEVELS: u32 = 24;
 
 /// Estimates the worst case `σ(p, V)` over any set, from draws of `p` (Wang et al., 2023).
 ///
@@ -29,11 +29,14 @@ pub struct Multilevel {
 
 impl Default for Multilevel {
     fn default() -> Self {
-        Self { stopping: 0.5, deepest: 14 }
+        Self { stopping: 0.5, deepest: Self::DEEPEST }
     }
 }
 
 impl Multilevel {
+    /// The default `L`.
+    pub const DEEPEST: u32 = 14;
+
     /// The estimator with `Ψ = stopping` and `L = deepest`.
     ///
     /// # Errors
@@ -46,7 +49,7 @@ impl Multilevel {
             "between 0.01 and 0.99",
             stopping,
         )?;
-        parameter::require(deepest <= DEEPEST, "deepest level", "at most 24", deepest.into())?;
+        parameter::require(deepest <= MOST_LEVELS, "deepest level", "at most 24", deepest.into())?;
         Ok(Self { stopping, deepest })
     }
 
@@ -64,7 +67,8 @@ impl Multilevel {
         mut draw: impl FnMut(&mut R) -> u32,
     ) -> f64 {
         let level = self.level(rng);
-        let mut draws: Vec<u32> = (0..Self::draws(level)).map(|_| draw(rng)).collect();
+        let mut draws: Vec<Draw> =
+            (0..Self::draws(level)).map(|_| Draw { next: draw(rng), cost: 0.0, ends: false }).collect();
         self.combine(&mut EmpiricalRows::new(set, values), pair, level, &mut draws)
     }
 
@@ -96,7 +100,7 @@ impl Multilevel {
         rows: &mut EmpiricalRows<'_>,
         pair: usize,
         level: u32,
-        draws: &mut [u32],
+        draws: &mut [Draw],
     ) -> f64 {
         let count = draws.len();
         let (early, late) = draws.split_at_mut(count / 2);
@@ -105,42 +109,7 @@ impl Multilevel {
         if level == 0 {
             return halves + correction;
         }
-        let share = |same: &mut [u32]| same.len() as f64 / count as f64 * rows.support(pair, &mut same[..1]);
+        let share = |same: &mut [Draw]| same.len() as f64 / count as f64 * rows.support(pair, &mut same[..1]);
         draws.chunk_by_mut(|a, b| a == b).map(share).sum::<f64>() + correction
-    }
-}
-
-/// A set's support function on empirical rows, for one vector of values.
-pub(super) struct EmpiricalRows<'a> {
-    set: &'a dyn UncertaintySet,
-    values: &'a [f64],
-    sweep: Sweep<'a>,
-    scratch: Scratch,
-    targets: Vec<u32>,
-    shares: Vec<f64>,
-    outcomes: Vec<f64>,
-}
-
-impl<'a> EmpiricalRows<'a> {
-    pub fn new(set: &'a dyn UncertaintySet, values: &'a [f64]) -> Self {
-        let (sweep, scratch) = (Sweep::new(set, values, 0), Scratch::default());
-        Self { set, values, sweep, scratch, targets: Vec::new(), shares: Vec::new(), outcomes: Vec::new() }
-    }
-
-    /// Sorts `draws`, and gives the worst case around their empirical row.
-    fn support(&mut self, pair: usize, draws: &mut [u32]) -> f64 {
-        draws.sort_unstable();
-        self.targets.clear();
-        self.shares.clear();
-        self.outcomes.clear();
-        for repeats in draws.chunk_by(|a, b| a == b) {
-            self.targets.push(repeats[0]);
-            self.shares.push(repeats.len() as f64 / draws.len() as f64);
-            self.outcomes.push(self.values[repeats[0] as usize]);
-        }
-        // A warm start would make the last bits depend on where a run was paused.
-        self.scratch.warm_start = f64::NAN;
-        let row = self.sweep.row(pair, &self.targets, &self.shares, &self.outcomes);
-        self.set.support(&row, &mut self.scratch, None).value
     }
 }

@@ -1,30 +1,18 @@
-//! Robust Q-learning and TD under contamination, along a trajectory.
+//! Robust Q-learning and TD along a trajectory, and its update under contamination.
 
-use rand::{Rng, RngExt};
-use rmdp_core::simulator::{Environment, Tabular};
+use rand::Rng;
+use rmdp_core::simulator::{Environment, Step, Tabular};
 use rmdp_core::{DecisionRule, parameter};
 use rmdp_planning::Criterion;
 use serde::{Deserialize, Serialize};
 
-use super::layout::{ensure_match, ensure_simulator};
+use super::Behaviour;
+use super::batched::Batches;
+use super::layout::ensure_match;
 use super::maximum::Maximum;
+use super::robust::ensure_endless;
 use super::table::{Entry, Table};
 use crate::{Decay, Estimate, LearnError, Learner, Schedule, TabularLearner};
-
-/// The value of a state of which nothing is known. It never owns the maximum.
-const UNKNOWN: f64 = f64::NEG_INFINITY;
-
-/// How [`QLearning`] picks the actions that it learns from.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Behaviour {
-    /// Each of the state's actions with equal probability.
-    #[default]
-    Uniform,
-    /// Uniformly with this probability. Otherwise an untried action, or else the best so far.
-    EpsilonGreedy(f64),
-    /// As this rule says. Q-learning then finds the best policy among the actions that it plays.
-    Rule(DecisionRule),
-}
 
 /// Robust Q-learning or, when [`evaluating`](Self::evaluating), robust TD, for the contamination
 /// set of radius `R` (Wang and Zou, 2021). Radius 0 gives the ordinary learners.
@@ -41,13 +29,22 @@ pub enum Behaviour {
 /// leaves it out, learns the nominal value `U` at discount `β`, and reports
 /// `V = U + γ R max U / (1 − γ)`, which is far less noisy near discount 1.
 ///
+/// # Any set, and average cost
+/// On a [`Robust`](crate::Robust) the radius plays no part. A pair collects its outcomes, `1 + n/4` of them after `n`
+/// updates and at most 2¹⁵, and then makes the update
+///
+/// `Q(s, a) += α [σ(c + γ V) − f − Q(s, a)]`
+///
+/// around their empirical row, with `α = (1 + (1 − γ) n)^−½`. The offset `f` is as in
+/// [`MultilevelQLearning`](crate::MultilevelQLearning), and so is [average cost](Self::average), where `α = (1 + n/10)^−½`.
+///
 /// # Defaults and limits
 /// Actions are uniform. After `n` updates of a pair `α = 1 / (1 + (1 − β) n)`, with `γ` for `β` if
 /// there are terminal states. Estimates report a running mean of the iterates. None of this
 /// depends on the scale or sign of the costs. The start leaves a relative error near `α`, so 2%
 /// takes some `100 / (1 − γ)` visits to each pair.
 ///
-/// Nature is confined to the terminal states and those acted in. A state never acted in reports 0
+/// Nature is confined to the terminal states and those whose actions have all been tried. A state never acted in reports 0
 /// (see [`unvisited`](Estimate::unvisited)), and one seldom acted in keeps a rough value, which spoils
 /// the others if it is the worst. So where a trajectory can get stuck, or seldom reaches some
 /// states, run short episodes from
@@ -56,13 +53,17 @@ pub enum Behaviour {
 /// Each call of [`learn`](Learner::learn) first checks the table, in time linear in its size.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct QLearning {
-    table: Table,
-    discount: f64,
+    pub(super) table: Table,
+    /// 1 for average cost.
+    pub(super) discount: f64,
     radius: f64,
-    behaviour: Behaviour,
-    schedule: Option<Schedule>,
-    /// Whether a terminal state is known, so that the table holds `V` in place of `U`.
-    episodic: bool,
+    pub(super) behaviour: Behaviour,
+    pub(super) schedule: Option<Schedule>,
+    /// Whether a terminal state is known, so that the table holds `V` itself.
+    pub(super) episodic: bool,
+    /// What it has collected on a [`Robust`](crate::Robust).
+    #[serde(default)]
+    pub(super) batches: Option<Batches>,
     /// Where the trajectory is, or `None` between episodes.
     state: Option<usize>,
 }
@@ -73,9 +74,32 @@ impl QLearning {
     /// # Errors
     /// If `discount` lies outside `[0, 1)`, or the table does not fit in memory.
     pub fn new(simulator: &impl Tabular, discount: f64) -> Result<Self, LearnError> {
+        Criterion::Discounted { discount }.check()?;
+        Self::with_discount(simulator, discount)
+    }
+
+    /// The same for average cost, which it learns on a [`Robust`](crate::Robust). All states must have one gain.
+    ///
+    /// # Errors
+    /// If there is a terminal state, or the table does not fit in memory.
+    pub fn average(simulator: &impl Tabular) -> Result<Self, LearnError> {
+        Self::with_discount(simulator, 1.0)
+    }
+
+    fn with_discount(simulator: &impl Tabular, discount: f64) -> Result<Self, LearnError> {
         let table = Table::new(simulator)?;
         let (episodic, behaviour) = (table.layout.has_terminal(), Behaviour::Uniform);
-        Self { table, discount, radius: 0.0, behaviour, schedule: None, episodic, state: None }.checked()
+        Self { table, discount, radius: 0.0, behaviour, schedule: None, episodic, batches: None, state: None }
+            .checked()
+    }
+
+    /// Takes the value of `state` as the offset `f`, in place of the mean of `Q`.
+    ///
+    /// # Errors
+    /// If there is no such state.
+    pub fn with_reference_state(mut self, state: usize) -> Result<Self, LearnError> {
+        self.table.reference = Some(state);
+        self.table.check_reference().map(|()| self)
     }
 
     /// Learns the worst case at radius `R`.
@@ -116,28 +140,13 @@ impl QLearning {
     }
 
     fn check_parameters(&self) -> Result<(), LearnError> {
-        Criterion::Discounted { discount: self.discount }.check()?;
+        parameter::fraction("discount", self.discount)?;
         parameter::fraction("radius", self.radius)?;
-        let Table { layout, evaluated, .. } = &self.table;
-        let covered = match &self.behaviour {
-            Behaviour::Uniform => true,
-            Behaviour::EpsilonGreedy(epsilon) => {
-                parameter::fraction("probability of exploring", *epsilon)?;
-                *epsilon > 0.0 || evaluated.is_none()
-            }
-            Behaviour::Rule(rule) => {
-                layout.check_rule(rule)?;
-                let plays = |state, action| rule.actions(state).any(|(played, _)| played == action);
-                evaluated.iter().all(|target| {
-                    (0..layout.state_count()).all(|s| target.actions(s).all(|(action, _)| plays(s, action)))
-                })
-            }
-        };
-        let uncovered = "the behaviour policy must play every action that the evaluated policy does";
-        if covered { Ok(()) } else { Err(LearnError::Unsupported(uncovered)) }
+        ensure_endless(self.discount, self.episodic)?;
+        self.behaviour.check(&self.table)
     }
 
-    fn check(&self, simulator: &impl Tabular) -> Result<(), LearnError> {
+    pub(super) fn check(&self, simulator: &impl Tabular) -> Result<(), LearnError> {
         self.table.check(simulator)?;
         ensure_match(self.episodic || !self.table.layout.has_terminal())?;
         self.check_parameters()
@@ -147,17 +156,26 @@ impl QLearning {
         self.discount * (1.0 - self.radius)
     }
 
-    /// What turns the table's values into robust ones.
+    /// What turns the table's values into robust ones, or under average cost the gain.
     fn shift(&self, field: impl Fn(&Entry) -> f64 + Copy) -> f64 {
         if self.episodic {
             return 0.0;
         }
-        let worst = self.table.values(field).flatten().reduce(f64::max).unwrap_or(0.0);
+        if self.batches.is_some() || self.discount == 1.0 {
+            return self.offset(field) / if self.discount < 1.0 { 1.0 - self.discount } else { 1.0 };
+        }
+        let highest = |states: &mut dyn Iterator<Item = usize>| {
+            states.filter_map(|state| self.table.value(state, field)).reduce(f64::max)
+        };
+        let mut states = 0..self.table.layout.state_count();
+        let mut settled = states.clone().filter(|&state| self.behaviour.has_tried_all(&self.table, state));
+        let worst = highest(&mut settled).or_else(|| highest(&mut states)).unwrap_or(0.0);
         self.discount * self.radius / (1.0 - self.discount) * worst
     }
 
-    /// Turns `U` into `V`, when an episode ends in a state that was not declared terminal.
-    fn become_episodic(&mut self) -> Result<(), LearnError> {
+    /// Makes the table hold `V`, as when an episode ends in a state that was not declared terminal.
+    pub(super) fn become_episodic(&mut self) -> Result<(), LearnError> {
+        ensure_endless(self.discount, true)?;
         let shift = self.shift(|entry| entry.latest);
         if !self.table.entries.iter().all(|e| (e.latest + shift).is_finite() && (e.mean + shift).is_finite())
         {
@@ -171,70 +189,69 @@ impl QLearning {
         Ok(())
     }
 
-    /// The step sizes and state values, which follow from the saved state.
-    fn derived(&self) -> Result<(Schedule, Maximum), LearnError> {
+    /// The step sizes, the states' values, and those that nature may pick. They follow from the saved state.
+    fn derived(&self) -> Result<(Schedule, Vec<f64>, Maximum), LearnError> {
         let contraction = if self.episodic { self.discount } else { self.shortened_discount() };
         let schedule = self
             .schedule
             .map_or_else(|| Schedule::new(1.0, Decay { rate: 1.0 - contraction, power: 1.0 }), Ok)?;
-        let values = self.table.values(|entry| entry.latest).map(|value| value.unwrap_or(UNKNOWN));
-        Ok((schedule, Maximum::new(values.collect())))
+        let values: Vec<f64> =
+            self.table.values(|entry| entry.latest).map(|value| value.unwrap_or(0.0)).collect();
+        let open =
+            values.iter().enumerate().map(|(state, &value)| self.open_to_nature(state, value)).collect();
+        Ok((schedule, values, Maximum::new(open)))
     }
 
-    /// The pair to play, unless `state` has none.
     #[inline]
-    fn choose(&self, state: usize, rng: &mut impl Rng) -> Option<usize> {
-        let layout = &self.table.layout;
-        if state >= layout.state_count() || layout.is_terminal(state) {
-            return None;
-        }
-        match &self.behaviour {
-            Behaviour::EpsilonGreedy(epsilon) if !rng.random_bool(*epsilon) => {
-                self.table.least(state, |entry| (entry.updates > 0, entry.latest))
-            }
-            Behaviour::Uniform | Behaviour::EpsilonGreedy(_) => Some(rng.random_range(layout.pairs(state))),
-            Behaviour::Rule(rule) => {
-                let draw: f64 = rng.random();
-                let reached =
-                    |(pair, mass), (next, p)| if mass > draw { (pair, mass) } else { (next, mass + p) };
-                layout.played(rule, state).reduce(reached).map(|(pair, _)| pair)
-            }
-        }
+    fn open_to_nature(&self, state: usize, value: f64) -> f64 {
+        if self.behaviour.has_tried_all(&self.table, state) { value } else { f64::NEG_INFINITY }
+    }
+
+    /// Takes a step of the trajectory, and gives its state and its pair. It has terminated in a terminal state too.
+    #[inline]
+    pub(super) fn step(
+        &mut self,
+        simulator: &mut impl Environment<State = usize>,
+        rng: &mut impl Rng,
+    ) -> Result<(usize, usize, Step<usize>), LearnError> {
+        let state = self.state.take().unwrap_or_else(|| simulator.reset(rng));
+        let stuck = || LearnError::Simulator(format!("is in state {state}, which has no actions"));
+        let pair = self.behaviour.choose(&self.table, state, rng).ok_or_else(stuck)?;
+        let step = simulator.step(self.table.layout.action(pair), rng);
+        self.table.layout.check_step(pair, &step)?;
+        self.table.costs.include(step.cost);
+        let terminated = step.terminated || self.table.layout.is_terminal(step.next);
+        self.state = (!terminated && !step.truncated).then_some(step.next);
+        Ok((state, pair, Step { terminated, ..step }))
     }
 }
 
 impl<S: Environment + Tabular> Learner<S> for QLearning {
     fn learn(&mut self, simulator: &mut S, samples: u64, rng: &mut impl Rng) -> Result<(), LearnError> {
         self.check(simulator)?;
+        if self.discount == 1.0 || self.batches.is_some() {
+            return Err(LearnError::Unsupported(
+                "average cost, and a run begun under a set, need a `Robust` simulator",
+            ));
+        }
         let (shortened, contaminated) = (self.shortened_discount(), self.discount * self.radius);
-        let (mut schedule, mut values) = self.derived()?;
+        let (mut schedule, mut values, mut worst) = self.derived()?;
         for _ in 0..samples {
-            let state = self.state.take().unwrap_or_else(|| simulator.reset(rng));
-            let Some(pair) = self.choose(state, rng) else {
-                return ensure_simulator(false, || format!("is in state {state}, which has no actions"));
-            };
-            let step = simulator.step(self.table.layout.action(pair), rng);
-            self.table.layout.check_step(pair, &step)?;
-            let terminated = step.terminated || self.table.layout.is_terminal(step.next);
-            if terminated && !self.episodic {
+            let (state, pair, step) = self.step(simulator, rng)?;
+            if step.terminated && !self.episodic {
                 self.become_episodic()?;
-                (schedule, values) = self.derived()?;
+                (schedule, values, worst) = self.derived()?;
             }
-
-            let next = values.numbers()[step.next];
-            let mut target = step.cost + if terminated || next == UNKNOWN { 0.0 } else { shortened * next };
+            let mut target = step.cost + if step.terminated { 0.0 } else { shortened * values[step.next] };
             let needs_maximum = self.episodic && contaminated > 0.0;
             if needs_maximum {
-                target += contaminated * values.largest().max(0.0);
+                target += contaminated * worst.largest().max(0.0);
             }
             self.table.entries[pair].update(target, &schedule)?;
-            let value = self.table.value(state, |entry| entry.latest).unwrap_or(UNKNOWN);
+            values[state] = self.table.value(state, |entry| entry.latest).unwrap_or(0.0);
             if needs_maximum {
-                values.set(state, value)
-            } else {
-                values.set_untracked(state, value)
+                worst.set(state, self.open_to_nature(state, values[state]));
             }
-            self.state = (!terminated && !step.truncated).then_some(step.next);
         }
         Ok(())
     }
@@ -243,13 +260,6 @@ impl<S: Environment + Tabular> Learner<S> for QLearning {
 impl<S: Environment + Tabular> TabularLearner<S> for QLearning {
     fn estimate(&self, simulator: &S) -> Result<Estimate, LearnError> {
         self.check(simulator)?;
-        let shift = self.shift(|entry| entry.mean);
-        let costs = self.table.values(|entry| entry.mean).map(|value| value.map_or(0.0, |v| v + shift));
-        let Table { layout, .. } = &self.table;
-        let unknown = |&state: &usize| {
-            !layout.is_terminal(state) && self.table.value(state, |entry| entry.mean).is_none()
-        };
-        let unvisited = (0..layout.state_count()).filter(unknown).collect();
-        Ok(Estimate { unvisited, ..Estimate::new(self.table.rule(), self.table.reported(costs)?) })
+        self.table.estimate(self.shift(|entry| entry.mean), self.discount)
     }
 }

@@ -8,17 +8,36 @@ use serde::{Deserialize, Serialize};
 
 use super::drift::Drift;
 use super::layout::ensure_match;
-use super::multilevel::{EmpiricalRows, Multilevel};
-use super::robust::{Robust, discount_of};
+use super::multilevel::Multilevel;
+use super::robust::{Robust, discount_of, ensure_endless};
+use super::rows::{Draw, EmpiricalRows};
 use super::table::{Entry, Table};
 use crate::{Decay, Estimate, LearnError, Learner, Schedule, TabularLearner};
 
 /// The draws so far for one pair's estimate.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "StoredBatch")]
 struct Batch {
     level: u32,
+    outcomes: Vec<Draw>,
+}
+
+/// Version 1 has the next states alone, and the sum of their costs over the level's number of draws.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct StoredBatch {
+    level: u32,
+    outcomes: Vec<Draw>,
     draws: Vec<u32>,
     mean_cost: f64,
+}
+
+impl From<StoredBatch> for Batch {
+    fn from(StoredBatch { level, mut outcomes, draws, mean_cost }: StoredBatch) -> Self {
+        let cost = mean_cost * (f64::from(level) + 1.0).exp2() / draws.len() as f64;
+        outcomes.extend(draws.into_iter().map(|next| Draw { next, cost, ends: false }));
+        Self { level, outcomes }
+    }
 }
 
 /// Robust RVI Q-learning for average cost, or discounted Q-learning, over any set; or TD for
@@ -27,8 +46,9 @@ struct Batch {
 /// Each sweep freezes `V` and the offset `f`, the mean of `Q`, draws a [`Multilevel`] estimate `σ̂`
 /// for every pair, and makes the update
 ///
-/// `Q(s, a) += α [c + σ̂(γ V) − f − Q(s, a)]`.
+/// `Q(s, a) += α [σ̂(c + γ V) − f − Q(s, a)]`.
 ///
+/// `V` takes the action whose running mean is best. The least of the noisy entries themselves would be too hopeful.
 /// Under average cost `γ = 1`, `f` estimates the gain and `V` the bias. Under a discount the value
 /// is `V + f / (1 − γ)`, so the part that all states share is learned at once, however near 1 the
 /// discount is. With terminal states, which pin the values, `f = 0`.
@@ -50,7 +70,7 @@ pub struct MultilevelQLearning {
     estimator: Multilevel,
     schedule: Schedule,
     drift: Drift,
-    /// `c + σ̂(γ V)` for the pairs that this sweep has finished.
+    /// `σ̂(c + γ V)` for the pairs that this sweep has finished.
     targets: Vec<f64>,
     batch: Batch,
 }
@@ -86,6 +106,15 @@ impl MultilevelQLearning {
         Ok(Self { targets: Vec::new(), batch: Batch::default(), ..self })
     }
 
+    /// Takes the value of `state` as the offset `f`, in place of the mean of `Q`.
+    ///
+    /// # Errors
+    /// If there is no such state.
+    pub fn with_reference_state(mut self, state: usize) -> Result<Self, LearnError> {
+        self.table.reference = Some(state);
+        self.table.check_reference().map(|()| self)
+    }
+
     /// Sets the step size, as a function of the earlier sweeps.
     #[must_use]
     pub fn with_schedule(self, schedule: Schedule) -> Self {
@@ -101,34 +130,29 @@ impl MultilevelQLearning {
     /// Checks the learner against `simulator`, and gives its discount.
     fn check(&self, simulator: &impl Tabular) -> Result<f64, LearnError> {
         self.table.check(simulator)?;
-        let (Batch { level, draws, .. }, states) = (&self.batch, simulator.state_count());
+        let (Batch { level, outcomes: draws }, states) = (&self.batch, simulator.state_count());
         ensure_match(
             self.drift.state_count() == states
                 && self.estimator.reaches(*level)
                 && draws.len() < Multilevel::draws(*level)
-                && draws.iter().all(|&next| (next as usize) < states),
+                && draws.iter().all(|draw| (draw.next as usize) < states),
         )?;
         let discount = discount_of(&self.criterion)?;
-        if discount == 1.0 && self.table.layout.has_terminal() {
-            return Err(LearnError::Unsupported(
-                "relative value iteration needs a task that never ends, and this one has terminal states. \
-                 Use the plug-in learner or a discount",
-            ));
-        }
-        Ok(discount)
+        ensure_endless(discount, self.table.layout.has_terminal()).map(|()| discount)
     }
 
-    fn offset(&self, field: impl Fn(&Entry) -> f64) -> f64 {
-        if self.table.layout.has_terminal() {
-            return 0.0;
-        }
-        let swept = self.table.entries.iter().filter(|entry| entry.updates > 0);
-        let count = swept.clone().count() as f64;
-        swept.map(|entry| field(entry) / count).sum()
+    fn offset(&self, field: impl Fn(&Entry) -> f64 + Copy) -> f64 {
+        if self.table.layout.has_terminal() { 0.0 } else { self.table.offset(field) }
     }
 
-    fn values(&self, field: impl Fn(&Entry) -> f64 + Copy) -> Vec<f64> {
-        self.table.values(field).map(|value| value.unwrap_or(0.0)).collect()
+    /// Those that a sweep bootstraps from.
+    fn values(&self) -> Vec<f64> {
+        let table = &self.table;
+        let value = |state| match table.evaluated {
+            Some(_) => table.value(state, |entry| entry.latest),
+            None => table.least(state, |entry| entry.mean).map(|pair| table.entries[pair].latest),
+        };
+        (0..table.layout.state_count()).map(|state| value(state).unwrap_or(0.0)).collect()
     }
 
     /// Draws for `pair` until its target is known, or `samples` run out.
@@ -140,18 +164,18 @@ impl MultilevelQLearning {
         samples: &mut u64,
         rng: &mut impl Rng,
     ) -> Result<Option<f64>, LearnError> {
-        let Batch { level, draws, mean_cost } = &mut self.batch;
+        let Batch { level, outcomes: draws } = &mut self.batch;
         while draws.len() < Multilevel::draws(*level) {
             let Some(left) = samples.checked_sub(1) else { return Ok(None) };
             *samples = left;
             if draws.is_empty() {
-                (*level, *mean_cost) = (self.estimator.level(rng), 0.0);
+                *level = self.estimator.level(rng);
             }
-            let (next, cost) = self.table.layout.sample(robust.simulator(), state, pair, rng)?;
-            draws.push(next);
-            *mean_cost += cost / Multilevel::draws(*level) as f64;
+            let draw = self.table.layout.sample(robust.simulator(), state, pair, rng)?;
+            self.table.costs.include(draw.cost);
+            draws.push(draw);
         }
-        let target = *mean_cost + self.estimator.combine(rows, pair, *level, draws);
+        let target = self.estimator.combine(rows, pair, *level, draws);
         draws.clear();
         if target.is_finite() { Ok(Some(target)) } else { Err(LearnError::Diverged { what: "a worst case" }) }
     }
@@ -167,7 +191,7 @@ impl<G: GenerativeModel + Tabular> Learner<Robust<'_, G>> for MultilevelQLearnin
         let discount = self.check(robust.simulator())?;
         let swept = self.table.layout.needed(self.table.evaluated.as_ref());
         ensure_match(self.targets.len() < swept.len())?;
-        let mut values = self.values(|entry| entry.latest);
+        let mut values = self.values();
         loop {
             let outcomes: Vec<f64> = values.iter().map(|value| discount * value).collect();
             let mut rows = EmpiricalRows::new(robust.set(), &outcomes);
@@ -181,7 +205,7 @@ impl<G: GenerativeModel + Tabular> Learner<Robust<'_, G>> for MultilevelQLearnin
             for (&(_, pair), target) in swept.iter().zip(self.targets.drain(..)) {
                 self.table.entries[pair].update(target - offset, &self.schedule)?;
             }
-            let before = std::mem::replace(&mut values, self.values(|entry| entry.latest));
+            let before = std::mem::replace(&mut values, self.values());
             self.drift.record(&before, &values, |sweeps| self.schedule.at(sweeps));
         }
     }
@@ -193,14 +217,12 @@ impl<G: GenerativeModel + Tabular> TabularLearner<Robust<'_, G>> for MultilevelQ
         if table.entries.iter().all(|entry| entry.updates == 0) {
             return Err(LearnError::TooFewSamples);
         }
-        let (relative, offset) = (self.values(|entry| entry.mean), self.offset(|entry| entry.mean));
-        let (values, bias) = if discount < 1.0 {
-            (table.reported(relative.iter().map(|value| value + offset / (1.0 - discount)))?, None)
-        } else if self.drift.persists(&relative) {
-            return Err(LearnError::Unsettled);
-        } else {
-            (table.reported(relative.iter().map(|_| offset))?, Some(table.reported(relative.into_iter())?))
-        };
-        Ok(Estimate { bias, ..Estimate::new(table.rule(), values) })
+        let offset = self.offset(|entry| entry.mean);
+        let estimate =
+            table.estimate(if discount < 1.0 { offset / (1.0 - discount) } else { offset }, discount)?;
+        match estimate.bias.as_ref().is_some_and(|bias| self.drift.persists(bias)) {
+            true => Err(LearnError::Unsettled),
+            false => Ok(estimate),
+        }
     }
 }

@@ -1,11 +1,12 @@
 //! The table of action values that the model-free learners share.
 
-use rmdp_core::DecisionRule;
 use rmdp_core::simulator::Tabular;
+use rmdp_core::{DecisionRule, parameter};
 use serde::{Deserialize, Serialize};
 
 use super::layout::{Layout, ensure_match};
-use crate::{LearnError, Schedule};
+use crate::cost_range::CostRange;
+use crate::{Estimate, LearnError, Schedule};
 
 /// The step of a running mean that weighs update `n` as `n³`, and so soon forgets how a run began.
 #[inline]
@@ -43,18 +44,49 @@ pub(super) struct Table {
     pub layout: Layout,
     pub entries: Vec<Entry>,
     pub evaluated: Option<DecisionRule>,
+    /// The state whose value is the offset, if the mean of `Q` is not.
+    #[serde(default)]
+    pub reference: Option<usize>,
+    #[serde(default)]
+    pub costs: CostRange,
 }
 
 impl Table {
     pub fn new(simulator: &impl Tabular) -> Result<Self, LearnError> {
         let layout = Layout::new(simulator)?;
-        Ok(Self { entries: vec![Entry::default(); layout.pair_count()], layout, evaluated: None })
+        Ok(Self {
+            entries: vec![Entry::default(); layout.pair_count()],
+            layout,
+            evaluated: None,
+            reference: None,
+            costs: CostRange::EMPTY,
+        })
     }
 
     pub fn check(&self, simulator: &impl Tabular) -> Result<(), LearnError> {
         self.layout.check(simulator)?;
         ensure_match(self.entries.len() == self.layout.pair_count())?;
+        self.check_reference()?;
         Ok(self.evaluated.iter().try_for_each(|rule| self.layout.check_rule(rule))?)
+    }
+
+    pub fn check_reference(&self) -> Result<(), LearnError> {
+        let state = self.reference.unwrap_or(0);
+        Ok(parameter::require(
+            state < self.layout.state_count(),
+            "reference state",
+            "a state of the simulator",
+            state as f64,
+        )?)
+    }
+
+    /// `f(Q)`: the reference state's value once it has one, or else the mean of the entries that were updated.
+    pub fn offset(&self, field: impl Fn(&Entry) -> f64 + Copy) -> f64 {
+        self.reference.and_then(|state| self.value(state, field)).unwrap_or_else(|| {
+            let updated = self.entries.iter().filter(|entry| entry.updates > 0);
+            let count = updated.clone().count() as f64;
+            updated.map(|entry| field(entry) / count).sum()
+        })
     }
 
     /// `V(state)` from one field of the entries, if anything is known of it.
@@ -93,9 +125,22 @@ impl Table {
         })
     }
 
-    /// Costs in the simulator's own sign.
-    pub fn reported(&self, costs: impl Iterator<Item = f64>) -> Result<Vec<f64>, LearnError> {
-        let signed = |cost: f64| cost.is_finite().then(|| self.layout.objective.signed(cost));
-        costs.map(signed).collect::<Option<_>>().ok_or(LearnError::Diverged { what: "a state's value" })
+    /// The estimate from the entries' running means, which lack the `shift`, or at a `discount` of 1 are the bias of that
+    /// gain.
+    pub fn estimate(&self, shift: f64, discount: f64) -> Result<Estimate, LearnError> {
+        let (means, sign) = (|| self.values(|entry| entry.mean), |cost| self.layout.objective.signed(cost));
+        let value = |mean: Option<f64>| match mean {
+            _ if discount == 1.0 => self.costs.nearest(shift, discount).map(sign),
+            Some(mean) => self.costs.nearest(mean + shift, discount).map(sign),
+            None => Ok(0.0),
+        };
+        let is_unknown =
+            |&(state, mean): &(usize, Option<f64>)| mean.is_none() && !self.layout.is_terminal(state);
+        Ok(Estimate {
+            rule: self.rule(),
+            values: means().map(value).collect::<Result<_, _>>()?,
+            bias: (discount == 1.0).then(|| means().map(|mean| sign(mean.unwrap_or(0.0))).collect()),
+            unvisited: means().enumerate().filter(is_unknown).map(|(state, _)| state).collect(),
+        })
     }
 }

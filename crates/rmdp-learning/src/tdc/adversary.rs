@@ -34,6 +34,10 @@ impl Adversary {
         self.first.iter().chain(&self.recent).chain(&self.terminal)
     }
 
+    pub fn most_candidates(&self) -> usize {
+        self.seen.len() + RECENT + 1
+    }
+
     /// Whether it was made for this many features. One read from a file may not be.
     pub fn fits(&self, dimension: usize) -> bool {
         let mut entries = self.candidates().chain(self.choices.iter().map(|(state, _)| state)).flatten();

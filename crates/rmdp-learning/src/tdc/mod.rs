@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use adversary::Adversary;
 pub use policy::{Act, UniformPolicy};
 
+use crate::cost_range::CostRange;
 use crate::{Decay, Estimate, LearnError, Learner, Robustness, Schedule, TabularLearner};
 
 type Sparse = Vec<(usize, f64)>;
@@ -38,7 +39,8 @@ const BYTES_PER_FEATURE: f64 = 128.0;
 ///
 /// # Defaults and limits
 /// With `d` features of norm at most 1 and `T = 10 d / (1 − γ)²`, step `t` has
-/// `α = 0.1 (1 + t/T)^−0.7` and `η = 0.2 (1 + t/T)^−0.6`. Values come from a running mean of `θ`.
+/// `α = 0.1 (1 + t/T)^−0.7` and `η = 0.05 (1 + t/T)^−0.6`. A larger `η` feeds its noise back into `θ`.
+/// Values come from a running mean of `θ`.
 /// None of this depends on the scale of the costs. TDC is slow near discount 1: it needs a few
 /// hundred times `T` samples, so on a table prefer [`QLearning`](crate::QLearning).
 ///
@@ -60,6 +62,8 @@ pub struct Tdc<State, F, P> {
     adversary: Adversary,
     /// The largest absolute cost seen.
     unit: f64,
+    #[serde(default)]
+    costs: CostRange,
     steps: u64,
     /// Where the trajectory is, or `None` between episodes.
     state: Option<State>,
@@ -81,13 +85,14 @@ impl<State, F: Features<State>, P: Act<State>> Tdc<State, F, P> {
             robustness,
             schedules: [
                 Schedule::new(0.1, Decay { rate, power: 0.7 })?,
-                Schedule::new(0.2, Decay { rate, power: 0.6 })?,
+                Schedule::new(0.05, Decay { rate, power: 0.6 })?,
             ],
             weights: vec![0.0; dimension],
             correction: vec![0.0; dimension],
             mean_weights: vec![0.0; dimension],
             adversary: Adversary::new(dimension),
             unit: f64::MIN_POSITIVE,
+            costs: CostRange::EMPTY,
             steps: 0,
             state: None,
         })
@@ -110,6 +115,25 @@ impl<State, F: Features<State>, P: Act<State>> Tdc<State, F, P> {
     /// The running mean of `θ`. Its product with `φ(s)` is the worst-case cost of a live state.
     pub fn mean_weights(&self) -> &[f64] {
         &self.mean_weights
+    }
+
+    /// The worst-case cost of a live `state`.
+    ///
+    /// # Errors
+    /// If its features are invalid, or the run has diverged.
+    pub fn cost(&self, state: &State) -> Result<f64, LearnError> {
+        let mut features = Vec::new();
+        self.encode(state, &mut features)?;
+        self.allowed(dot(&features, &self.mean_weights))
+    }
+
+    /// The nearest value that the costs allow. Smoothing adds to every step's cost.
+    fn allowed(&self, value: f64) -> Result<f64, LearnError> {
+        let mut costs = self.costs;
+        if let Some(sharpness) = self.robustness.sharpness {
+            costs.include(self.unit * (1.0 + (self.adversary.most_candidates() as f64).ln() / sharpness));
+        }
+        costs.nearest(value, self.robustness.discount)
     }
 
     fn check(&self) -> Result<(), LearnError> {
@@ -188,6 +212,8 @@ impl<S: Environment, F: Features<S::State>, P: Act<S::State>> Learner<S> for Tdc
                 self.encode(&step.next, &mut next)?;
             }
             self.unit = self.unit.max(step.cost.abs());
+            self.costs.include(step.cost);
+            self.allowed(dot(&here, &self.weights))?;
             self.adversary.visit(&here, terminated);
             self.refresh(&here);
             self.update(&here, step.cost, &next, rng)?;
@@ -201,13 +227,11 @@ impl<S: Environment, F: Features<S::State>, P: Act<S::State>> Learner<S> for Tdc
 impl<S: Environment + Tabular, F: Features<usize>> TabularLearner<S> for Tdc<usize, F, DecisionRule> {
     fn estimate(&self, simulator: &S) -> Result<Estimate, LearnError> {
         self.check()?;
-        let (mut here, mut values) = (Vec::new(), vec![0.0; simulator.state_count()]);
-        for (state, value) in values.iter_mut().enumerate() {
-            if simulator.actions(&state).len() > 0 {
-                self.encode(&state, &mut here)?;
-                *value = simulator.objective().signed(dot(&here, &self.mean_weights));
-            }
-        }
+        let value = |state| match simulator.actions(&state).len() {
+            0 => Ok(0.0),
+            _ => self.cost(&state).map(|cost| simulator.objective().signed(cost)),
+        };
+        let values = (0..simulator.state_count()).map(value).collect::<Result<_, _>>()?;
         Ok(Estimate::new(self.policy.clone(), values))
     }
 }

@@ -172,3 +172,15 @@ fn an_estimator_with_one_level_underestimates_the_worst_case() {
     let (shallow, deep) = (shortfall(Multilevel::new(0.5, 0).unwrap()), shortfall(Multilevel::default()));
     assert!(shallow > 5.0 * deep.abs(), "{shallow}, {deep}");
 }
+
+/// The least of noisy entries is too hopeful, and a long way to the goal compounds that.
+#[test]
+fn noise_does_not_inflate_the_values_of_a_large_lake() {
+    let lake = "frozenlake:8x8".parse::<rmdp_envs::Builtin>().unwrap().model(0).unwrap();
+    let (set, criterion) = (KullbackLeibler::new(0.02).unwrap(), Criterion::Discounted { discount: 0.99 });
+    let truth = exact(&lake, &set, criterion.clone(), None)[0];
+    for learned in learn(&lake, &set, criterion, None, 10_000_000) {
+        let start = learned.unwrap()[0];
+        assert!((start / truth - 1.0).abs() < 0.1, "{start} for {truth}");
+    }
+}

@@ -1,6 +1,7 @@
 //! The learners against the exact planner and closed forms.
 
 mod actor_critic;
+mod batched;
 mod fixtures;
 mod generative;
 mod improve;

@@ -53,6 +53,8 @@ fn a_saved_run_goes_on_bit_for_bit_and_only_on_its_own_simulator() {
         );
         assert_resumes(online.evaluating(DecisionRule::uniform(model)).unwrap(), &own, &stranger);
         for set in sets(model) {
+            let along = |episodes: &Episodes<_>| Robust::new(Episodes::clone(episodes), &*set).unwrap();
+            assert_resumes(QLearning::new(&own, 0.9).unwrap(), &along(&own), &along(&stranger));
             let [own, stranger] =
                 [model, other].map(|model| Robust::new(Sampler::new(model), &*set).unwrap());
             assert_resumes(

@@ -9,7 +9,7 @@ use rmdp_planning::{Problem, Solution, Solver};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::fixtures::{DISCOUNTED, distance};
+use crate::fixtures::{DISCOUNTED, distance, exact, relative_error};
 
 fn load<T: DeserializeOwned>(name: &str) -> T {
     let path = format!("{}/tests/learning/version-1/{name}.json", env!("CARGO_MANIFEST_DIR"));
@@ -52,10 +52,21 @@ fn each_tabular_training_goes_on_as_it_would_have() {
     let robust = || Robust::new(Sampler::new(&robot), &set).unwrap();
     assert_goes_on::<QLearning, _>("q", episodes("q"));
     assert_goes_on::<Tdc<usize, OneHot, rmdp_core::DecisionRule>, _>("tdc", episodes("tdc"));
-    assert_goes_on::<MultilevelQLearning, _>("mlmc-q", robust());
     assert_goes_on::<PlugIn, _>("plug-in", robust());
     assert_goes_on::<PolicyGradient, _>("policy-gradient", Sampler::new(&robot));
     assert_goes_on::<ActorCritic<usize, OneHot, Linear>, _>("actor-critic", Sampler::new(&robot));
+}
+
+/// It bootstraps from other values than the release did, so its path differs.
+#[test]
+fn a_multilevel_training_keeps_its_estimate_and_goes_on_to_the_planners() {
+    let (robot, set): (Model, _) = (load("robot"), KullbackLeibler::new(0.1).unwrap());
+    let mut robust = Robust::new(Sampler::new(&robot), &set).unwrap();
+    let mut stored: Stored<MultilevelQLearning> = load("mlmc-q");
+    let mut at =
+        |samples| stored.training.run_to(&mut robust, samples).unwrap().estimate(&robust).unwrap().values;
+    assert!(distance(&at(3000), &stored.values) < 1e-6);
+    assert!(relative_error(&at(1_000_000), &exact(&robot, &set, DISCOUNTED, None)) < 0.02);
 }
 
 #[test]

@@ -1,10 +1,12 @@
-use rand::{RngExt, SeedableRng};
+use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rmdp_core::sets::Contamination;
-use rmdp_core::simulator::{Environment, Episodes, Features, OneHot, Resumable, Sampler};
+use rmdp_core::simulator::{Environment, Episodes, Features, OneHot, Resumable, Sampler, Simulator};
 use rmdp_core::{DecisionRule, Model, Objective};
-use rmdp_envs::{CartPole, Tiles};
-use rmdp_learning::{Decay, LearnError, Robustness, Schedule, TabularLearner, Tdc, Training, UniformPolicy};
+use rmdp_envs::{CartPole, MountainCar, Tiles};
+use rmdp_learning::{
+    Act, Decay, LearnError, Robustness, Schedule, TabularLearner, Tdc, Training, UniformPolicy,
+};
 
 use crate::fixtures::{DISCOUNTED, chain, distance, exact, garnet, ragged, relative_error, variant};
 
@@ -99,6 +101,24 @@ fn tdc_settles_where_plain_robust_td_diverges() {
     let features = Dense(phi.map(|x| vec![x]).into());
     let theta = learned(&model, features, robustness().smoothed(10.0).unwrap(), 1_000_000)[1];
     assert!(objective(theta) - least < 1e-3, "θ = {theta}");
+}
+
+struct PushWithTheVelocity;
+
+impl Act<[f64; 2]> for PushWithTheVelocity {
+    fn act(&self, _: &impl Simulator<State = [f64; 2]>, state: &[f64; 2], _: &mut impl Rng) -> Option<usize> {
+        Some(if state[1] < 0.0 { 0 } else { 2 })
+    }
+}
+
+/// From rest at −0.5 that policy takes 124 steps.
+#[test]
+fn the_default_steps_converge_on_mountain_car() {
+    let tiles = Tiles::new(MountainCar::region(), 8, 8).unwrap();
+    let tdc = Tdc::new(tiles, PushWithTheVelocity, Robustness::new(0.99).unwrap()).unwrap();
+    let mut car = Episodes::new(MountainCar::default()).with_time_limit(200);
+    let cost = Training::new(tdc, 0, 0).run_to(&mut car, 10_000_000).unwrap().cost(&[-0.5, 0.0]).unwrap();
+    assert!((cost / (100.0 * (1.0 - 0.99_f64.powi(124))) - 1.0).abs() < 0.05, "{cost}");
 }
 
 #[test]

@@ -16,7 +16,7 @@ from ._native import Error, UsageError
 from ._policy import HasPolicy, PolicyLike, native_policy, rule
 from ._sets import UncertaintySet, with_set
 from ._signals import finishing_writes
-from ._states import Initial
+from ._states import Initial, State, selectors
 from ._tables import frame
 from ._types import Figure, Floats, Integers, Path, Table
 
@@ -30,6 +30,10 @@ class LearnOptions(TypedDict, total=False):
     parameterization: Literal["direct", "softmax"] | None
     episode_length: int | None
     exploration: float | None
+    behaviour: PolicyLike | None
+    offset: State | None
+    smoothing: float | None
+    level_probability: float | None
     curve: bool
     save: Path | None
     resume: Path | None
@@ -101,8 +105,9 @@ def learn(
         discount, average: The criterion.
         initial: Where play starts in a `Model`, as in `Model.with_initial`.
         runs, representation, parameterization, episode_length, threads: As in the command.
-        exploration: On an environment, how often ``q`` acts at random and not greedily. Always,
-            by default.
+        exploration, behaviour: How ``q`` and ``td`` act: at random this often and otherwise
+            greedily, or as this policy does.
+        offset, smoothing, level_probability: As in the command.
         curve: Also return the learning curve.
         save, resume: Checkpoint files. `save` is written at Ctrl-C and SIGTERM too.
     """
@@ -113,23 +118,29 @@ def learn(
         raise UsageError("initial needs a Model")
     request = with_set(options, set, model)
     request |= {"samples": samples, "seed": seed, "step_size": steps}
-    if isinstance(subject, Model | str):
-        if request.pop("exploration", None) is not None:
-            raise UsageError("exploration applies only to a live environment")
-    elif foreign := options.keys() & {"curve", "save", "resume", "threads"}:
+    behaviour = request.pop("behaviour", None)
+    if model is not None and request.get("offset") is not None:
+        request["offset"], *others = selectors(request["offset"], model.states)
+        if others:
+            raise UsageError("offset is one state, or 'mean'")
+    is_live = not isinstance(subject, Model | str)
+    if is_live and (foreign := options.keys() & {"curve", "save", "resume", "threads"}):
         raise UsageError(f"{min(foreign)} needs a Model, not a live environment")
     if model is not None:
         given = None if policy is None else native_policy(model._native, policy)
+        if behaviour is not None:
+            request["behaviour"] = native_policy(model._native, behaviour).rule_for(model._native)
         with finishing_writes():
             fields = _native.learn(model._native, algorithm, given, request)
         fields["_tuples"] = model._tuples
     elif isinstance(subject, str):
-        if policy is not None:
+        if policy is not None or behaviour is not None:
             raise UsageError("a policy needs a Model or an environment")
         with finishing_writes():
             fields = _native.learn(None, algorithm, None, request | {"source": subject})
     else:
         live = _Live(subject, seed)
+        request["behaviour"] = None if behaviour is None else live.rule(behaviour)
         fields = _native.learn_live(
             live, algorithm, None if policy is None else live.rule(policy), request
         )

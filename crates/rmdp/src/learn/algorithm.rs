@@ -99,12 +99,22 @@ impl Algorithm {
 
     /// Whether it takes sets other than contamination.
     pub(super) fn takes_any_set(self) -> bool {
-        matches!(self, Self::MlmcQ | Self::RviQ | Self::RviTd | Self::PlugIn)
+        self.is_multilevel() || matches!(self, Self::Q | Self::Td | Self::PlugIn)
+    }
+
+    pub(super) fn is_multilevel(self) -> bool {
+        matches!(self, Self::MlmcQ | Self::RviQ | Self::RviTd)
+    }
+
+    /// Whether it learns from actions that a behaviour policy picks.
+    pub(super) fn has_behaviour(self) -> bool {
+        matches!(self, Self::Q | Self::Td)
     }
 
     /// Whether it takes the average criterion, or else the discounted one.
     pub(super) fn takes_criterion(self, average: bool) -> bool {
-        self == Self::PlugIn || average == matches!(self, Self::RviQ | Self::RviTd)
+        matches!(self, Self::Q | Self::Td | Self::PlugIn)
+            || average == matches!(self, Self::RviQ | Self::RviTd)
     }
 
     /// Whether it runs with a policy to evaluate, or else without one.

@@ -35,6 +35,10 @@ pub(super) fn check(request: &LearnRequest) -> Result<(), Error> {
         runs(request.algorithm),
         format!("{} needs a finite model: on cartpole use {}", request.algorithm, Algorithm::names(runs)),
     )?;
+    Inapplicable.unless(
+        request.is_contamination(),
+        "on cartpole, learners take a discount, and contamination as their set",
+    )?;
     OutOfRange.unless(
         request.episode_length.is_none_or(|steps| steps <= LONGEST_EPISODE),
         message!("on cartpole {} is at most {}", EPISODE_LENGTH, LONGEST_EPISODE.to_string()),
@@ -47,8 +51,7 @@ impl LearnRequest {
         let cart = Episodes::new(cart).with_time_limit(self.episode_length.unwrap_or(DEFAULT_LENGTH));
         if self.algorithm == Algorithm::Q {
             let cells = Discretised::new(cart, CartPole::grid());
-            let learner =
-                self.q_learning(&cells, None)?.with_behaviour(Behaviour::EpsilonGreedy(EXPLORATION))?;
+            let learner = self.q_learning(&cells, None, Behaviour::EpsilonGreedy(EXPLORATION))?;
             return Ok(Box::new(Runner::new(self.training(learner, run), cells, test_table).in_episodes()));
         }
         let (candidates, robustness, region) =

@@ -15,6 +15,12 @@ const VERSION_1: &str = "1\n";
 /// The setting that is the model's fingerprint.
 pub(super) const MODEL: &str = "model";
 
+/// The setting that says whether nature reweights costs. A checkpoint without it goes on either way.
+pub(super) const EXPECTED_COSTS: &str = "--expected-costs";
+
+/// The value of a setting that was not given, or that a checkpoint is too old to have.
+pub(super) const DEFAULT: &str = "the default";
+
 /// Each choice that shapes a run, by the name that users know it by.
 pub(super) type Settings = Vec<(String, String)>;
 
@@ -48,8 +54,9 @@ impl Checkpoint {
         let saved: Self = rmp_serde::from_slice(body).map_err(|error| refused(path, error))?;
         // Without the fingerprint, each learner still checks the model's states and actions.
         for (name, now) in settings.iter().filter(|(name, _)| same_fingerprints || name != MODEL) {
+            let absent = if name == EXPECTED_COSTS { now } else { DEFAULT };
             let then =
-                saved.settings.iter().find(|(known, _)| known == name).map_or("none", |(_, then)| then);
+                saved.settings.iter().find(|(known, _)| known == name).map_or(absent, |(_, then)| then);
             if then != now {
                 let [name, then, now] = [name.as_str(), then, now].map(|text| text.trim_start_matches("--"));
                 return Err(refused(path, format!("its {name} is {then}, and this run's is {now}")));

@@ -1,18 +1,21 @@
 //! From a request to the learner that it names.
 
+use std::sync::Arc;
+
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
+use rmdp_core::sets::Extent;
 use rmdp_core::simulator::{Environment, Episodes, Features, OneHot, Sampler, Tabular};
-use rmdp_core::{DecisionRule, PolicyError};
+use rmdp_core::{DecisionRule, ModelBuilder, Objective, PolicyError, UncertaintySet};
 use rmdp_learning::{
     ActorCritic, Approximator, Behaviour, Candidates, Descent, LearnError, MultilevelQLearning, Network,
     PlugIn, PolicyGradient, QLearning, Robust, Robustness, Schedule, Tdc, Training, Variant,
 };
+use rmdp_planning::{Criterion, Offset};
 
 use super::run::{Runner, StoredRun};
-use super::{Algorithm, LearnRequest, Outcome, Representation, Run};
+use super::{Algorithm, BehaviourPolicy, LearnRequest, Outcome, Representation, Run};
 use crate::Mistake::Inapplicable;
-use crate::setting::EXPLORATION;
 use crate::{Error, Task};
 
 /// Short episodes from uniform starts reach every state, whatever traps a model holds.
@@ -22,8 +25,7 @@ pub(super) type Built<'a> = Result<Box<dyn StoredRun + 'a>, LearnError>;
 
 impl LearnRequest {
     /// One run of `q`, or of `td` or `tdc` on `rule`, in a live environment, which decides where
-    /// episodes start and when they end. `q` and `td` act uniformly, and `tdc` follows the rule.
-    /// With an `exploration`, `q` acts uniformly with that probability, and otherwise greedily.
+    /// episodes start and when they end. By default `q` and `td` act uniformly, and `tdc` follows the rule.
     ///
     /// # Errors
     /// As [`check`](Self::check), for any other algorithm, or if `rule` does not fit.
@@ -31,7 +33,6 @@ impl LearnRequest {
         &self,
         environment: E,
         rule: Option<&DecisionRule>,
-        exploration: Option<f64>,
     ) -> Result<Box<dyn Run + 'a>, Error> {
         let online = Algorithm::names(Algorithm::is_online);
         Inapplicable.unless(
@@ -41,8 +42,9 @@ impl LearnRequest {
                 self.algorithm
             ),
         )?;
-        self.only_for(EXPLORATION, exploration.is_some(), |algorithm| algorithm == Algorithm::Q)?;
         self.check(rule.is_some())?;
+        Inapplicable
+            .unless(self.criterion.offset.is_none(), "a live environment takes the mean as its offset")?;
         Inapplicable.unless(self.runs == 1, "a live environment takes one run at a time")?;
         Inapplicable
             .unless(self.episode_length.is_none(), "a live environment sets its own episode length")?;
@@ -50,9 +52,23 @@ impl LearnRequest {
             let learner = self.tdc(&environment, rule)?;
             return Ok(Box::new(Runner::new(self.training(learner, 0), environment, Outcome::of)));
         }
-        let behaviour = exploration.map_or(Behaviour::Uniform, Behaviour::EpsilonGreedy);
-        let learner = self.q_learning(&environment, rule)?.with_behaviour(behaviour)?;
-        Ok(Box::new(Runner::new(self.training(learner, 0), environment, Outcome::of)))
+        let learner = self.q_learning(&environment, rule, Behaviour::Uniform)?;
+        if self.is_contamination() {
+            return Ok(Box::new(Runner::new(self.training(learner, 0), environment, Outcome::of)));
+        }
+        let (states, actions) = (environment.state_count(), environment.action_count());
+        let set = self.set_around(states, actions)?;
+        Ok(Box::new(Runner::new(self.training(learner, 0), Robust::sharing(environment, set)?, Outcome::of)))
+    }
+
+    /// The set for an environment with these counts, whose states lie on a line.
+    fn set_around(&self, states: usize, actions: usize) -> Result<Arc<dyn UncertaintySet>, Error> {
+        let mut builder =
+            ModelBuilder::new(states, actions, Objective::Minimize).map_err(LearnError::from)?;
+        for state in 0..states {
+            builder.transition(state, 0, state, 1.0, 0.0).map_err(LearnError::from)?;
+        }
+        Ok(self.set.build(&builder.build().map_err(LearnError::from)?, None)?.0)
     }
 
     /// Run number `run` on the samples of a model.
@@ -70,16 +86,32 @@ impl LearnRequest {
         Ok(match self.algorithm {
             Algorithm::Q | Algorithm::Td => {
                 // Starts are uniform, so no sample need go to an action that the policy never plays.
-                let behaviour = rule.cloned().map_or(Behaviour::Uniform, Behaviour::Rule);
-                let learner = self.q_learning(&sampler, rule)?.with_behaviour(behaviour)?;
-                Box::new(Runner::new(self.training(learner, run), episodes, Outcome::of).in_episodes())
+                let usual = rule.cloned().map_or(Behaviour::Uniform, Behaviour::Rule);
+                let mut learner = self.q_learning(&sampler, rule, usual)?;
+                if let Some(state) = self.reference_state(task) {
+                    learner = learner.with_reference_state(state)?;
+                }
+                // Where costs vary by outcome, or the model carries the set, a radius does not say what nature may do.
+                let is_radius = task.set.extent() == Extent::Nominal
+                    || self.set.choice.is_some() && task.model.transition_costs(0).is_none();
+                let training = self.training(learner, run);
+                match self.is_contamination() && is_radius {
+                    true => Box::new(Runner::new(training, episodes, Outcome::of).in_episodes()),
+                    false => Box::new(
+                        Runner::new(training, Robust::new(episodes, &*task.set)?, Outcome::of).in_episodes(),
+                    ),
+                }
             }
             Algorithm::Tdc => {
                 let learner = self.tdc(&sampler, rule.expect("the request was checked"))?;
                 Box::new(Runner::new(self.training(learner, run), episodes, Outcome::of).in_episodes())
             }
             Algorithm::MlmcQ | Algorithm::RviQ | Algorithm::RviTd => {
-                let mut learner = MultilevelQLearning::new(&sampler, task.criterion.clone())?;
+                let mut learner = MultilevelQLearning::new(&sampler, task.criterion.clone())?
+                    .with_estimator(self.estimator()?);
+                if let Some(state) = self.reference_state(task) {
+                    learner = learner.with_reference_state(state)?;
+                }
                 if let Some(rule) = rule {
                     learner = learner.evaluating(rule.clone())?;
                 }
@@ -113,16 +145,38 @@ impl LearnRequest {
         })
     }
 
+    /// The state whose value is the offset, if one was given.
+    fn reference_state(&self, task: &Task) -> Option<usize> {
+        match task.criterion {
+            Criterion::Average { offset: Offset::State(state) } => {
+                self.criterion.offset.as_ref().map(|_| state)
+            }
+            _ => None,
+        }
+    }
+
+    /// It acts in the `usual` way, unless the request says how.
     pub(super) fn q_learning(
         &self,
         simulator: &impl Tabular,
         rule: Option<&DecisionRule>,
+        usual: Behaviour,
     ) -> Result<QLearning, LearnError> {
-        let (discount, radius) = self.contamination();
-        let learner = self.stepping(
-            QLearning::new(simulator, discount)?.with_contamination(radius)?,
-            QLearning::with_schedule,
-        );
+        let learner = match self.criterion.discount {
+            Some(discount) if self.is_contamination() => {
+                QLearning::new(simulator, discount)?.with_contamination(self.contamination().1)
+            }
+            Some(discount) => QLearning::new(simulator, discount),
+            None => QLearning::average(simulator),
+        };
+        let behaviour = match &self.behaviour {
+            Some(BehaviourPolicy::Given(rule)) => Behaviour::Rule(rule.clone()),
+            Some(BehaviourPolicy::Table(_)) => {
+                return Err(LearnError::Unsupported("a behaviour policy by name needs a model"));
+            }
+            None => self.exploration.map_or(usual, Behaviour::EpsilonGreedy),
+        };
+        let learner = self.stepping(learner?.with_behaviour(behaviour)?, QLearning::with_schedule);
         match rule {
             Some(rule) => learner.evaluating(rule.clone()),
             None => Ok(learner),
@@ -157,7 +211,11 @@ impl LearnRequest {
     pub(super) fn robustness(&self) -> Result<Robustness, LearnError> {
         let (discount, radius) = self.contamination();
         let plain = Robustness::new(discount)?.with_contamination(radius)?;
-        if self.algorithm.is_smoothed() { plain.smoothed(Robustness::DEFAULT_SHARPNESS) } else { Ok(plain) }
+        if self.algorithm.is_smoothed() {
+            plain.smoothed(self.smoothing.unwrap_or(Robustness::DEFAULT_SHARPNESS))
+        } else {
+            Ok(plain)
+        }
     }
 
     pub(super) fn training<L>(&self, learner: L, run: u64) -> Training<L> {

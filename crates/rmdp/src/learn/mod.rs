@@ -34,7 +34,7 @@ mod study;
 pub use algorithm::{Algorithm, Representation, parse_parameterization};
 pub use learned::{CurvePoint, Learned, LearnedTable};
 pub use mean::Mean;
-pub use options::{LearnRequest, sample_count};
+pub use options::{BehaviourPolicy, LearnRequest, sample_count};
 pub use run::{Outcome, Run};
 pub use runs::Runs;
 pub use study::Study;

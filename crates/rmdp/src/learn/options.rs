@@ -1,16 +1,18 @@
 //! The options that say what learns, and how.
 
 use rmdp_core::sets::{Family, Support};
-use rmdp_learning::{Parameterization, Schedule};
+use rmdp_core::{DecisionRule, parameter};
+use rmdp_learning::{LearnError, Multilevel, Parameterization, Schedule};
 
 use super::{Algorithm, Representation};
 use crate::Mistake::{Inapplicable, Missing, OutOfRange};
 use crate::message;
 use crate::setting::{
-    AVERAGE, DISCOUNT, EPISODE_LENGTH, HORIZON, OFFSET, OPTIMISTIC, PARAMETERIZATION, POLICY, RECTANGULAR,
-    REPRESENTATION, RUNS, SAMPLES, STEP_SIZE, SUPPORT,
+    AVERAGE, BEHAVIOUR, DISCOUNT, EPISODE_LENGTH, EXPLORATION, HORIZON, LEVEL_PROBABILITY, OFFSET,
+    OPTIMISTIC, PARAMETERIZATION, POLICY, RECTANGULAR, REPRESENTATION, RUNS, SAMPLES, SMOOTHING, STEP_SIZE,
+    SUPPORT,
 };
-use crate::{CriterionOptions, Error, SetChoice, SetOptions};
+use crate::{CriterionOptions, Error, Input, SetChoice, SetOptions};
 use rmdp_io::message::Message;
 
 const MAX_RUNS: usize = 10_000;
@@ -28,6 +30,15 @@ pub fn sample_count(count: f64) -> Result<u64, Error> {
     Ok(count as u64)
 }
 
+/// A stationary policy for a learner to follow.
+#[derive(Clone, Debug)]
+pub enum BehaviourPolicy {
+    /// A table of state, action and probability.
+    Table(Input),
+    /// In the simulator's own numbers.
+    Given(DecisionRule),
+}
+
 /// What learns, and how.
 #[derive(Clone, Debug)]
 pub struct LearnRequest {
@@ -41,13 +52,21 @@ pub struct LearnRequest {
     pub parameterization: Option<Parameterization>,
     /// The steps after which an episode restarts. The default is 20, and 200 on CartPole.
     pub episode_length: Option<u64>,
+    /// The sharpness of a smoothed learner's log-sum-exp, over the largest cost. The default is 100.
+    pub smoothing: Option<f64>,
+    /// The probability `Ψ` with which a multi-level estimate stops at each level. The default is ½.
+    pub level_probability: Option<f64>,
+    /// How often `q` or `td` acts at random, and not greedily. By default it always does, except on CartPole.
+    pub exploration: Option<f64>,
+    /// The policy that `q` or `td` follows. By default `q` acts uniformly, and on a model `td` follows what it evaluates.
+    pub behaviour: Option<BehaviourPolicy>,
     /// The number of independent runs.
     pub runs: usize,
     /// The seed of every run's random stream, and of a random built-in model.
     pub seed: u64,
     /// What the agent optimises.
     pub criterion: CriterionOptions,
-    /// What nature may do. Costs are always the expected ones, which is all that samples show.
+    /// What nature may do. A learner that takes only contamination always faces the expected costs.
     pub set: SetOptions,
 }
 
@@ -64,6 +83,10 @@ impl LearnRequest {
             representation: None,
             parameterization: None,
             episode_length: None,
+            smoothing: None,
+            level_probability: None,
+            exploration: None,
+            behaviour: None,
         }
     }
 
@@ -84,10 +107,6 @@ impl LearnRequest {
         Inapplicable.unless(
             !criterion.criterion()?.is_stopping(),
             message!("learners take {} or {}", DISCOUNT, AVERAGE),
-        )?;
-        Inapplicable.unless(
-            criterion.offset.is_none(),
-            message!("{} does not apply to learn, whose bias is up to a constant", OFFSET),
         )?;
         self.check_set()?;
 
@@ -127,8 +146,37 @@ impl LearnRequest {
         OutOfRange
             .unless(self.episode_length != Some(0), message!("{} must be at least 1", EPISODE_LENGTH))?;
         self.only_for(STEP_SIZE, self.step_size.is_some(), |algorithm| algorithm != Algorithm::PlugIn)?;
+        self.only_for(OFFSET, criterion.offset.is_some(), |algorithm| {
+            algorithm != Algorithm::PlugIn && algorithm.takes_criterion(true)
+        })?;
+        self.only_for(SMOOTHING, self.smoothing.is_some(), Algorithm::is_smoothed)?;
+        self.only_for(LEVEL_PROBABILITY, self.level_probability.is_some(), Algorithm::is_multilevel)?;
+        self.only_for(EXPLORATION, self.exploration.is_some(), Algorithm::has_behaviour)?;
+        self.only_for(BEHAVIOUR, self.behaviour.is_some(), Algorithm::has_behaviour)?;
+        Inapplicable.unless(
+            self.exploration.is_none() || self.behaviour.is_none(),
+            message!("give {} or {}, not both", EXPLORATION, BEHAVIOUR),
+        )?;
+        let out_of_range = |error: LearnError| OutOfRange.error(error.to_string());
+        parameter::fraction("probability of exploring", self.exploration.unwrap_or(1.0))
+            .map_err(LearnError::from)
+            .map_err(out_of_range)?;
+        parameter::positive("smoothing", self.smoothing.unwrap_or(1.0))
+            .map_err(LearnError::from)
+            .map_err(out_of_range)?;
+        self.estimator().map_err(out_of_range)?;
         self.only_for(PARAMETERIZATION, self.parameterization.is_some(), Algorithm::is_policy_gradient)?;
         self.only_for(REPRESENTATION, self.representation.is_some(), Algorithm::is_actor_critic)
+    }
+
+    pub(super) fn estimator(&self) -> Result<Multilevel, LearnError> {
+        self.level_probability
+            .map_or(Ok(Multilevel::default()), |stopping| Multilevel::new(stopping, Multilevel::DEEPEST))
+    }
+
+    /// Whether the criterion and the set are those that a radius of contamination alone describes.
+    pub(super) fn is_contamination(&self) -> bool {
+        !self.criterion.average && self.set.family().is_none_or(|family| family == Family::Contamination)
     }
 
     fn check_set(&self) -> Result<(), Error> {

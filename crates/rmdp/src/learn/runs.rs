@@ -113,7 +113,8 @@ impl<'a> Runs<'a> {
     /// # Errors
     /// If the file is corrupt, or comes from another model, algorithm or setting.
     pub fn resume(mut self, path: &Path) -> Result<Self, Error> {
-        let model_version = self.study.task().map_or(1, |task| task.model.format_version());
+        let model_version =
+            self.study.task().map_or(1, |task| task.model.clone().with_expected_costs().format_version());
         let saved = Checkpoint::read(path, &self.study.settings()?, model_version)?;
         for (run, bytes) in self.runs.iter_mut().zip(&saved.runs) {
             run.restore(bytes).map_err(|error| checkpoint::refused(path, error))?;

@@ -10,11 +10,11 @@ use rmdp_core::{DecisionRule, Policy};
 use rmdp_envs::{Builtin, CartPole};
 use rmdp_learning::LearnError;
 
-use super::checkpoint::{MODEL, Settings, fingerprint};
-use super::{Algorithm, LearnRequest, Runs, cart_pole};
+use super::checkpoint::{DEFAULT, EXPECTED_COSTS, MODEL, Settings, fingerprint};
+use super::{Algorithm, BehaviourPolicy, LearnRequest, Runs, cart_pole};
 use crate::Mistake::Inapplicable;
 use crate::message;
-use crate::setting::{COORDINATES, EPISODE_LENGTH, SET};
+use crate::setting::{BEHAVIOUR, COORDINATES, EPISODE_LENGTH, SET};
 use crate::{Error, LoadedModel, ModelOptions, Request, SetOptions, Task};
 
 /// About what a run stores for each state and each pair.
@@ -54,6 +54,10 @@ impl LearnRequest {
         self.prepare(loaded, policy)
     }
 
+    fn faces_expected_costs(&self) -> bool {
+        self.set.expected_costs || !self.algorithm.takes_any_set()
+    }
+
     /// Sets up learning on a model, which learners see only through samples.
     ///
     /// # Errors
@@ -78,6 +82,13 @@ impl LearnRequest {
                 SET.to("contamination:R")
             ),
         )?;
+        Inapplicable.unless(
+            self.set.choice.is_some() || matches!(loaded.file.set, None | Some(CarriedSet::Radii { .. })),
+            message!(
+                "samples do not show the set that the model carries: use solve, or give {} or a set with a radius",
+                SET.to("nominal")
+            ),
+        )?;
         let radii = match &loaded.file.set {
             Some(CarriedSet::Radii { radii, .. }) if self.set.choice.is_none() => Some(radii),
             _ => None,
@@ -93,11 +104,25 @@ impl LearnRequest {
             loaded.file.model =
                 Parts { geometry, ..loaded.file.model.into_parts() }.try_into().map_err(LearnError::Model)?;
         }
-        let set = SetOptions { expected_costs: true, coordinates: None, ..self.set.clone() };
+        let behaviour = match &self.behaviour {
+            Some(BehaviourPolicy::Table(table)) => match rmdp_io::read_policy(table, &loaded.file.model)? {
+                Policy::Stationary(rule) => Some(BehaviourPolicy::Given(rule)),
+                Policy::TimeDependent(_) => {
+                    return Err(Inapplicable.error(message!("{} cannot depend on the step", BEHAVIOUR)));
+                }
+            },
+            given => given.clone(),
+        };
+        let expected_costs = self.faces_expected_costs();
+        let set = SetOptions { expected_costs, coordinates: None, ..self.set.clone() };
         let task =
             Request { criterion: self.criterion.clone(), set, ..Request::default() }.prepare(loaded)?;
         task.problem(policy.as_ref())?;
-        Ok(Study { request: self.clone(), subject: Subject::Model { task: Box::new(task), radii }, policy })
+        Ok(Study {
+            request: Self { behaviour, ..self.clone() },
+            subject: Subject::Model { task: Box::new(task), radii },
+            policy,
+        })
     }
 }
 
@@ -113,6 +138,11 @@ impl Study {
             Subject::Model { task, .. } => Some(task),
             Subject::CartPole(_) => None,
         }
+    }
+
+    /// Whether every transition pays its row's mean cost, so that nature moves only the next state.
+    pub fn faces_expected_costs(&self) -> bool {
+        self.request.faces_expected_costs()
     }
 
     /// Whether a given policy is evaluated, in place of learning one.
@@ -146,16 +176,22 @@ impl Study {
     /// All that a checkpoint must share with the run that resumes it.
     pub(super) fn settings(&self) -> Result<Settings, Error> {
         let request = &self.request;
-        let or_default = |given: Option<String>| given.unwrap_or_else(|| "the default".into());
+        let or_default = |given: Option<String>| given.unwrap_or_else(|| DEFAULT.into());
         let (model, set, radii) = match &self.subject {
-            Subject::Model { task, radii } => {
-                (fingerprint(&task.model)?, task.set_description.clone(), radii.clone())
-            }
+            Subject::Model { task, radii } => (
+                fingerprint(&task.model.clone().with_expected_costs())?,
+                task.set_description.clone(),
+                radii.clone(),
+            ),
             Subject::CartPole(cart) => (
                 format!("cartpole with {:?}", cart.physics()),
                 format!("contamination:{}", request.contamination().1),
                 "none".into(),
             ),
+        };
+        let behaviour = match &request.behaviour {
+            Some(BehaviourPolicy::Given(rule)) => Some(fingerprint(rule)),
+            _ => None,
         };
         // Checkpoints store these names, so they cannot change.
         let settings = [
@@ -183,6 +219,12 @@ impl Study {
                 or_default(request.parameterization.map(|choice| format!("{choice:?}").to_lowercase())),
             ),
             ("--episode-length", or_default(request.episode_length.map(|steps| steps.to_string()))),
+            (EXPECTED_COSTS, if self.faces_expected_costs() { "on" } else { "off" }.into()),
+            ("--smoothing", or_default(request.smoothing.map(|given| given.to_string()))),
+            ("--level-probability", or_default(request.level_probability.map(|given| given.to_string()))),
+            ("--exploration", or_default(request.exploration.map(|given| given.to_string()))),
+            ("--offset", or_default(request.criterion.offset.as_ref().map(|given| format!("{given:?}")))),
+            ("--behaviour", or_default(behaviour.transpose()?)),
         ];
         Ok(settings.map(|(name, value)| (name.into(), value)).into())
     }

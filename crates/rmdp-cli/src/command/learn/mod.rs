@@ -29,10 +29,10 @@ Examples:
 /// The help without what only the planner takes. Learners refuse those options, with the reason.
 fn for_learners(argument: Arg) -> Arg {
     match argument.get_id().as_str() {
-        "horizon" | "terminal_values" | "offset" | "reach" | "avoid" | "until" | "total" => {
-            argument.hide(true)
-        }
-        "support" | "rectangular" | "optimistic" | "expected_costs" => argument.hide(true),
+        "horizon" | "terminal_values" | "reach" | "avoid" | "until" | "total" => argument.hide(true),
+        "support" | "rectangular" | "optimistic" => argument.hide(true),
+        "offset" => argument
+            .help("With --average, the offset f: the mean of Q, or this state's value [default: mean]"),
         "discount" => argument.help("Weigh step t by G^t"),
         "choice" => argument
             .help("contamination, tv, l1, chi2, kl, wasserstein or cvar with a radius")
@@ -87,6 +87,7 @@ struct LearnOutput {
 impl Learn {
     pub fn run(self) -> Result<Status, Error> {
         let source = ModelOptions::from(self.source);
+        let behaviour = self.request.behaviour.clone();
         let request = self.request.request(source.seed.unwrap_or(0))?;
         let (policy, resume, files) = (self.policy.as_deref(), self.resume.as_deref(), &self.output);
         request.check(policy.is_some())?;
@@ -95,7 +96,11 @@ impl Learn {
             "--out does not apply with --policy: no policy is learned",
         )?;
         let coordinates = request.set.coordinates.as_deref();
-        files.check(&source, &[("--policy", policy), ("--coordinates", coordinates)], resume)?;
+        files.check(
+            &source,
+            &[("--policy", policy), ("--behaviour", behaviour.as_deref()), ("--coordinates", coordinates)],
+            resume,
+        )?;
 
         self.threads.run(|| {
             let started = Instant::now();

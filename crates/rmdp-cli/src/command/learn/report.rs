@@ -63,7 +63,13 @@ impl Report<'_> {
         }
         if let Some(exact) = self.exact {
             let exact = text::number(exact, exact, DIGITS);
-            line(self.exact_name(), format!("{exact} by the planner, with expected costs"))?;
+            line(
+                self.exact_name(),
+                format!(
+                    "{exact} by the planner{}",
+                    if self.study.faces_expected_costs() { ", with expected costs" } else { "" }
+                ),
+            )?;
         }
         write!(out, "\n{}", states(task, table))?;
         if table.values.len() > TABLE_ROWS {

@@ -12,7 +12,7 @@ use super::sample::Sample;
 use super::spread::Spread;
 
 /// No interval is given for a policy that spends more than this share of its visits in the unknown.
-const MOST_UNKNOWN: f64 = 0.05;
+const MOST_UNKNOWN: f64 = 0.1;
 /// Nor for one whose value rests on fewer steps than this, in effect.
 const FEWEST_STEPS: f64 = 5.0;
 

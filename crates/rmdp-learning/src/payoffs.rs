@@ -1,11 +1,13 @@
-//! The payoffs that a log shows for one transition.
+//! The payoffs that a log or a simulator shows for one transition.
+
+use serde::{Deserialize, Serialize};
 
 /// The most outcomes that are kept apart for one transition.
 const MOST_OUTCOMES: usize = 256;
 
 /// The count, mean and spread of some numbers, updated without cancellation.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Moments {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Moments {
     pub count: u64,
     pub mean: f64,
     /// `Σ (x − mean)²`.
@@ -27,8 +29,8 @@ impl Moments {
 
 /// Each distinct payoff with its count. Where there are more than [`MOST_OUTCOMES`], as with measured
 /// costs, those that lie in one cell of an even grid are pooled, and the grid is as fine as that allows.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Payoffs {
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Payoffs {
     /// Ascending, each with the lower end of its cell.
     outcomes: Vec<(f64, Moments)>,
     /// The width of a cell: a power of two, or 0 while every payoff is apart.
