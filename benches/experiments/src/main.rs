@@ -32,6 +32,7 @@ const EXPERIMENTS: &[Experiment] = &[
     ("average-rrvi", average::robustness::rrvi),
     ("average-error", average::error::run),
     ("perturbed-lake", learning::perturbed::lake),
+    ("deep-q", learning::control::deep_q),
     ("worst-case-actor-critic", learning::worst_case::actor_critic),
     ("worst-case-gradient", learning::worst_case::gradient),
     ("rvi-convergence", learning::average::convergence),

@@ -8,8 +8,9 @@ use rmdp_core::Model;
 
 use crate::settings::{Settings, dimensions};
 use crate::{
-    CartPole, EnvError, FeaturedModel, FrozenLake, Garnet, Gridworld, InvasiveSpecies, Inventory,
-    MachineReplacement, Physics, RecyclingRobot, SlipperyGrid,
+    Acrobot, AcrobotPhysics, CartPole, EnvError, FeaturedModel, FrozenLake, Garnet, Gridworld,
+    InvasiveSpecies, Inventory, MachineReplacement, MountainCar, MountainCarPhysics, Pendulum,
+    PendulumPhysics, Physics, RecyclingRobot, SlipperyGrid,
 };
 
 /// Any of the named models, as read from `NAME` or `NAME:SHAPE,KEY=VALUE,…`.
@@ -33,11 +34,18 @@ pub enum Builtin {
     RecyclingRobot(RecyclingRobot),
     /// `grid:ROWSxCOLUMNS`, with `goal=ROWxCOLUMN` and the key `slip`.
     SlipperyGrid(SlipperyGrid),
+    /// `acrobot`, with the fields of [`AcrobotPhysics`] as keys, spelt with hyphens. It has no table.
+    Acrobot(Acrobot),
+    /// `mountaincar`, with the fields of [`MountainCarPhysics`] as keys. It has no table.
+    MountainCar(MountainCar),
+    /// `pendulum`, with the fields of [`PendulumPhysics`] as keys, spelt with hyphens. It has no table.
+    Pendulum(Pendulum),
 }
 
 type Reader = fn(&mut Settings<'_>) -> Result<Builtin, EnvError>;
 
-const READERS: [(&str, Reader); 9] = [
+const READERS: [(&str, Reader); 12] = [
+    ("acrobot", acrobot),
     ("cartpole", cart_pole),
     ("frozenlake", frozen_lake),
     ("garnet", garnet),
@@ -46,12 +54,15 @@ const READERS: [(&str, Reader); 9] = [
     ("invasive-species", invasive_species),
     ("inventory", inventory),
     ("machine-replacement", machine_replacement),
+    ("mountaincar", mountain_car),
+    ("pendulum", pendulum),
     ("recycling-robot", recycling_robot),
 ];
 
 impl Builtin {
     /// Texts that name a model, each with a line of description, for a help page.
     pub const EXAMPLES: &[(&str, &str)] = &[
+        ("acrobot", "Gymnasium's Acrobot; for learn only"),
         ("cartpole:length=0.8", "Gymnasium's CartPole with a longer pole; for learn only"),
         ("frozenlake", "Gymnasium's slippery 4x4 lake"),
         ("frozenlake:8x8", "Gymnasium's slippery 8x8 lake"),
@@ -63,6 +74,8 @@ impl Builtin {
         ("inventory", "a shop that orders stock against random demand"),
         ("inventory:capacity=40,price=8", "the same with other settings"),
         ("machine-replacement", "keep or replace a machine that wears out"),
+        ("mountaincar", "Gymnasium's MountainCar; for learn only"),
+        ("pendulum:torques=9", "Gymnasium's Pendulum with a few torques; for learn only"),
         ("recycling-robot", "search, wait or recharge on one battery"),
     ];
 
@@ -76,13 +89,20 @@ impl Builtin {
         matches!(self, Self::Garnet(_))
     }
 
+    /// Whether it has a [`model`](Self::model), and is not only a simulator.
+    pub fn has_table(&self) -> bool {
+        !matches!(self, Self::CartPole(_) | Self::Acrobot(_) | Self::MountainCar(_) | Self::Pendulum(_))
+    }
+
     /// The transition table. A random model is drawn from ChaCha8 with this `seed`.
     ///
     /// # Errors
     /// If a parameter is out of range, the table would not fit in memory, or there is no table.
     pub fn model(&self, seed: u64) -> Result<Model, EnvError> {
         match self {
-            Self::CartPole(_) => Err(EnvError::NoTable),
+            Self::CartPole(_) | Self::Acrobot(_) | Self::MountainCar(_) | Self::Pendulum(_) => {
+                Err(EnvError::NoTable)
+            }
             Self::Garnet(garnet) => garnet.model(&mut ChaCha8Rng::seed_from_u64(seed)),
             Self::FrozenLake(lake) => lake.model(),
             Self::Gridworld(grid) => grid.model(),
@@ -142,6 +162,40 @@ fn cart_pole(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {
         time_step: settings.number("time-step")?.unwrap_or(default.time_step),
     };
     CartPole::new(physics).map(Builtin::CartPole)
+}
+
+fn acrobot(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {
+    let default = AcrobotPhysics::default();
+    let physics = AcrobotPhysics {
+        gravity: settings.number("gravity")?.unwrap_or(default.gravity),
+        upper_mass: settings.number("upper-mass")?.unwrap_or(default.upper_mass),
+        lower_mass: settings.number("lower-mass")?.unwrap_or(default.lower_mass),
+        length: settings.number("length")?.unwrap_or(default.length),
+        torque: settings.number("torque")?.unwrap_or(default.torque),
+    };
+    Acrobot::new(physics).map(Builtin::Acrobot)
+}
+
+fn mountain_car(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {
+    let default = MountainCarPhysics::default();
+    let physics = MountainCarPhysics {
+        force: settings.number("force")?.unwrap_or(default.force),
+        gravity: settings.number("gravity")?.unwrap_or(default.gravity),
+    };
+    MountainCar::new(physics).map(Builtin::MountainCar)
+}
+
+fn pendulum(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {
+    let default = PendulumPhysics::default();
+    let physics = PendulumPhysics {
+        gravity: settings.number("gravity")?.unwrap_or(default.gravity),
+        mass: settings.number("mass")?.unwrap_or(default.mass),
+        length: settings.number("length")?.unwrap_or(default.length),
+        torque: settings.number("torque")?.unwrap_or(default.torque),
+        torques: settings.count("torques")?.unwrap_or(default.torques),
+        time_step: settings.number("time-step")?.unwrap_or(default.time_step),
+    };
+    Pendulum::new(physics).map(Builtin::Pendulum)
 }
 
 fn frozen_lake(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {

@@ -22,7 +22,7 @@ pub enum EnvError {
     RaggedMap { row: usize, found: usize, expected: usize },
     #[error("a lake map needs exactly one S and at least one G, not {starts} and {goals}")]
     Landmarks { starts: usize, goals: usize },
-    #[error("cartpole has continuous states and no transition table: it is a simulator for `learn`")]
+    #[error("this model has continuous states and no transition table: it is a simulator for `learn`")]
     NoTable,
     #[error("this model has no features of its transitions; gridworld and invasive-species do")]
     NoFeatures,

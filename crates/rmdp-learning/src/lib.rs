@@ -25,6 +25,7 @@
 //! [`PlugIn`] and [`MultilevelQLearning`] draw from any pair of a
 //! [generative model](rmdp_core::simulator::GenerativeModel). Nature reweights the sampled costs with the next states, so
 //! these solve the planner's problem. The `own_environment` example has a simulator of its own.
+//! On continuous states, [`DeepQ`] does so with a network.
 //!
 //! Learners that take a contamination radius in place of a set move only the next state. They solve the model in which
 //! every transition pays its row's [expected cost](rmdp_core::Model::with_expected_costs).
@@ -37,6 +38,7 @@
 mod actor_critic;
 mod approximation;
 mod cost_range;
+mod deep;
 mod error;
 mod learner;
 mod logs;
@@ -50,6 +52,7 @@ mod training;
 
 pub use actor_critic::{ActorCritic, Candidates, Rollout, Variant};
 pub use approximation::{Approximator, Linear, Network};
+pub use deep::DeepQ;
 pub use error::LearnError;
 pub use learner::{Estimate, Learner, TabularLearner};
 pub use logs::{

@@ -8,10 +8,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rmdp::core::Stop;
 use rmdp::learn::{BehaviourPolicy, LearnRequest, Outcome, parse_parameterization};
-use rmdp::learning::{Decay, Schedule};
+use rmdp::learning::{Decay, LearnError, Schedule};
 use rmdp::{Mistake, ModelOptions};
 
-use crate::environment::Live;
+use crate::environment::{Calls, Live};
 use crate::error::{raise, usage};
 use crate::model::Model;
 use crate::options::Options;
@@ -22,7 +22,7 @@ use crate::worker;
 const SLICE: u64 = 1000;
 
 /// The request, and its budget of samples.
-fn request(algorithm: &str, options: &Options<'_>) -> PyResult<(LearnRequest, u64)> {
+pub fn request(algorithm: &str, options: &Options<'_>) -> PyResult<(LearnRequest, u64)> {
     let request = LearnRequest {
         algorithm: algorithm.parse().map_err(usage)?,
         criterion: options.criterion()?,
@@ -108,6 +108,19 @@ pub fn learn<'py>(
     }))
 }
 
+/// Draws `samples` in slices, and stops at the environment's first exception.
+pub fn run_live(
+    samples: u64,
+    failure: &Mutex<Option<PyErr>>,
+    mut run_to: impl FnMut(u64) -> Result<(), LearnError>,
+) -> PyResult<()> {
+    (1..=samples.div_ceil(SLICE)).try_for_each(|slices| {
+        let result = run_to(samples.min(slices * SLICE));
+        let failure = failure.lock().ok().and_then(|mut failure| failure.take());
+        failure.map_or(result.map_err(raise), Err)
+    })
+}
+
 /// Learns on the calling thread, since an environment may own a window or thread-local state.
 #[pyfunction]
 pub fn learn_live<'py>(
@@ -121,13 +134,9 @@ pub fn learn_live<'py>(
     let (states, actions): (usize, usize) = environment.getattr("shape")?.extract()?;
     let rule = rule.as_ref().map(Rule::read).transpose()?;
     let failure = Mutex::new(None);
-    let live = Live { object: environment.unbind(), states, actions, failure: &failure };
+    let live = Live { states, actions, calls: Calls { object: environment.unbind(), failure: &failure } };
     let mut run = request.on_environment(live, rule.as_ref()).map_err(raise)?;
-    for slices in 1..=samples.div_ceil(SLICE) {
-        let result = run.run_to(samples.min(slices * SLICE));
-        let failure = failure.lock().ok().and_then(|mut failure| failure.take());
-        failure.map_or(result.map_err(raise), Err)?;
-    }
+    run_live(samples, &failure, |total| run.run_to(total))?;
     let Outcome::Table(estimate) = run.outcome().map_err(raise)? else {
         unreachable!("a tabular environment gives a table")
     };

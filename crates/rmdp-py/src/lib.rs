@@ -17,6 +17,7 @@ macro_rules! fields {
     }};
 }
 
+mod agent;
 mod environment;
 mod error;
 mod frames;
@@ -43,6 +44,8 @@ mod _native {
     #[pymodule_export]
     use crate::error::{Error, UsageError};
 
+    #[pymodule_export]
+    use crate::agent::Agent;
     #[pymodule_export]
     use crate::improve::Log;
     #[pymodule_export]

@@ -1,3 +1,5 @@
+import pickle
+
 import gymnasium
 import numpy as np
 import pandas as pd
@@ -82,6 +84,52 @@ def test_average_cost_along_a_trajectory_takes_a_state_as_its_offset(pump):
     options = {"average": True, "set": rmdp.KL(0.1)}
     learned = rmdp.learn(pump, "q", samples=1e6, offset="good", **options)
     np.testing.assert_allclose(learned.value, rmdp.solve(pump, **options).value, rtol=0.02)
+
+
+class Masked(Corridor):
+    """The corridor, seen as a tuple. Action 7 moves on, and 5 is never allowed."""
+
+    observation_space = gymnasium.spaces.Tuple(
+        [Corridor.observation_space, gymnasium.spaces.Box(0, 1, (2,))]
+    )
+    action_space = gymnasium.spaces.Discrete(3, start=5)
+    mask = (0, 1, 1)
+
+    def reset(self, *, seed=None, options=None):
+        return (super().reset(seed=seed)[0], np.zeros(2)), {"action_mask": self.mask}
+
+    def step(self, action):
+        assert action in (6, 7)
+        state, *rest, _ = super().step(action - 6)
+        return (state, np.zeros(2)), *rest, {"action_mask": self.mask}
+
+
+def test_deep_q_keeps_to_masks_and_finds_the_worst_case():
+    learned = rmdp.learn(Masked(), "deep-q", samples=3e4, discount=0.7, set=rmdp.CVaR(0.5))
+    learned, last = pickle.loads(pickle.dumps(learned)), (12, np.zeros(2))
+    assert learned.act(last, Masked.mask) == 7
+    assert learned.act(last, [0, 1, 0]) == 6
+    assert learned.value_of(last, Masked.mask) == pytest.approx(0.6 / (1 - 0.4 * 0.7), rel=0.1)
+
+
+def test_deep_q_names_what_is_wrong_with_an_environment():
+    def learn(environment):
+        rmdp.learn(environment, "deep-q", samples=1e9, discount=0.9)
+
+    cart = gymnasium.make("CartPole-v1")
+    with pytest.raises(rmdp.Error, match="NaN at place 0"):
+        learn(gymnasium.wrappers.TransformObservation(cart, lambda x: x * np.nan, None))
+    with pytest.raises(rmdp.Error, match="does not fit"):
+        learn(gymnasium.wrappers.TransformObservation(cart, lambda x: x[:3], None))
+    with pytest.raises(ZeroDivisionError):
+        learn(gymnasium.wrappers.TransformReward(cart, lambda _: 1 // 0))
+    with pytest.raises(rmdp.UsageError, match="actions are Discrete"):
+        learn(gymnasium.make("Pendulum-v1"))
+
+
+def test_a_table_acts_on_a_live_environment_s_own_numbers():
+    learned = rmdp.learn(Corridor(), "q", samples=1e4, discount=0.5)
+    assert (learned.act(12), learned.value_of(12)) == (1, learned.value[2])
 
 
 def test_a_seed_fixes_a_live_run():

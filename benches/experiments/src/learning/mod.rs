@@ -2,6 +2,7 @@
 
 pub mod average;
 pub mod balance;
+pub mod control;
 pub mod perturbed;
 pub mod shifted;
 pub mod worst_case;

@@ -20,6 +20,7 @@ The learner
     mlmc-q                    Q-learning from any pair, with --discount
     rvi-q, rvi-td             the same with --average; rvi-td evaluates a --policy
     plug-in                   estimates the model and solves it, with either criterion
+    deep-q                    a network, on continuous states, with --discount; not wasserstein
   With --discount, under contamination:
     tdc                       the value of a --policy, along trajectories
     policy-gradient           and smoothed-policy-gradient
@@ -42,7 +43,7 @@ pub struct LearnArguments {
     /// How policy gradient makes a policy of its parameters [default: direct]
     #[arg(long, alias = "parameterisation", value_name = "direct|softmax", value_parser = parse_parameterization)]
     pub parameterization: Option<Parameterization>,
-    /// Restart an episode after N steps [default: 20; 200 on cartpole]
+    /// Restart an episode after N steps [default: 20; 200 on cartpole; for deep-q, Gymnasium's]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub episode_length: Option<u64>,
     /// How sharp a smoothed learner's maximum is, over the largest cost [default: 100]

@@ -241,6 +241,27 @@ fn both_learners_hold_the_pole_far_longer_than_chance() {
 }
 
 #[test]
+fn deep_q_resumes_on_each_simulator_and_only_with_its_physics_and_set() {
+    let folder = Folder::new();
+    for (name, other) in
+        [("cartpole", "length"), ("acrobot", "torque"), ("mountaincar", "force"), ("pendulum", "mass")]
+    {
+        let learn = |simulator: &str, options: &str| {
+            format!("learn {simulator} --algorithm deep-q --discount 0.99 --episode-length 20 {options}")
+        };
+        folder.json(&learn(name, "--set tv:0.01 --samples 1100 --save part.rmdp"));
+        folder.json(&learn(name, "--set tv:0.01 --samples 1200 --resume part.rmdp --save resumed.rmdp"));
+        let whole = folder.json(&learn(name, "--set tv:0.01 --samples 1200 --save whole.rmdp"));
+        assert!(
+            fs::read(folder.path("resumed.rmdp")).unwrap() == fs::read(folder.path("whole.rmdp")).unwrap()
+        );
+        assert_eq!(number(&whole, "mean_return") > 0.0, name == "cartpole");
+        folder.fails(1, &learn(name, "--set kl:0.01 --resume part.rmdp"), &["kl:0.01"]);
+        folder.fails(1, &learn(&format!("{name}:{other}=0.7"), "--set tv:0.01 --resume part.rmdp"), &["0.7"]);
+    }
+}
+
+#[test]
 fn what_cannot_work_is_refused_with_what_would() {
     let folder = Folder::new();
     for (arguments, cause) in [
@@ -262,6 +283,8 @@ fn what_cannot_work_is_refused_with_what_would() {
         ("garnet.csv --algorithm q --discount 0.9 --samples 1.5", "whole number"),
         ("garnet.csv --algorithm q --discount 0.9 --runs 0", "--runs"),
         ("interval.csv --algorithm q --discount 0.9", "--set nominal"),
+        ("garnet.csv --algorithm deep-q --discount 0.9", "on a model use q"),
+        ("pendulum --algorithm q --discount 0.9", "use deep-q"),
         ("cartpole --algorithm plug-in --discount 0.9", "on cartpole use q, actor-critic"),
     ] {
         folder.fails(2, &format!("learn {arguments}"), &[cause]);

@@ -9,7 +9,7 @@ fn every_example_builds_and_says_whether_its_seed_matters() {
     for (text, _) in Builtin::EXAMPLES {
         assert!(Builtin::is_name(text));
         let builtin: Builtin = text.parse().unwrap();
-        assert_eq!(builtin.model(0).is_err(), matches!(builtin, Builtin::CartPole(_)), "{text}");
+        assert_eq!(builtin.model(0).is_ok(), builtin.has_table(), "{text}");
         assert_eq!(builtin.is_random(), builtin.model(0) != builtin.model(1), "{text}");
     }
 }
@@ -45,7 +45,7 @@ fn each_key_sets_its_own_field() {
 #[test]
 fn a_bad_text_is_refused_with_its_cause() {
     for (text, cause) in [
-        ("lake", "choose from cartpole, frozenlake, garnet"),
+        ("lake", "choose from acrobot, cartpole, frozenlake, garnet"),
         ("cartpole", "a simulator for `learn`"),
         ("cartpole:length=0", "length must be from 0.000001"),
         ("cartpole:force=NaN", "force must be from 0"),

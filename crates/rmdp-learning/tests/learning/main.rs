@@ -2,6 +2,7 @@
 
 mod actor_critic;
 mod batched;
+mod deep;
 mod fixtures;
 mod generative;
 mod improve;

@@ -1,7 +1,5 @@
 """Learning from samples: of a model, of a built-in simulator, or of a live environment."""
 
-import os
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict, Unpack
 
@@ -10,15 +8,15 @@ from numpy.typing import ArrayLike
 
 from . import _native, _plots
 from ._arrays import floats
-from ._frames import is_frame
+from ._live import Live, Spaces
 from ._model import Model
-from ._native import Error, UsageError
-from ._policy import HasPolicy, PolicyLike, native_policy, rule
+from ._native import UsageError
+from ._policy import HasPolicy, PolicyLike, native_policy
 from ._sets import UncertaintySet, with_set
 from ._signals import finishing_writes
 from ._states import Initial, State, selectors
 from ._tables import frame
-from ._types import Figure, Floats, Integers, Path, Table
+from ._types import Figure, Floats, Path, Table
 
 
 class LearnOptions(TypedDict, total=False):
@@ -51,7 +49,7 @@ class Learned(HasPolicy):
     """
 
     value: Floats
-    """Each state's estimate, as a mean over the runs. Empty on CartPole."""
+    """Each state's estimate, as a mean over the runs. Empty where states are continuous."""
     samples: int
     """The next states that each run has drawn."""
     unvisited: int
@@ -61,15 +59,40 @@ class Learned(HasPolicy):
     exact: float | None = None
     """On a model, the overall value that the learner is after."""
     estimates: Floats | None = field(default=None, repr=False)
-    """Each run's overall estimate. On CartPole, the mean length of its episodes."""
+    """Each run's overall estimate. On a built-in simulator, its mean return."""
     half_width: Floats | None = field(default=None, repr=False)
     """With several runs, half the width of a 95% interval around `value`."""
     bias: Floats | None = field(default=None, repr=False)
     curve: Floats | None = field(default=None, repr=False)
     """If asked for, rows of samples, overall estimate and policy value."""
+    _agent: _native.Agent | None = None
+    _spaces: Spaces | None = None
+
+    def act(self, observation: Any, mask: ArrayLike | None = None) -> int:
+        """The action for a live environment's `observation`. ``deep-q`` keeps to a `mask`."""
+        return self._best(observation, mask)[0]
+
+    def value_of(self, observation: Any, mask: ArrayLike | None = None) -> float:
+        """The estimate of the worst-case value there."""
+        return self._best(observation, mask)[1]
+
+    def _best(self, observation: Any, mask: ArrayLike | None) -> tuple[int, float]:
+        if self._spaces is None:
+            raise UsageError("only what was learned on a live environment takes its observations")
+        first = int(self._spaces.actions.start)
+        if self._agent is None:
+            if mask is not None:
+                raise UsageError("only deep-q takes an action mask")
+            state = self._spaces.state(observation)
+            return first + int(self._likeliest()[state]), float(self.value[state])
+        if (best := self._agent.best(self._spaces.vector(observation, mask))) is None:
+            raise UsageError("the mask allows no action")
+        return first + best[0], best[1]
 
     def to_frame(self) -> Table:
-        """Each ``state`` with its ``action`` and ``value``. On CartPole, each run's estimate."""
+        """Each ``state`` with its ``action`` and ``value``. On a simulator, each run's estimate."""
+        if self._agent is not None:
+            raise UsageError("a network has no table: use act and value_of")
         if self._policy is None:
             return frame({"estimate": self.estimates})
         return self._by_state(value=self.value, half_width=self.half_width, bias=self.bias)
@@ -95,8 +118,8 @@ def learn(
     """Learn a robust policy, or the worst case of a given one, from samples alone.
 
     Args:
-        subject: A `Model`, a built-in's name such as ``"cartpole"``, or for ``q``, ``td`` and
-            ``tdc`` a Gymnasium environment with discrete observations and actions.
+        subject: A `Model`, a built-in's name such as ``"cartpole"``, or a Gymnasium
+            environment with discrete actions, for ``deep-q``, ``q``, ``td`` and ``tdc``.
         algorithm: A learner of the command, such as ``q``, ``td``, ``mlmc-q`` or ``rvi-q``.
         samples: How many next states to draw.
         policy: What the learners that evaluate are to evaluate.
@@ -138,76 +161,20 @@ def learn(
             raise UsageError("a policy needs a Model or an environment")
         with finishing_writes():
             fields = _native.learn(None, algorithm, None, request | {"source": subject})
+    elif algorithm.lower() == "deep-q":
+        if policy is not None or behaviour is not None:
+            raise UsageError("deep-q takes no policy and no behaviour")
+        live = Live(subject, seed, as_vectors=True)
+        agent, drawn = _native.Agent.learn(live, request)
+        fields = {"_agent": agent, "_spaces": live.spaces, "_policy": None}
+        fields |= {"value": np.empty(0), "samples": drawn, "unvisited": 0}
     else:
-        live = _Live(subject, seed)
+        live = Live(subject, seed, as_vectors=False)
         request["behaviour"] = None if behaviour is None else live.rule(behaviour)
         fields = _native.learn_live(
             live, algorithm, None if policy is None else live.rule(policy), request
         )
+        fields["_spaces"] = live.spaces
     if fields.get("curve") is not None:
         fields["curve"] = np.reshape(fields["curve"], (-1, 3))
     return Learned(**fields)
-
-
-class _Live:
-    """A Gymnasium environment, with states and actions counted from 0."""
-
-    def __init__(self, environment: Any, seed: int) -> None:
-        spaces = [
-            getattr(environment, name, None) for name in ("observation_space", "action_space")
-        ]
-        if not all(hasattr(space, "n") and hasattr(space, "start") for space in spaces):
-            raise UsageError(
-                "learn needs a Model, or an environment whose spaces are Discrete: "
-                "gymnasium.wrappers.DiscretizeObservation makes one of a Box"
-            )
-        states, actions = environment.observation_space, environment.action_space
-        self.shape = (int(states.n), int(actions.n))
-        self._first_state, self._first_action = int(states.start), int(actions.start)
-        self._environment = environment
-        self._seed: int | None = int(seed)
-
-    def reset(self) -> int:
-        observation, _ = self._environment.reset(seed=self._seed)
-        self._seed = None
-        return self._state(observation)
-
-    def step(self, action: int) -> tuple[int, float, bool, bool]:
-        observation, reward, terminated, truncated, _ = self._environment.step(
-            action + self._first_action
-        )
-        return self._state(observation), float(reward), bool(terminated), bool(truncated)
-
-    def rule(self, policy: Any) -> Integers | Floats:
-        """`policy`, acting everywhere: an environment does not say which states are terminal."""
-        if isinstance(policy, str | os.PathLike | Mapping) or is_frame(policy):
-            raise UsageError("on an environment, give the policy as a result or an array")
-        table: Integers | Floats
-        if isinstance(policy, HasPolicy):
-            table = self._by_name(policy)
-        else:
-            # The model of an environment may add terminal states.
-            table = rule(policy)[: self.shape[0]].copy()
-        if table.ndim == 1:
-            table[table < 0] = 0
-        else:
-            table[~table.any(axis=1), 0] = 1
-        return table
-
-    def _by_name(self, result: HasPolicy) -> Floats:
-        """The probabilities of a result whose states and actions are named by their numbers."""
-        states, actions = ({str(number): number for number in range(count)} for count in self.shape)
-        own, table = result.policy, np.zeros(self.shape)
-        own = own if own.ndim == 2 else own[:, None] == np.arange(len(result.actions))
-        for row, column in zip(*np.nonzero(own), strict=True):
-            state, action = str(result.states[row]), str(result.actions[column])
-            if state not in states or action not in actions:
-                raise Error(f"the environment has no state '{state}' with an action '{action}'")
-            table[states[state], actions[action]] = own[row, column]
-        return table
-
-    def _state(self, observation: Any) -> int:
-        state = int(observation) - self._first_state
-        if not 0 <= state < self.shape[0]:
-            raise Error(f"the observation {observation} lies outside the observation space")
-        return state

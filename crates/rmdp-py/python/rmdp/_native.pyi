@@ -6,6 +6,7 @@ from typing import Any, Self, TypeAlias, final
 from ._types import Floats, Integers, Names, Path
 
 __all__ = [
+    "Agent",
     "BeliefPolicy",
     "Error",
     "Log",
@@ -60,6 +61,13 @@ class Model:
     def describe(self) -> _Fields: ...
     def pairs(self) -> _Fields: ...
     def transitions(self) -> _Fields: ...
+
+@final
+class Agent:
+    def __new__(cls, bytes: bytes) -> Self: ...
+    @staticmethod
+    def learn(environment: object, options: _Fields) -> tuple[Agent, int]: ...
+    def best(self, observation: tuple[list[float], list[int]]) -> tuple[int, float] | None: ...
 
 @final
 class Policy:

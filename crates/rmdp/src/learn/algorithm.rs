@@ -37,11 +37,13 @@ pub enum Algorithm {
     Arpl,
     /// A baseline: the ordinary actor-critic against a learning adversary.
     Rarl,
+    /// Q-learning with a network, on continuous states.
+    DeepQ,
 }
 
 impl Algorithm {
     /// Every learner.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Q,
         Self::Td,
         Self::Tdc,
@@ -55,6 +57,7 @@ impl Algorithm {
         Self::SmoothedActorCritic,
         Self::Arpl,
         Self::Rarl,
+        Self::DeepQ,
     ];
 
     /// The name that users give.
@@ -73,6 +76,7 @@ impl Algorithm {
             Self::SmoothedActorCritic => "smoothed-actor-critic",
             Self::Arpl => "arpl",
             Self::Rarl => "rarl",
+            Self::DeepQ => "deep-q",
         }
     }
 
@@ -99,7 +103,7 @@ impl Algorithm {
 
     /// Whether it takes sets other than contamination.
     pub(super) fn takes_any_set(self) -> bool {
-        self.is_multilevel() || matches!(self, Self::Q | Self::Td | Self::PlugIn)
+        self.is_multilevel() || matches!(self, Self::Q | Self::Td | Self::PlugIn | Self::DeepQ)
     }
 
     pub(super) fn is_multilevel(self) -> bool {

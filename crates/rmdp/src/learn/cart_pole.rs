@@ -3,7 +3,7 @@
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rmdp_core::simulator::{Environment, Episodes, Features};
-use rmdp_envs::{CartPole, Discretised, Scaled, Tiles};
+use rmdp_envs::{Builtin, CartPole, Discretised, Scaled, Tiles};
 use rmdp_learning::{
     ActorCritic, Approximator, Behaviour, Candidates, LearnError, Network, QLearning, TabularLearner,
 };
@@ -21,7 +21,7 @@ use crate::setting::EPISODE_LENGTH;
 const DEFAULT_LENGTH: u64 = 200;
 /// A test cannot be interrupted, and takes seconds at this length.
 const LONGEST_EPISODE: u64 = 100_000;
-const TEST_EPISODES: u32 = 100;
+pub(super) const TEST_EPISODES: u32 = 100;
 /// How often `q` acts at random. Uniform actions drop the pole too soon to learn to hold it.
 const EXPLORATION: f64 = 0.2;
 const TILINGS: usize = 8;
@@ -29,19 +29,25 @@ const TILES: usize = 4;
 
 type Cart = Episodes<CartPole>;
 
-pub(super) fn check(request: &LearnRequest) -> Result<(), Error> {
-    let runs = |algorithm: Algorithm| algorithm == Algorithm::Q || algorithm.is_actor_critic();
+/// Whether `request` can run on a built-in `simulator` that has no table.
+pub(super) fn check(request: &LearnRequest, simulator: &Builtin) -> Result<(), Error> {
+    let (is_cart, is_deep) =
+        (matches!(simulator, Builtin::CartPole(_)), request.algorithm == Algorithm::DeepQ);
+    let runs = |algorithm: Algorithm| {
+        algorithm == Algorithm::DeepQ || is_cart && (algorithm == Algorithm::Q || algorithm.is_actor_critic())
+    };
+    let place = if is_cart { "cartpole" } else { "this simulator" };
     Inapplicable.unless(
         runs(request.algorithm),
-        format!("{} needs a finite model: on cartpole use {}", request.algorithm, Algorithm::names(runs)),
+        format!("{} needs a finite model: on {place} use {}", request.algorithm, Algorithm::names(runs)),
     )?;
     Inapplicable.unless(
-        request.is_contamination(),
-        "on cartpole, learners take a discount, and contamination as their set",
+        is_deep || request.is_contamination(),
+        "on cartpole, learners take a discount, and all but deep-q take contamination as their set",
     )?;
     OutOfRange.unless(
         request.episode_length.is_none_or(|steps| steps <= LONGEST_EPISODE),
-        message!("on cartpole {} is at most {}", EPISODE_LENGTH, LONGEST_EPISODE.to_string()),
+        message!("on a simulator {} is at most {}", EPISODE_LENGTH, LONGEST_EPISODE.to_string()),
     )
 }
 

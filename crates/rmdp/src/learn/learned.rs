@@ -14,7 +14,7 @@ use crate::Error;
 pub struct CurvePoint {
     /// The next states that each run had drawn.
     pub samples: u64,
-    /// The learner's own estimate of its value, or on CartPole the mean episode length.
+    /// The learner's own estimate of its value, or on a built-in simulator the mean return.
     pub estimate: Mean,
     /// The learned policy's worst-case value by the planner, unless that fails to converge.
     pub policy_value: Option<Mean>,

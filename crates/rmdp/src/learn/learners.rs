@@ -42,12 +42,7 @@ impl LearnRequest {
                 self.algorithm
             ),
         )?;
-        self.check(rule.is_some())?;
-        Inapplicable
-            .unless(self.criterion.offset.is_none(), "a live environment takes the mean as its offset")?;
-        Inapplicable.unless(self.runs == 1, "a live environment takes one run at a time")?;
-        Inapplicable
-            .unless(self.episode_length.is_none(), "a live environment sets its own episode length")?;
+        self.check_live(rule.is_some())?;
         if let (Algorithm::Tdc, Some(rule)) = (self.algorithm, rule) {
             let learner = self.tdc(&environment, rule)?;
             return Ok(Box::new(Runner::new(self.training(learner, 0), environment, Outcome::of)));
@@ -59,6 +54,14 @@ impl LearnRequest {
         let (states, actions) = (environment.state_count(), environment.action_count());
         let set = self.set_around(states, actions)?;
         Ok(Box::new(Runner::new(self.training(learner, 0), Robust::sharing(environment, set)?, Outcome::of)))
+    }
+
+    pub(super) fn check_live(&self, evaluates: bool) -> Result<(), Error> {
+        self.check(evaluates)?;
+        Inapplicable
+            .unless(self.criterion.offset.is_none(), "a live environment takes the mean as its offset")?;
+        Inapplicable.unless(self.runs == 1, "a live environment takes one run at a time")?;
+        Inapplicable.unless(self.episode_length.is_none(), "a live environment sets its own episode length")
     }
 
     /// The set for an environment with these counts, whose states lie on a line.
@@ -102,6 +105,7 @@ impl LearnRequest {
                     ),
                 }
             }
+            Algorithm::DeepQ => unreachable!("a model refuses it"),
             Algorithm::Tdc => {
                 let learner = self.tdc(&sampler, rule.expect("the request was checked"))?;
                 Box::new(Runner::new(self.training(learner, run), episodes, Outcome::of).in_episodes())
@@ -230,7 +234,7 @@ impl LearnRequest {
     }
 
     /// `learner`, with the step size if one was given.
-    fn stepping<L>(&self, learner: L, with_step: fn(L, Schedule) -> L) -> L {
+    pub(super) fn stepping<L>(&self, learner: L, with_step: fn(L, Schedule) -> L) -> L {
         self.step_size.into_iter().fold(learner, with_step)
     }
 }

@@ -23,6 +23,7 @@
 mod algorithm;
 mod cart_pole;
 mod checkpoint;
+mod deep;
 mod learned;
 mod learners;
 mod mean;

@@ -50,7 +50,7 @@ pub struct LearnRequest {
     pub representation: Option<Representation>,
     /// How policy gradient makes a policy of its parameters. The default is direct.
     pub parameterization: Option<Parameterization>,
-    /// The steps after which an episode restarts. The default is 20, and 200 on CartPole.
+    /// The steps after which an episode restarts. The default is 20, 200 on CartPole, and for `deep-q` Gymnasium's.
     pub episode_length: Option<u64>,
     /// The sharpness of a smoothed learner's log-sum-exp, over the largest cost. The default is 100.
     pub smoothing: Option<f64>,
@@ -127,7 +127,8 @@ impl LearnRequest {
         };
         if let Some(refusal) = refusal {
             let others = Algorithm::names(|other| {
-                other.takes_criterion(criterion.average)
+                other != Algorithm::DeepQ
+                    && other.takes_criterion(criterion.average)
                     && other.takes_policy(evaluates)
                     && (other.takes_any_set() || !other_set)
             });

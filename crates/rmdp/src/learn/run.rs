@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 pub enum Outcome {
     /// On a finite simulator: the policy and the values, state by state.
     Table(Estimate),
-    /// On CartPole: the mean length of the policy's test episodes.
+    /// On a built-in simulator: the mean return of the policy's test episodes.
     MeanReturn(f64),
 }
 

@@ -7,7 +7,7 @@ use rmdp_core::model::{Parts, Timing};
 use rmdp_core::sets::{CarriedSet, Family};
 use rmdp_core::simulator::Sampler;
 use rmdp_core::{DecisionRule, Policy};
-use rmdp_envs::{Builtin, CartPole};
+use rmdp_envs::Builtin;
 use rmdp_learning::LearnError;
 
 use super::checkpoint::{DEFAULT, EXPECTED_COSTS, MODEL, Settings, fingerprint};
@@ -34,7 +34,8 @@ enum Subject {
         /// A fingerprint of the radii that the set takes from the file.
         radii: String,
     },
-    CartPole(CartPole),
+    /// A built-in that has no table.
+    Simulator(Builtin),
 }
 
 impl LearnRequest {
@@ -45,9 +46,9 @@ impl LearnRequest {
     /// As [`prepare`](Self::prepare), or if a file is malformed.
     pub fn load(&self, source: &ModelOptions, policy: Option<&Path>) -> Result<Study, Error> {
         self.check(policy.is_some())?;
-        if let Some(Builtin::CartPole(cart)) = source.builtin()? {
-            cart_pole::check(self)?;
-            return Ok(Study { request: self.clone(), subject: Subject::CartPole(cart), policy: None });
+        if let Some(simulator) = source.builtin()?.filter(|builtin| !builtin.has_table()) {
+            cart_pole::check(self, &simulator)?;
+            return Ok(Study { request: self.clone(), subject: Subject::Simulator(simulator), policy: None });
         }
         let loaded = source.load_seeded(self.seed)?;
         let policy = policy.map(|path| rmdp_io::read_policy(path, &loaded.file.model)).transpose()?;
@@ -64,6 +65,10 @@ impl LearnRequest {
     /// As [`check`](Self::check), or if the set or the policy does not fit the model.
     pub fn prepare(&self, mut loaded: LoadedModel, policy: Option<Policy>) -> Result<Study, Error> {
         self.check(policy.is_some())?;
+        Inapplicable.unless(
+            self.algorithm != Algorithm::DeepQ,
+            "deep-q is for continuous states: on a model use q",
+        )?;
         Inapplicable.unless(
             loaded.file.model.parts().timing == Timing::Stationary,
             "learners take neither a 'step' nor a 'duration' column: use solve",
@@ -136,7 +141,7 @@ impl Study {
     pub fn task(&self) -> Option<&Task> {
         match &self.subject {
             Subject::Model { task, .. } => Some(task),
-            Subject::CartPole(_) => None,
+            Subject::Simulator(_) => None,
         }
     }
 
@@ -156,14 +161,14 @@ impl Study {
     /// If the learner refuses the model or the set, or the runs do not fit in memory.
     pub fn runs(&self) -> Result<Runs<'_>, Error> {
         let (request, numbers) = (&self.request, 0..self.request.runs as u64);
-        let runs: Result<_, LearnError> = match &self.subject {
-            Subject::CartPole(cart) => numbers.map(|run| request.on_cart_pole(*cart, run)).collect(),
+        let runs: Result<_, Error> = match &self.subject {
+            Subject::Simulator(builtin) => numbers.map(|run| request.on_simulator(builtin, run)).collect(),
             Subject::Model { task, .. } => {
                 let size = (task.model.state_count() + task.model.pair_count()) as f64;
                 ensure_fits("the runs' tables", BYTES_EACH * size * request.runs as f64)
                     .map_err(LearnError::from)?;
                 let sampler = Sampler::new(&task.model).with_uniform_starts();
-                numbers.map(|run| request.on_model(task, sampler.clone(), self.rule(), run)).collect()
+                numbers.map(|run| Ok(request.on_model(task, sampler.clone(), self.rule(), run)?)).collect()
             }
         };
         Ok(Runs::new(self, runs?))
@@ -183,9 +188,15 @@ impl Study {
                 task.set_description.clone(),
                 radii.clone(),
             ),
-            Subject::CartPole(cart) => (
-                format!("cartpole with {:?}", cart.physics()),
-                format!("contamination:{}", request.contamination().1),
+            Subject::Simulator(builtin) => (
+                match builtin {
+                    Builtin::CartPole(cart) => format!("cartpole with {:?}", cart.physics()),
+                    other => format!("{other:?}"),
+                },
+                match &request.set.choice {
+                    Some(choice) if request.algorithm == Algorithm::DeepQ => format!("{choice:?}"),
+                    _ => format!("contamination:{}", request.contamination().1),
+                },
                 "none".into(),
             ),
         };

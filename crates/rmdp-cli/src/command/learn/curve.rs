@@ -54,7 +54,7 @@ impl<'a> Curve<'a> {
         };
         let estimate = |name| self.series(name, |point| Some(point.estimate));
         let (subject, y, series) = match study.task() {
-            None => ("cartpole".into(), "mean episode length".into(), vec![estimate("")]),
+            None => ("the simulator".into(), "mean return".into(), vec![estimate("")]),
             Some(task) => {
                 let exact = report.exact.map(|value| Mean { value, half_width: None });
                 let exact = self.series(&format!("{} (planner)", report.exact_name()), |_| exact);

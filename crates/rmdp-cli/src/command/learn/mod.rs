@@ -107,7 +107,7 @@ impl Learn {
             let study = request.load(&source, policy)?;
             require(
                 files.out.is_none() || study.task().is_some(),
-                "--out needs a model with named states; keep a cartpole policy with --save",
+                "--out needs a model with named states; keep a simulator's policy with --save",
             )?;
             let load = started.elapsed();
 

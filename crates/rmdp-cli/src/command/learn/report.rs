@@ -45,7 +45,7 @@ impl Report<'_> {
             line("runs", "figures are means with 95% intervals; the policy is the first run's".into())?;
         }
         let Some((task, table)) = self.table() else {
-            return line("return", format!("{} steps an episode, on average", shown(overall.estimate)));
+            return line("return", format!("{} an episode, on average", shown(overall.estimate)));
         };
         line("model", summary::sizes(&task.model))?;
         if let Some(names) = summary::terminal_names(&task.model) {

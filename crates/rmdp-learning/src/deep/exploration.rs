@@ -1,0 +1,33 @@
+//! Random actions that last, so that a trajectory gets far from where it would have gone.
+
+use rand::seq::IteratorRandom;
+use rand::{Rng, RngExt};
+use serde::{Deserialize, Serialize};
+
+/// The chance of beginning a random action halves in this many steps, and falls no lower than the least.
+const FIRST_STEPS: f64 = 2000.0;
+const LEAST_CHANCE: f64 = 0.02;
+const LONGEST: f64 = 100.0;
+
+/// Now and then holds a random action, for at least `n` steps with probability `1/n`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Exploration {
+    action: usize,
+    steps_left: u32,
+}
+
+impl Exploration {
+    /// The action after `steps` earlier ones, unless it is to be greedy.
+    pub fn action(&mut self, steps: u64, allowed: &[bool], rng: &mut impl Rng) -> Option<usize> {
+        if self.steps_left == 0 || allowed.get(self.action) != Some(&true) {
+            self.steps_left = 0;
+            if !rng.random_bool((FIRST_STEPS / (FIRST_STEPS + steps as f64)).max(LEAST_CHANCE)) {
+                return None;
+            }
+            self.action = (0..allowed.len()).filter(|&action| allowed[action]).choose(rng)?;
+            self.steps_left = rng.random::<f64>().recip().min(LONGEST) as u32;
+        }
+        self.steps_left -= 1;
+        Some(self.action)
+    }
+}
