@@ -76,7 +76,7 @@ impl Explanation {
 /// Explains the `solution` of `problem`.
 ///
 /// # Errors
-/// If the solution belongs to another problem, or as [`Solver::solve`].
+/// If the solution belongs to another problem, or as [`Solver::solve`](crate::Solver::solve).
 pub fn explain(problem: &Problem<'_>, solution: &Solution) -> Result<Explanation, PlanError> {
     let evaluation = problem.clone().starting_from(solution)?.with_policy(&solution.policy)?;
     let play = Play::of(problem);
