@@ -37,6 +37,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("patience", solves::patience),
     ("scale", scale::run),
     ("learning", learning::run),
+    ("deep-q", peers::deep::run),
     ("fit", fit::run),
     ("policy-conditioned", policy_conditioned::run),
 ];

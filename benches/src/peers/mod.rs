@@ -1,5 +1,6 @@
 //! rmdp against other programs, each with its best settings, on the same files in the same run.
 
+pub mod deep;
 mod loading;
 pub mod package;
 pub mod protocols;

@@ -15,6 +15,9 @@ pub trait Learner<S> {
     /// # Errors
     /// If the run diverges, or the simulator breaks its contract.
     fn learn(&mut self, simulator: &mut S, samples: u64, rng: &mut impl Rng) -> Result<(), LearnError>;
+
+    /// Makes the next sample begin a new episode, for a run that goes on in an environment that has lost its place.
+    fn end_episode(&mut self) {}
 }
 
 /// A learner whose result on a finite simulator can be written out state by state.

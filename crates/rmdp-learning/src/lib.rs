@@ -25,7 +25,7 @@
 //! [`PlugIn`] and [`MultilevelQLearning`] draw from any pair of a
 //! [generative model](rmdp_core::simulator::GenerativeModel). Nature reweights the sampled costs with the next states, so
 //! these solve the planner's problem. The `own_environment` example has a simulator of its own.
-//! On continuous states, [`DeepQ`] does so with a network.
+//! On continuous states, [`DeepLearner`] does so with networks, or with functions of your own.
 //!
 //! Learners that take a contamination radius in place of a set move only the next state. They solve the model in which
 //! every transition pays its row's [expected cost](rmdp_core::Model::with_expected_costs).
@@ -52,7 +52,7 @@ mod training;
 
 pub use actor_critic::{ActorCritic, Candidates, Rollout, Variant};
 pub use approximation::{Approximator, Linear, Network};
-pub use deep::DeepQ;
+pub use deep::{Agent, Decision, DeepLearner, DeepSet, Differentiable, Perceptron};
 pub use error::LearnError;
 pub use learner::{Estimate, Learner, TabularLearner};
 pub use logs::{

@@ -51,6 +51,14 @@ impl<L> Training<L> {
         Ok(&self.learner)
     }
 
+    /// As [`Learner::end_episode`].
+    pub fn end_episode<S>(&mut self)
+    where
+        L: Learner<S>,
+    {
+        self.learner.end_episode();
+    }
+
     /// The learner.
     pub fn learner(&self) -> &L {
         &self.learner

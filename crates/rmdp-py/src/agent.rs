@@ -1,52 +1,38 @@
-//! A network that has learned on a live environment.
-
-use std::sync::Mutex;
+//! The networks that a deep learner has learned.
 
 use pyo3::prelude::*;
-use rmdp::learning::DeepQ;
-use serde::{Deserialize, Serialize};
+use rmdp::learning::Decision;
 
-use crate::environment::{Calls, Observation, Vectors};
 use crate::error::raise;
-use crate::learning::{request, run_live};
-use crate::options::Options;
 use crate::pickle;
 
 #[pyclass(frozen, module = "rmdp._native")]
-#[derive(Serialize, Deserialize)]
-pub struct Agent {
-    learner: DeepQ,
-    actions: usize,
-}
+pub struct Agent(pub rmdp::learning::Agent);
+
+/// The likeliest action, the value, and each action's probability and value.
+type Decided = (usize, f64, Vec<f64>, Vec<f64>);
 
 #[pymethods]
 impl Agent {
     #[new]
     fn restore(bytes: &[u8]) -> PyResult<Self> {
-        pickle::restore(bytes)
+        pickle::restore(bytes).map(Self)
     }
 
-    /// Learns on the calling thread, since an environment may own a window or thread-local state. Gives the samples too.
-    #[staticmethod]
-    fn learn(environment: Bound<'_, PyAny>, options: Options<'_>) -> PyResult<(Self, u64)> {
-        let (request, samples) = request("deep-q", &options)?;
-        options.finish()?;
-        let (inputs, actions) = environment.getattr("shape")?.extract()?;
-        let failure = Mutex::new(None);
-        let mut live =
-            Vectors { inputs, actions, calls: Calls { object: environment.unbind(), failure: &failure } };
-        let mut training = request.deep_q(&live).map_err(raise)?;
-        run_live(samples, &failure, |total| training.run_to(&mut live, total).map(drop))?;
-        Ok((Self { learner: training.learner().clone(), actions }, samples))
+    /// The numbers in an observation, and the actions.
+    #[getter]
+    fn shape(&self) -> (usize, usize) {
+        self.0.shape()
     }
 
-    /// The best action with its worst-case value, unless none is allowed.
-    fn best(&self, observation: Observation) -> PyResult<Option<(usize, f64)>> {
-        let shape = Vectors { inputs: observation.0.len(), actions: self.actions, calls: () };
-        self.learner.best(&shape, &observation).map_err(raise)
+    fn decide(&self, observation: Vec<f64>, allowed: Vec<bool>) -> PyResult<Option<Decided>> {
+        let decision = self.0.decide(&observation, &allowed).map_err(raise)?;
+        Ok(decision.map(|Decision { action, value, probabilities, action_values }| {
+            (action, value, probabilities, action_values)
+        }))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<pickle::Reduced<'py>> {
-        pickle::reduce(py.get_type::<Self>(), self)
+        pickle::reduce(py.get_type::<Self>(), &self.0)
     }
 }

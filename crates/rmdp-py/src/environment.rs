@@ -1,23 +1,33 @@
 //! A Python environment as a simulator.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use pyo3::prelude::*;
 use rand::Rng;
 use rmdp::core::Objective;
 use rmdp::core::simulator::{Environment, Observed, Simulator, Step, Tabular};
 
+pub type Failure = Arc<Mutex<Option<PyErr>>>;
+
 /// An object whose `reset()` gives a state, and whose `step(action)` gives the next state, the
 /// reward, and whether the episode was terminated or truncated.
 ///
 /// A simulator cannot fail. So the first exception goes to `failure`, and from then on the object
 /// is left alone and every step ends an episode, until the caller looks.
-pub struct Calls<'a> {
-    pub object: Py<PyAny>,
-    pub failure: &'a Mutex<Option<PyErr>>,
+pub struct Calls {
+    object: Py<PyAny>,
+    failure: Failure,
+    /// The states, or the numbers in an observation.
+    size: usize,
+    pub actions: usize,
 }
 
-impl Calls<'_> {
+impl Calls {
+    pub fn new(object: Bound<'_, PyAny>, failure: &Failure) -> PyResult<Self> {
+        let (size, actions) = object.getattr("shape")?.extract()?;
+        Ok(Self { object: object.unbind(), failure: failure.clone(), size, actions })
+    }
+
     fn call<T>(&self, method: impl FnOnce(&Bound<'_, PyAny>) -> PyResult<T>) -> Option<T> {
         let mut failure = self.failure.lock().ok().filter(|failure| failure.is_none())?;
         Python::attach(|py| method(self.object.bind(py))).map_err(|error| *failure = Some(error)).ok()
@@ -39,17 +49,13 @@ impl Calls<'_> {
 }
 
 /// An environment whose states are numbers.
-pub struct Live<'a> {
-    pub states: usize,
-    pub actions: usize,
-    pub calls: Calls<'a>,
-}
+pub struct Numbers(pub Calls);
 
-impl Simulator for Live<'_> {
+impl Simulator for Numbers {
     type State = usize;
 
     fn action_count(&self) -> usize {
-        self.actions
+        self.0.actions
     }
 
     fn objective(&self) -> Objective {
@@ -57,47 +63,43 @@ impl Simulator for Live<'_> {
     }
 }
 
-impl Tabular for Live<'_> {
+impl Tabular for Numbers {
     fn state_count(&self) -> usize {
-        self.states
+        self.0.size
     }
 }
 
-impl Environment for Live<'_> {
+impl Environment for Numbers {
     fn reset(&mut self, _: &mut impl Rng) -> usize {
-        self.calls.reset().unwrap_or(0)
+        self.0.reset().unwrap_or(0)
     }
 
     fn step(&mut self, action: usize, _: &mut impl Rng) -> Step<usize> {
-        self.calls.step(action, || 0)
+        self.0.step(action, || 0)
     }
 }
 
-/// The numbers that a network takes, and the actions allowed.
-pub type Observation = (Vec<f64>, Vec<usize>);
+/// The numbers that a network takes, and whether each action is allowed.
+type Observation = (Vec<f64>, Vec<bool>);
 
-/// An environment whose states are observations, or without `calls` only its shape.
-pub struct Vectors<C> {
-    pub inputs: usize,
-    pub actions: usize,
-    pub calls: C,
-}
+/// An environment whose states are observations.
+pub struct Vectors(pub Calls);
 
-impl<C> Vectors<C> {
+impl Vectors {
     fn any(&self) -> Observation {
-        (vec![0.0; self.inputs], vec![0])
+        (vec![0.0; self.0.size], vec![true; self.0.actions])
     }
 }
 
-impl<C> Simulator for Vectors<C> {
+impl Simulator for Vectors {
     type State = Observation;
 
     fn action_count(&self) -> usize {
-        self.actions
+        self.0.actions
     }
 
     fn actions(&self, (_, allowed): &Observation) -> impl ExactSizeIterator<Item = usize> + Clone {
-        allowed.iter().copied()
+        (0..allowed.len()).filter(|&action| allowed[action]).collect::<Vec<_>>().into_iter()
     }
 
     fn objective(&self) -> Objective {
@@ -105,9 +107,9 @@ impl<C> Simulator for Vectors<C> {
     }
 }
 
-impl<C> Observed for Vectors<C> {
+impl Observed for Vectors {
     fn observation_size(&self) -> usize {
-        self.inputs
+        self.0.size
     }
 
     fn observe(&self, (numbers, _): &Observation, out: &mut [f64]) {
@@ -115,12 +117,12 @@ impl<C> Observed for Vectors<C> {
     }
 }
 
-impl Environment for Vectors<Calls<'_>> {
+impl Environment for Vectors {
     fn reset(&mut self, _: &mut impl Rng) -> Observation {
-        self.calls.reset().unwrap_or_else(|| self.any())
+        self.0.reset().unwrap_or_else(|| self.any())
     }
 
     fn step(&mut self, action: usize, _: &mut impl Rng) -> Step<Observation> {
-        self.calls.step(action, || self.any())
+        self.0.step(action, || self.any())
     }
 }

@@ -1,25 +1,21 @@
-//! Learning from the samples of a model, or of a live environment.
+//! Learning from the samples of a model, or of a built-in simulator.
 
 use std::path::PathBuf;
-use std::sync::Mutex;
 
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rmdp::core::Stop;
-use rmdp::learn::{BehaviourPolicy, LearnRequest, Outcome, parse_parameterization};
-use rmdp::learning::{Decay, LearnError, Schedule};
+use rmdp::learn::{BehaviourPolicy, LearnRequest, parse_parameterization};
+use rmdp::learning::{Decay, Schedule};
 use rmdp::{Mistake, ModelOptions};
 
-use crate::environment::{Calls, Live};
-use crate::error::{raise, usage};
+use crate::agent::Agent;
+use crate::error::usage;
 use crate::model::Model;
 use crate::options::Options;
 use crate::policy::{Policy, Rule};
 use crate::worker;
-
-/// The steps of a live environment between looks at whether it has failed.
-const SLICE: u64 = 1000;
 
 /// The request, and its budget of samples.
 pub fn request(algorithm: &str, options: &Options<'_>) -> PyResult<(LearnRequest, u64)> {
@@ -40,6 +36,9 @@ pub fn request(algorithm: &str, options: &Options<'_>) -> PyResult<(LearnRequest
             .take::<Rule<'_>>("behaviour")?
             .map(|rule| rule.read().map(BehaviourPolicy::Given))
             .transpose()?,
+        scenarios: (options.take::<Vec<String>>("scenarios")?.into_iter().flatten())
+            .map(|name| name.parse().map_err(usage))
+            .collect::<PyResult<_>>()?,
     };
     Ok((request, options.samples()?.ok_or_else(|| usage("give a number of samples"))?))
 }
@@ -103,48 +102,8 @@ pub fn learn<'py>(
         samples: learned.overall.samples,
         estimates: learned.by_run.into_pyarray(py),
         policy_value: learned.overall.policy_value.map(|mean| mean.value),
+        agents: learned.agents.into_iter().map(Agent).collect::<Vec<_>>(),
         exact: exact,
         curve: wants_curve.then(|| curve.collect::<Vec<_>>()),
-    }))
-}
-
-/// Draws `samples` in slices, and stops at the environment's first exception.
-pub fn run_live(
-    samples: u64,
-    failure: &Mutex<Option<PyErr>>,
-    mut run_to: impl FnMut(u64) -> Result<(), LearnError>,
-) -> PyResult<()> {
-    (1..=samples.div_ceil(SLICE)).try_for_each(|slices| {
-        let result = run_to(samples.min(slices * SLICE));
-        let failure = failure.lock().ok().and_then(|mut failure| failure.take());
-        failure.map_or(result.map_err(raise), Err)
-    })
-}
-
-/// Learns on the calling thread, since an environment may own a window or thread-local state.
-#[pyfunction]
-pub fn learn_live<'py>(
-    environment: Bound<'py, PyAny>,
-    algorithm: &str,
-    rule: Option<Rule<'py>>,
-    options: Options<'py>,
-) -> PyResult<Bound<'py, PyDict>> {
-    let (py, (request, samples)) = (environment.py(), request(algorithm, &options)?);
-    options.finish()?;
-    let (states, actions): (usize, usize) = environment.getattr("shape")?.extract()?;
-    let rule = rule.as_ref().map(Rule::read).transpose()?;
-    let failure = Mutex::new(None);
-    let live = Live { states, actions, calls: Calls { object: environment.unbind(), failure: &failure } };
-    let mut run = request.on_environment(live, rule.as_ref()).map_err(raise)?;
-    run_live(samples, &failure, |total| run.run_to(total))?;
-    let Outcome::Table(estimate) = run.outcome().map_err(raise)? else {
-        unreachable!("a tabular environment gives a table")
-    };
-    Ok(fields!(py, {
-        _policy: Policy::named(estimate.rule.into(), states.into(), actions.into()),
-        value: estimate.values.into_pyarray(py),
-        bias: estimate.bias.map(|bias| bias.into_pyarray(py)),
-        unvisited: estimate.unvisited.len(),
-        samples: samples,
     }))
 }

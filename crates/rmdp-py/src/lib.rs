@@ -23,6 +23,7 @@ mod error;
 mod frames;
 mod improve;
 mod learning;
+mod live;
 mod logs;
 mod model;
 mod options;
@@ -49,7 +50,9 @@ mod _native {
     #[pymodule_export]
     use crate::improve::Log;
     #[pymodule_export]
-    use crate::learning::{learn, learn_live};
+    use crate::learning::learn;
+    #[pymodule_export]
+    use crate::live::{LiveRuns, half_widths};
     #[pymodule_export]
     use crate::logs::{fit, simulate};
     #[pymodule_export]

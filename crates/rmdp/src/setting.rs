@@ -35,6 +35,7 @@ rmdp_io::settings! {
     REPRESENTATION = "representation",
     RUNS = "runs",
     SAMPLES = "samples",
+    SCENARIO = "scenario",
     SEED = "seed",
     SET = "set",
     SMOOTHING = "smoothing",

@@ -1,28 +1,23 @@
 //! Learning from a simulator: what robustness gains, and what it costs.
 
 pub mod average;
-pub mod balance;
 pub mod control;
 pub mod perturbed;
+pub mod physics;
 pub mod shifted;
 pub mod worst_case;
 
 use anyhow::{Context, Result, ensure};
 use rand::{Rng, RngExt};
 use rmdp::core::sets::Nominal;
-use rmdp::core::simulator::{Environment, Episodes};
 use rmdp::core::{DecisionRule, Model, Policy, UncertaintySet};
-use rmdp::envs::{CartPole, Discretised};
 use rmdp::learn::Mean;
 use rmdp::learning::{TabularLearner, Training};
 use rmdp::planning::{Criterion, Problem, Solution, Solver};
-use rmdp::plot::{Axis, LineChart};
+use rmdp::plot::{Axis, LineChart, Mark, Series};
 use rmdp::report::table::{Align, Table};
 
 use crate::statistics::mean_curve;
-
-/// The episodes over which a CartPole policy is averaged.
-const EPISODES: u32 = 20;
 
 /// One run's result for each method, at each point of the horizontal axis.
 type Curves = Vec<Vec<f64>>;
@@ -57,21 +52,6 @@ fn success(lake: &Model, rule: &DecisionRule) -> Result<f64> {
         [lake.initial_state().context("the lake has no start")?])
 }
 
-/// The mean steps for which a rule on the default grid balances `cart`, up to `limit`.
-fn balanced_steps(cart: CartPole, limit: u64, rule: &DecisionRule, rng: &mut impl Rng) -> Result<f64> {
-    let mut cells = Discretised::new(Episodes::new(cart), CartPole::grid());
-    let mut steps = 0.0;
-    for _ in 0..EPISODES {
-        let mut state = cells.reset(rng);
-        for _ in 0..limit {
-            let Some(action) = rule.action(state) else { break };
-            state = cells.step(action, rng).next;
-            steps += 1.0;
-        }
-    }
-    Ok(steps / f64::from(EPISODES))
-}
-
 /// The learner's policy after each of these rising totals of samples.
 fn rules<S>(
     learner: impl TabularLearner<S>,
@@ -96,7 +76,23 @@ fn table(first: &str, others: impl IntoIterator<Item = impl ToString>) -> Table 
 fn chart(title: &str, [x, y]: [Axis; 2], xs: &[f64], methods: &[&str], runs: &[Curves]) -> LineChart {
     let curve =
         |(i, name): (usize, &&str)| mean_curve(name, xs, &runs.iter().map(|run| &run[i]).collect::<Vec<_>>());
-    LineChart { title: title.into(), x, y, series: methods.iter().enumerate().map(curve).collect() }
+    LineChart { title: title.into(), x, y, series: unhidden(methods.iter().enumerate().map(curve).collect()) }
+}
+
+/// Widens each curve until it shows beside the later ones that run along most of it.
+fn unhidden(mut curves: Vec<Series>) -> Vec<Series> {
+    let heights: Vec<f64> =
+        curves.iter().flat_map(|curve| curve.points.iter().map(|point| point.1)).collect();
+    let [low, high] = rmdp::core::kernel::extremes(&heights);
+    let covers = |later: &Series, own: &Series| {
+        let is_close = |(a, b): &(&(f64, f64), &(f64, f64))| (a.1 - b.1).abs() < 0.01 * (high - low);
+        2 * later.points.iter().zip(&own.points).filter(is_close).count() > own.points.len()
+    };
+    for own in 0..curves.len() {
+        let above = curves[own + 1..].iter().filter(|later| covers(later, &curves[own])).count() as u32;
+        curves[own].mark = Mark::Wide(2 + 4 * above);
+    }
+    curves
 }
 
 /// A table's row: `name`, and each method's mean over `runs` at one point of its curve.

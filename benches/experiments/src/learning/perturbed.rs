@@ -5,7 +5,7 @@ use rmdp::core::sets::Contamination;
 use rmdp::core::simulator::{Episodes, Sampler};
 use rmdp::core::{Model, ModelBuilder, Policy};
 use rmdp::envs::FrozenLake;
-use rmdp::learning::{Decay, QLearning, Schedule};
+use rmdp::learning::QLearning;
 use rmdp::planning::Criterion;
 use rmdp::plot::Axis;
 
@@ -15,7 +15,7 @@ use crate::runs::repeat;
 
 const RUNS: u64 = 10;
 const DISCOUNT: f64 = 0.96;
-const TOTALS: [f64; 6] = [6e4, 2e5, 6e5, 2e6, 6e6, 2e7];
+const TOTALS: [f64; 7] = [2e5, 6e5, 2e6, 6e6, 2e7, 6e7, 2e8];
 /// The chance `p` of a jump, and the learner's radius `R`.
 const SETTINGS: [(f64, f64); 3] = [(0.1, 0.1), (0.05, 0.2), (0.1, 0.2)];
 const METHODS: [&str; 2] = ["ordinary", "robust"];
@@ -29,10 +29,9 @@ pub fn lake() -> Result<Report> {
         let runs = repeat(RUNS, |rng| {
             // Every method sees the same samples.
             let curve = |radius| {
-                let mut simulator = Episodes::new(Sampler::new(&jumpy)).with_time_limit(100);
-                let learner = QLearning::new(&simulator, DISCOUNT)?
-                    .with_contamination(radius)?
-                    .with_schedule(Schedule::new(1.0, Decay { rate: 1.0, power: 0.6 })?);
+                let mut simulator =
+                    Episodes::new(Sampler::new(&jumpy).with_uniform_starts()).with_time_limit(100);
+                let learner = QLearning::new(&simulator, DISCOUNT)?.with_contamination(radius)?;
                 rules(learner, &mut simulator, &TOTALS, &mut rng.clone())?
                     .iter()
                     .map(|rule| success(&lake, rule))

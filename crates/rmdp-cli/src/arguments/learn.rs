@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
+use rmdp::envs::Builtin;
 use rmdp::learn::{
     Algorithm, BehaviourPolicy, LearnRequest, Representation, parse_parameterization, sample_count,
 };
@@ -20,11 +21,12 @@ The learner
     mlmc-q                    Q-learning from any pair, with --discount
     rvi-q, rvi-td             the same with --average; rvi-td evaluates a --policy
     plug-in                   estimates the model and solves it, with either criterion
-    deep-q                    a network, on continuous states, with --discount; not wasserstein
+    deep-q                    a network, along trajectories, with --discount
+    actor-critic              the same with an actor; under contamination also tables and tiles
   With --discount, under contamination:
     tdc                       the value of a --policy, along trajectories
     policy-gradient           and smoothed-policy-gradient
-    actor-critic              and smoothed-actor-critic
+    smoothed-actor-critic     the actor-critic with a smooth maximum
     arpl, rarl                baselines: perturbed observations, and a learning adversary
 
 With no --set, each is the ordinary learner.";
@@ -37,13 +39,13 @@ pub struct LearnArguments {
     /// The step A, or A / (1 + RATE n)^POWER after n updates [default: the learner's own]
     #[arg(long, value_name = "A[,RATE,POWER]", value_parser = parse_step_size, allow_negative_numbers = true)]
     pub step_size: Option<Schedule>,
-    /// How an actor-critic holds its policy and values [default: tabular; neural on cartpole]
+    /// How an actor-critic holds its policy and values [default: tabular; neural on a simulator]
     #[arg(long, value_name = "tabular|linear|neural")]
     pub representation: Option<Representation>,
     /// How policy gradient makes a policy of its parameters [default: direct]
     #[arg(long, alias = "parameterisation", value_name = "direct|softmax", value_parser = parse_parameterization)]
     pub parameterization: Option<Parameterization>,
-    /// Restart an episode after N steps [default: 20; 200 on cartpole; for deep-q, Gymnasium's]
+    /// Restart an episode after N steps [default: 20 on a model; Gymnasium's for deep learners; else 200]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub episode_length: Option<u64>,
     /// How sharp a smoothed learner's maximum is, over the largest cost [default: 100]
@@ -58,6 +60,9 @@ pub struct LearnArguments {
     /// The policy that q or td follows [default: uniform; for td, the --policy]
     #[arg(long, alias = "behavior", value_name = "POLICY", value_hint = ValueHint::FilePath)]
     pub behaviour: Option<PathBuf>,
+    /// The simulator with other physics; repeat it for more. Nature picks the worst, or with --set nominal they are mixed
+    #[arg(long, value_name = "SIMULATOR")]
+    pub scenario: Vec<Builtin>,
     /// Make N independent runs, and report their mean with a 95% interval
     #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
     pub runs: usize,
@@ -79,6 +84,7 @@ impl LearnArguments {
             level_probability: self.level_probability,
             exploration: self.exploration,
             behaviour: self.behaviour.map(|path| BehaviourPolicy::Table(Input::File(path))),
+            scenarios: self.scenario,
             runs: self.runs,
             seed,
             criterion: self.criterion.into(),

@@ -232,11 +232,11 @@ fn a_tiny_budget_is_success_with_a_warning() {
 
 #[test]
 fn both_learners_hold_the_pole_far_longer_than_chance() {
-    for algorithm in ["q", "actor-critic"] {
+    for (algorithm, samples) in [("q", 500_000), ("actor-critic", 100_000)] {
         let learn = format!("learn cartpole --algorithm {algorithm} --discount 0.99 --episode-length 150");
         let mean =
             |samples| number(&Folder::new().json(&format!("{learn} --samples {samples}")), "mean_return");
-        assert!(mean(1) < 40.0 && (120.0..=150.0).contains(&mean(500_000)), "{algorithm}");
+        assert!(mean(1) < 40.0 && (120.0..=150.0).contains(&mean(samples)), "{algorithm}");
     }
 }
 
@@ -262,10 +262,34 @@ fn deep_q_resumes_on_each_simulator_and_only_with_its_physics_and_set() {
 }
 
 #[test]
+fn scenarios_resume_and_differ_from_randomised_physics() {
+    let folder = Folder::new();
+    let learn = "learn pendulum --algorithm actor-critic --discount 0.9 --episode-length 20 --scenario pendulum:mass=2";
+    folder.json(&format!("{learn} --samples 1110 --save part.rmdp"));
+    let [resumed, whole, mixed] = ["--resume part.rmdp", "", "--set nominal"]
+        .map(|more| timeless(folder.json(&format!("{learn} --samples 3000 {more}"))));
+    assert!(resumed == whole && whole != mixed);
+    folder.fails(1, &format!("{learn}.5 --resume part.rmdp"), &["scenario", "2.5"]);
+}
+
+#[test]
+fn networks_on_a_model_near_the_planner() {
+    for algorithm in ["deep-q", "actor-critic"] {
+        let learn =
+            format!("learn garnet.csv --algorithm {algorithm} --discount 0.8 --set kl:0.2 --samples 3e4");
+        let result = Folder::new().json(&learn);
+        assert!((number(&result, "overall") / number(&result, "exact_value") - 1.0).abs() < 0.05, "{result}");
+    }
+}
+
+#[test]
 fn what_cannot_work_is_refused_with_what_would() {
     let folder = Folder::new();
     for (arguments, cause) in [
-        ("garnet.csv --algorithm actor-critic --discount 0.9 --set kl:0.1", "use q, mlmc-q or plug-in"),
+        (
+            "garnet.csv --algorithm actor-critic --representation tabular --discount 0.9 --set kl:0.1",
+            "use q, mlmc-q or plug-in",
+        ),
         ("garnet.csv --algorithm mlmc-q --average", "use q, rvi-q or plug-in"),
         ("garnet.csv --algorithm q --discount 0.9 --smoothing 5", "only to smoothed-policy-gradient"),
         ("garnet.csv --algorithm mlmc-q --discount 0.9 --level-probability 1.5", "1.5"),
@@ -283,7 +307,10 @@ fn what_cannot_work_is_refused_with_what_would() {
         ("garnet.csv --algorithm q --discount 0.9 --samples 1.5", "whole number"),
         ("garnet.csv --algorithm q --discount 0.9 --runs 0", "--runs"),
         ("interval.csv --algorithm q --discount 0.9", "--set nominal"),
-        ("garnet.csv --algorithm deep-q --discount 0.9", "on a model use q"),
+        ("garnet.csv --algorithm deep-q --discount 0.9 --set wasserstein:0.1", "on a model use q"),
+        ("garnet.csv --algorithm deep-q --discount 0.9 --scenario pendulum", "needs a simulator"),
+        ("pendulum --algorithm deep-q --discount 0.9 --scenario cartpole", "the same simulator"),
+        ("cartpole --algorithm q --discount 0.9 --scenario cartpole", "only deep-q"),
         ("pendulum --algorithm q --discount 0.9", "use deep-q"),
         ("cartpole --algorithm plug-in --discount 0.9", "on cartpole use q, actor-critic"),
     ] {

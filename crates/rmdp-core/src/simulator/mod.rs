@@ -4,6 +4,7 @@
 //! [`Episodes`] makes an environment of it. [`Sampler`] makes a generative model of any
 //! [`Model`](crate::Model). All randomness comes from the caller.
 
+mod alternating;
 mod episodes;
 mod features;
 mod sampler;
@@ -12,6 +13,7 @@ use rand::Rng;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use alternating::Alternating;
 pub use episodes::Episodes;
 pub use features::{Features, OneHot};
 pub use sampler::Sampler;
@@ -48,6 +50,11 @@ pub trait Simulator {
     fn objective(&self) -> Objective {
         Objective::Minimize
     }
+
+    /// The number of dynamics that it [alternates](Alternating) between.
+    fn scenario_count(&self) -> usize {
+        1
+    }
 }
 
 /// A simulator whose states are the numbers below a count.
@@ -73,6 +80,11 @@ pub trait Environment: Simulator {
     /// Takes one of the current state's actions. Once an episode has terminated or been truncated,
     /// the next call must be [`reset`](Self::reset).
     fn step(&mut self, action: usize, rng: &mut impl Rng) -> Step<Self::State>;
+
+    /// Which of its [scenarios](Simulator::scenario_count) the last step followed.
+    fn scenario(&self) -> usize {
+        0
+    }
 }
 
 /// A simulator that can be put in any state.

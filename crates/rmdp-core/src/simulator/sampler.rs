@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rand::{Rng, RngExt};
 
-use super::{GenerativeModel, Simulator, Step, Tabular};
+use super::{GenerativeModel, Observed, Simulator, Step, Tabular};
 use crate::{Model, Objective};
 
 /// One of a row's equally likely cells: its own transition with probability `keep`, else `alias`.
@@ -110,6 +110,18 @@ impl Simulator for Sampler<'_> {
 impl Tabular for Sampler<'_> {
     fn state_count(&self) -> usize {
         self.model.state_count()
+    }
+}
+
+/// A state shows as its indicator.
+impl Observed for Sampler<'_> {
+    fn observation_size(&self) -> usize {
+        self.model.state_count()
+    }
+
+    fn observe(&self, state: &usize, out: &mut [f64]) {
+        out.fill(0.0);
+        out[*state] = 1.0;
     }
 }
 

@@ -5,7 +5,7 @@ use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
 /// The chance of beginning a random action halves in this many steps, and falls no lower than the least.
-const FIRST_STEPS: f64 = 2000.0;
+const FIRST_STEPS: f64 = 4000.0;
 const LEAST_CHANCE: f64 = 0.02;
 const LONGEST: f64 = 100.0;
 
@@ -14,14 +14,22 @@ const LONGEST: f64 = 100.0;
 pub(super) struct Exploration {
     action: usize,
     steps_left: u32,
+    first_cost: Option<f32>,
+    /// The steps since the first that ended an episode or had another cost. Before it there is nothing to exploit.
+    informed: u64,
 }
 
 impl Exploration {
-    /// The action after `steps` earlier ones, unless it is to be greedy.
-    pub fn action(&mut self, steps: u64, allowed: &[bool], rng: &mut impl Rng) -> Option<usize> {
+    pub fn observe(&mut self, cost: f32, terminated: bool) {
+        let differs = terminated || cost != *self.first_cost.get_or_insert(cost);
+        self.informed += u64::from(differs || self.informed > 0);
+    }
+
+    /// The next action, unless it is to follow the policy.
+    pub fn action(&mut self, allowed: &[bool], rng: &mut impl Rng) -> Option<usize> {
         if self.steps_left == 0 || allowed.get(self.action) != Some(&true) {
             self.steps_left = 0;
-            if !rng.random_bool((FIRST_STEPS / (FIRST_STEPS + steps as f64)).max(LEAST_CHANCE)) {
+            if !rng.random_bool((FIRST_STEPS / (FIRST_STEPS + self.informed as f64)).max(LEAST_CHANCE)) {
                 return None;
             }
             self.action = (0..allowed.len()).filter(|&action| allowed[action]).choose(rng)?;

@@ -1,80 +1,68 @@
 //! The latest steps, from which minibatches are drawn.
 
+use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
-/// A state as the learner sees it.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct View {
-    pub observation: Vec<f32>,
-    /// Whether each action may be played. None may in a terminal state.
-    pub allowed: Vec<bool>,
-}
+use super::states::States;
 
-/// A step that was kept.
-pub(super) struct Transition<'a> {
-    pub observation: &'a [f32],
-    pub action: usize,
+pub(super) const BATCH: usize = 64;
+const MOST_STEPS: usize = 1 << 18;
+/// Long observations get fewer steps, so that they take at most 256 MB.
+const MOST_NUMBERS: usize = 1 << 25;
+
+/// What happened between two states.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Move {
+    pub action: u32,
+    pub scenario: u32,
     pub cost: f32,
-    pub next: &'a [f32],
-    pub allowed_next: &'a [bool],
 }
 
-/// A ring of steps. Each one's numbers lie together, since steps are read at random.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// Some steps of a trajectory.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Steps {
+    pub from: States,
+    pub moves: Vec<Move>,
+    pub to: States,
+}
+
+/// A ring of steps.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Replay {
-    capacity: usize,
-    inputs: usize,
-    actions: usize,
-    /// For each step, its action, its cost and its two observations.
-    numbers: Vec<f32>,
-    allowed: Vec<bool>,
+    steps: Steps,
     pub added: u64,
 }
 
+fn capacity((inputs, actions): (usize, usize)) -> usize {
+    (MOST_NUMBERS / (inputs + actions / 4)).clamp(BATCH, MOST_STEPS)
+}
+
 impl Replay {
-    pub fn new(capacity: usize, inputs: usize, actions: usize) -> Self {
-        Self { capacity, inputs, actions, numbers: Vec::new(), allowed: Vec::new(), added: 0 }
-    }
-
-    pub fn len(&self) -> usize {
-        self.added.min(self.capacity as u64) as usize
-    }
-
-    fn width(&self) -> usize {
-        2 + 2 * self.inputs
-    }
-
     /// Whether it holds whole steps of this shape.
-    pub fn fits(&self, inputs: usize, actions: usize) -> bool {
-        self.capacity > 0
-            && [self.inputs, self.actions] == [inputs, actions]
-            && [self.numbers.len(), self.allowed.len()]
-                == [self.width(), actions].map(|each| each * self.len())
+    pub fn fits(&self, shape: (usize, usize)) -> bool {
+        let (Steps { from, moves, to }, count) =
+            (&self.steps, self.added.min(capacity(shape) as u64) as usize);
+        moves.len() == count && from.holds(count, shape) && to.holds(count, shape)
     }
 
-    pub fn add(&mut self, from: &View, action: usize, cost: f32, to: &View) {
-        let (slot, width) = ((self.added % self.capacity as u64) as usize, self.width());
+    pub fn add(&mut self, from: &States, made: Move, to: &States) {
+        let slot = (self.added % capacity((from.observations.len(), from.allowed.len())) as u64) as usize;
         self.added += 1;
-        self.numbers.resize(self.len() * width, 0.0);
-        self.allowed.resize(self.len() * self.actions, false);
-        let numbers = [&[action as f32, cost], &from.observation[..], &to.observation];
-        self.numbers[slot * width..]
-            .iter_mut()
-            .zip(numbers.into_iter().flatten())
-            .for_each(|(kept, new)| *kept = *new);
-        self.allowed[slot * self.actions..][..self.actions].copy_from_slice(&to.allowed);
+        self.steps.from.set(slot, from);
+        self.steps.to.set(slot, to);
+        match self.steps.moves.get_mut(slot) {
+            Some(old) => *old = made,
+            None => self.steps.moves.push(made),
+        }
     }
 
-    pub fn get(&self, slot: usize) -> Transition<'_> {
-        let numbers = &self.numbers[slot * self.width()..][..self.width()];
-        let (observation, next) = numbers[2..].split_at(self.inputs);
-        let allowed_next = &self.allowed[slot * self.actions..][..self.actions];
-        Transition {
-            observation,
-            action: (numbers[0] as usize).min(self.actions - 1),
-            cost: numbers[1],
-            next,
-            allowed_next,
+    pub fn draw(&self, batch: &mut Steps, shape: (usize, usize), rng: &mut impl Rng) {
+        let slots: [usize; BATCH] = std::array::from_fn(|_| rng.random_range(0..self.steps.moves.len()));
+        batch.moves.clear();
+        batch.moves.extend(slots.map(|slot| self.steps.moves[slot]));
+        for (drawn, kept) in [(&mut batch.from, &self.steps.from), (&mut batch.to, &self.steps.to)] {
+            drawn.clear();
+            slots.iter().for_each(|&slot| drawn.push(kept, slot, shape));
         }
     }
 }

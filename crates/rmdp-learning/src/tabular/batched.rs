@@ -158,6 +158,10 @@ impl<E: Environment + Tabular> Learner<Robust<'_, E>> for QLearning {
         }
         Ok(())
     }
+
+    fn end_episode(&mut self) {
+        self.state = None;
+    }
 }
 
 impl<E: Environment + Tabular> TabularLearner<Robust<'_, E>> for QLearning {

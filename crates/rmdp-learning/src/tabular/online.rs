@@ -65,7 +65,7 @@ pub struct QLearning {
     #[serde(default)]
     pub(super) batches: Option<Batches>,
     /// Where the trajectory is, or `None` between episodes.
-    state: Option<usize>,
+    pub(super) state: Option<usize>,
 }
 
 impl QLearning {
@@ -254,6 +254,10 @@ impl<S: Environment + Tabular> Learner<S> for QLearning {
             }
         }
         Ok(())
+    }
+
+    fn end_episode(&mut self) {
+        self.state = None;
     }
 }
 

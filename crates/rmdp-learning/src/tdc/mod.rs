@@ -222,6 +222,10 @@ impl<S: Environment, F: Features<S::State>, P: Act<S::State>> Learner<S> for Tdc
         }
         self.check()
     }
+
+    fn end_episode(&mut self) {
+        self.state = None;
+    }
 }
 
 impl<S: Environment + Tabular, F: Features<usize>> TabularLearner<S> for Tdc<usize, F, DecisionRule> {

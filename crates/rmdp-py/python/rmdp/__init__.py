@@ -15,7 +15,8 @@ from ._conditioned import BeliefPolicy, ConditionedSolution, policy_conditioned
 from ._ensemble import Ensemble, ensemble
 from ._explanation import Explanation, explain
 from ._improvement import Improvement, improve
-from ._learning import Learned, learn
+from ._learned import Learned
+from ._learning import learn
 from ._logs import Fitted, fit, simulate
 from ._model import Model
 from ._native import Error, UsageError

@@ -1,130 +1,134 @@
-"""A Gymnasium environment as the learners see it."""
+"""Runs in live environments, with their curves, callbacks and checkpoints."""
 
-import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+import json
+import math
+from collections.abc import Callable
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ._frames import is_frame
+from . import _native
+from ._environment import Live, Record, live_rule
+from ._learned import Learned
 from ._native import Error, UsageError
-from ._policy import HasPolicy, rule
-from ._types import Floats, Integers
+from ._policy import PolicyLike
+from ._signals import finishing_writes
+from ._spaces import is_continuous
 
-Observation = tuple[list[float], list[int]]
-"""The numbers that a network takes, and the actions allowed."""
-
-
-@dataclass(frozen=True)
-class Spaces:
-    """An environment's observations and actions, which the learners count from 0."""
-
-    observations: Any
-    actions: Any
-
-    @classmethod
-    def of(cls, environment: Any) -> "Spaces":
-        spaces = [
-            getattr(environment, name, None) for name in ("observation_space", "action_space")
-        ]
-        if not _is_discrete(spaces[1]):
-            raise UsageError(
-                "learn needs a Model, or an environment whose actions are Discrete: "
-                "gymnasium.wrappers.DiscretizeAction makes them of a Box"
-            )
-        return cls(*spaces)
-
-    def state_count(self) -> int:
-        if not _is_discrete(self.observations):
-            raise UsageError(
-                f"a table needs Discrete observations: on {self.observations} use deep-q"
-            )
-        return int(self.observations.n)
-
-    def input_count(self) -> int:
-        from gymnasium.spaces import flatdim
-
-        if not getattr(self.observations, "is_np_flattenable", False):
-            raise UsageError(f"deep-q needs observations of one size, not {self.observations}")
-        return int(flatdim(self.observations))
-
-    def state(self, observation: Any) -> int:
-        state = int(observation) - int(self.observations.start)
-        if not 0 <= state < self.observations.n:
-            raise Error(f"the observation {observation} lies outside the observation space")
-        return state
-
-    def vector(self, observation: Any, mask: ArrayLike | None) -> Observation:
-        from gymnasium.spaces import flatten
-
-        if mask is not None and np.shape(mask) != (self.actions.n,):
-            raise Error(
-                f"the action mask {mask} needs an entry for each of {self.actions.n} actions"
-            )
-        allowed = list(range(self.actions.n)) if mask is None else np.flatnonzero(mask).tolist()
-        return np.asarray(flatten(self.observations, observation), float).tolist(), allowed
+NETWORKS = ("deep-q", "actor-critic")
 
 
-def _is_discrete(space: Any) -> bool:
-    return hasattr(space, "n") and hasattr(space, "start")
+def learn_live(
+    environment: Any, algorithm: str, policy: PolicyLike | None, request: dict[str, Any]
+) -> Learned:
+    """Make the runs one after another, since they share the environments."""
+    if "threads" in request:
+        raise UsageError("threads needs a Model, not a live environment")
+    save, resume, curve, callback = (
+        request.pop(name, None) for name in ("save", "resume", "curve", "callback")
+    )
+    runs = _Runs([environment, *(request.pop("scenarios", None) or ())], algorithm, policy, request)
+    if resume is not None:
+        runs.resume(resume)
+    with finishing_writes():
+        each = [runs.finish(run, save, bool(curve), callback) for run in range(len(runs.lives))]
+    return each[0] if len(each) == 1 else _together(each)
 
 
-class Live:
-    """An environment whose states are numbers or, for a network, vectors."""
+class _Runs:
+    def __init__(
+        self, scenarios: list[Any], algorithm: str, policy: Any, request: dict[str, Any]
+    ) -> None:
+        as_vectors = algorithm.lower() in NETWORKS
+        first, *others = (Live(scenario, as_vectors=as_vectors) for scenario in scenarios)
+        if others and not as_vectors:
+            raise UsageError("only deep-q and the actor-critic take scenarios")
+        is_ball = "wasserstein" in str(request.get("set")).lower()
+        if as_vectors and is_ball and not is_continuous(first.spaces.observations):
+            raise UsageError("a network's wasserstein ball needs observations of real numbers")
+        rule = None if policy is None else live_rule(policy, first.shape)
+        if request.get("behaviour") is not None:
+            request["behaviour"] = live_rule(request["behaviour"], first.shape)
+        self.lives: list[list[Live]] = []
+        self._seed = request["seed"]
 
-    def __init__(self, environment: Any, seed: int, *, as_vectors: bool) -> None:
-        self.spaces = Spaces.of(environment)
-        size = self.spaces.input_count() if as_vectors else self.spaces.state_count()
-        self.shape = (size, int(self.spaces.actions.n))
-        self._environment, self._as_vectors = environment, as_vectors
-        self._first_action = int(self.spaces.actions.start)
-        self._seed: int | None = int(seed)
+        def environments(_run: int) -> list[Live]:
+            self.lives.append([Live(scenario, as_vectors=as_vectors) for scenario in scenarios])
+            for live in self.lives[-1]:
+                live.record, live.policy = self.lives[-1][0].record, rule
+            return self.lives[-1]
 
-    def reset(self) -> int | Observation:
-        observation, info = self._environment.reset(seed=self._seed)
-        self._seed = None
-        return self._state(observation, info)
+        self._native = _native.LiveRuns(environments, algorithm, as_vectors, rule, request)
 
-    def step(self, action: int) -> tuple[int | Observation, float, bool, bool]:
-        observation, reward, terminated, truncated, info = self._environment.step(
-            action + self._first_action
+    def resume(self, path: Any) -> None:
+        for lives, kept in zip(self.lives, json.loads(self._native.resume(path)), strict=True):
+            record = Record(**kept)
+            for live in lives:
+                live.record = record
+        if (drawn := max(self._native.samples)) > self._native.total:
+            raise UsageError(f"samples is the total, and {drawn} have been drawn already")
+
+    def finish(
+        self, run: int, save: Any, curve: bool, callback: Callable[[Learned], object] | None
+    ) -> Learned:
+        drawn, record = self._native.samples[run], self.lives[run][0].record
+        for live in self.lives[run]:
+            live.seed = int(self._seed) + run + drawn
+        while drawn < self._native.total:
+            drawn = self._native.advance(run)
+            returns, record.returns = record.returns, []
+            mean = sum(returns) / len(returns) if returns else math.nan
+            record.curve.append([drawn, math.nan, mean])
+            so_far = self._so_far(run, curve) if curve or callback else None
+            if save is not None:
+                notes = [asdict(lives[0].record) for lives in self.lives]
+                self._native.save(save, json.dumps(notes))
+            if callback is not None and so_far is not None:
+                callback(so_far)
+        return self._learned(run, curve)
+
+    def _so_far(self, run: int, curve: bool) -> Learned | None:
+        """A table may have no estimate yet, which must not end the run."""
+        try:
+            return self._learned(run, curve)
+        except Error:
+            return None
+
+    def _learned(self, run: int, curve: bool) -> Learned:
+        live = self.lives[run][0]
+        record = live.record
+        played = record.played if record.masks and live.policy is None else None
+        fields = {"_policy": None, "value": np.empty(0), "unvisited": 0}
+        found: dict[str, Any] = fields | self._native.fields(run, played)
+        agent = found.get("_agent")
+        estimate = agent.decide(*record.start)[1] if agent else found["value"][record.start]
+        record.curve[-1][1] = float(estimate)
+        return Learned(
+            **found,
+            samples=self._native.samples[run],
+            estimates=np.array([estimate]),
+            curve=np.array(record.curve, float) if curve else None,
+            run=run,
+            _spaces=live.spaces,
         )
-        return self._state(observation, info), float(reward), bool(terminated), bool(truncated)
 
-    def rule(self, policy: Any) -> Integers | Floats:
-        """`policy`, acting everywhere: an environment does not say which states are terminal."""
-        if isinstance(policy, str | os.PathLike | Mapping) or is_frame(policy):
-            raise UsageError("on an environment, give the policy as a result or an array")
-        table: Integers | Floats
-        if isinstance(policy, HasPolicy):
-            table = self._by_name(policy)
-        else:
-            # The model of an environment may add terminal states.
-            table = rule(policy)[: self.shape[0]].copy()
-        if table.ndim == 1:
-            table[table < 0] = 0
-        else:
-            table[~table.any(axis=1), 0] = 1
-        return table
 
-    def _by_name(self, result: HasPolicy) -> Floats:
-        """The probabilities of a result whose states and actions are named by their numbers."""
-        states, actions = ({str(number): number for number in range(count)} for count in self.shape)
-        own, table = result.policy, np.zeros(self.shape)
-        own = own if own.ndim == 2 else own[:, None] == np.arange(len(result.actions))
-        for row, column in zip(*np.nonzero(own), strict=True):
-            state, action = str(result.states[row]), str(result.actions[column])
-            if state not in states or action not in actions:
-                raise Error(f"the environment has no state '{state}' with an action '{action}'")
-            table[states[state], actions[action]] = own[row, column]
-        return table
+def _together(runs: list[Learned]) -> Learned:
+    values = np.array([run.value for run in runs])
+    curves = [run.curve for run in runs if run.curve is not None]
+    shared = [curve[np.isin(curve[:, 0], _shared_samples(curves))] for curve in curves]
+    return replace(
+        runs[0],
+        value=values.mean(axis=0),
+        half_width=np.array(_native.half_widths(values.T.tolist()), float),
+        unvisited=max(run.unvisited for run in runs),
+        estimates=np.concatenate([run.estimates for run in runs if run.estimates is not None]),
+        curve=np.mean(shared, axis=0) if curves else None,
+        runs=tuple(runs),
+    )
 
-    def _state(self, observation: Any, info: Mapping[str, Any]) -> int | Observation:
-        if not self._as_vectors:
-            return self.spaces.state(observation)
-        numbers, allowed = self.spaces.vector(observation, info.get("action_mask"))
-        if len(numbers) != self.shape[0]:
-            raise Error(f"the observation {observation} does not fit {self.spaces.observations}")
-        return numbers, allowed
+
+def _shared_samples(curves: list[Any]) -> list[float]:
+    """A resumed run may have a point, at an earlier total, that the others lack."""
+    return list(set.intersection(*({*curve[:, 0]} for curve in curves)))

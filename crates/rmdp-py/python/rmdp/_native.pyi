@@ -1,6 +1,6 @@
 """The extension. Each function empties its options, and returns the fields of a result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeAlias, final
 
 from ._types import Floats, Integers, Names, Path
@@ -9,6 +9,7 @@ __all__ = [
     "Agent",
     "BeliefPolicy",
     "Error",
+    "LiveRuns",
     "Log",
     "Model",
     "Policy",
@@ -19,8 +20,8 @@ __all__ = [
     "compare",
     "ensemble",
     "fit",
+    "half_widths",
     "learn",
-    "learn_live",
     "simulate",
     "solve",
     "solve_conditioned",
@@ -65,9 +66,30 @@ class Model:
 @final
 class Agent:
     def __new__(cls, bytes: bytes) -> Self: ...
-    @staticmethod
-    def learn(environment: object, options: _Fields) -> tuple[Agent, int]: ...
-    def best(self, observation: tuple[list[float], list[int]]) -> tuple[int, float] | None: ...
+    @property
+    def shape(self) -> tuple[int, int]: ...
+    def decide(
+        self, observation: list[float], allowed: list[bool]
+    ) -> tuple[int, float, list[float], list[float]] | None: ...
+
+@final
+class LiveRuns:
+    def __new__(
+        cls,
+        scenarios: Callable[[int], Sequence[object]],
+        algorithm: str,
+        as_vectors: bool,
+        rule: Integers | Floats | None,
+        options: _Fields,
+    ) -> Self: ...
+    @property
+    def total(self) -> int: ...
+    @property
+    def samples(self) -> list[int]: ...
+    def advance(self, run: int) -> int: ...
+    def fields(self, run: int, played: Callable[[int, int], int] | None) -> _Fields: ...
+    def save(self, path: Path, notes: str) -> None: ...
+    def resume(self, path: Path) -> str: ...
 
 @final
 class Policy:
@@ -122,9 +144,7 @@ def blackwell(model: Model, policy: Policy | None, options: _Fields) -> _Fields:
 def learn(
     model: Model | None, algorithm: str, policy: Policy | None, options: _Fields
 ) -> _Fields: ...
-def learn_live(
-    environment: object, algorithm: str, rule: Integers | Floats | None, options: _Fields
-) -> _Fields: ...
+def half_widths(rows: list[list[float]]) -> list[float | None]: ...
 def fit(log: _Table, options: _Fields) -> _Fields: ...
 def simulate(model: Model, policy: Policy | None, out: Path, options: _Fields) -> None: ...
 def solve_conditioned(

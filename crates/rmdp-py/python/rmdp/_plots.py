@@ -97,6 +97,21 @@ def curve(points: Floats, exact: float | None) -> Figure:
     return figure
 
 
+def live_curves(runs: Sequence[Floats]) -> Figure:
+    """Each run's rows of samples, estimate and mean return, in a panel for each of the two."""
+    figure, panels = _figure("Learning curves", (7, 6), nrows=2, sharex=True)
+    labels = {2: "mean return in training", 1: "estimate for the first state"}
+    for axes, (column, label) in zip(panels, labels.items(), strict=True):
+        for run, points in enumerate(runs):
+            known, color = points[np.isfinite(points[:, column])], _COLORS[run % len(_COLORS)]
+            axes.plot(known[:, 0], known[:, column], "o-", ms=3, color=color, label=f"run {run}")
+        axes.set(xscale="log", ylabel=label)
+    panels[1].set_xlabel("samples")
+    if 1 < len(runs) <= len(_COLORS):
+        panels[0].legend()
+    return figure
+
+
 def forests(title: str, panels: Sequence[Forest]) -> Figure:
     """Panels of named estimates, each with its interval. Those after the first mark 0."""
     heights = [len(rows) + 2 for _, _, rows in panels]

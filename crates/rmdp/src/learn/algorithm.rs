@@ -29,7 +29,7 @@ pub enum Algorithm {
     PolicyGradient,
     /// Policy gradient descent on the log-sum-exp objective.
     SmoothedPolicyGradient,
-    /// The actor-critic.
+    /// The actor-critic. On a simulator, or under a set beyond contamination, its networks are deep ones.
     ActorCritic,
     /// The actor-critic on the log-sum-exp objective.
     SmoothedActorCritic,
@@ -37,7 +37,7 @@ pub enum Algorithm {
     Arpl,
     /// A baseline: the ordinary actor-critic against a learning adversary.
     Rarl,
-    /// Q-learning with a network, on continuous states.
+    /// Q-learning with a network.
     DeepQ,
 }
 
@@ -163,7 +163,7 @@ pub enum Representation {
     Tabular,
     /// A linear function of features. A model's features are its states' indicators.
     Linear,
-    /// A network with one hidden layer.
+    /// Networks.
     Neural,
 }
 

@@ -1,4 +1,4 @@
-//! Learners on CartPole, which has no table, so that a policy is judged by playing it.
+//! Learners on CartPole's cells, tiles and small networks. It has no table, so a policy is judged by playing it.
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -11,12 +11,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::learners::Built;
-use super::run::{Runner, StoredRun};
+use super::run::{Run, Runner};
 use super::{Algorithm, LearnRequest, Outcome, Representation};
 use crate::Error;
 use crate::Mistake::{Inapplicable, OutOfRange};
 use crate::message;
-use crate::setting::EPISODE_LENGTH;
+use crate::setting::{COORDINATES, EPISODE_LENGTH, SCENARIO};
 
 const DEFAULT_LENGTH: u64 = 200;
 /// A test cannot be interrupted, and takes seconds at this length.
@@ -31,20 +31,27 @@ type Cart = Episodes<CartPole>;
 
 /// Whether `request` can run on a built-in `simulator` that has no table.
 pub(super) fn check(request: &LearnRequest, simulator: &Builtin) -> Result<(), Error> {
-    let (is_cart, is_deep) =
-        (matches!(simulator, Builtin::CartPole(_)), request.algorithm == Algorithm::DeepQ);
-    let runs = |algorithm: Algorithm| {
-        algorithm == Algorithm::DeepQ || is_cart && (algorithm == Algorithm::Q || algorithm.is_actor_critic())
-    };
-    let place = if is_cart { "cartpole" } else { "this simulator" };
-    Inapplicable.unless(
-        runs(request.algorithm),
-        format!("{} needs a finite model: on {place} use {}", request.algorithm, Algorithm::names(runs)),
-    )?;
-    Inapplicable.unless(
-        is_deep || request.is_contamination(),
-        "on cartpole, learners take a discount, and all but deep-q take contamination as their set",
-    )?;
+    if !request.is_deep(false) {
+        Inapplicable.unless(
+            matches!(simulator, Builtin::CartPole(_)),
+            "on this simulator use deep-q, or actor-critic with its neural representation",
+        )?;
+        let runs =
+            |algorithm| matches!(algorithm, Algorithm::Q | Algorithm::DeepQ) || algorithm.is_actor_critic();
+        Inapplicable.unless(
+            runs(request.algorithm),
+            format!("{} needs a finite model: on cartpole use {}", request.algorithm, Algorithm::names(runs)),
+        )?;
+        Inapplicable.unless(
+            request.is_contamination() && request.scenarios.is_empty(),
+            message!(
+                "on cartpole, learners take a discount, and only deep-q and the neural actor-critic take a {} or a set \
+                 beyond contamination",
+                SCENARIO
+            ),
+        )?;
+    }
+    Inapplicable.unless(request.set.coordinates.is_none(), message!("{} needs a model", COORDINATES))?;
     OutOfRange.unless(
         request.episode_length.is_none_or(|steps| steps <= LONGEST_EPISODE),
         message!("on a simulator {} is at most {}", EPISODE_LENGTH, LONGEST_EPISODE.to_string()),
@@ -81,7 +88,7 @@ impl LearnRequest {
         })
     }
 
-    fn tested<F, A>(&self, learner: ActorCritic<[f64; 4], F, A>, cart: Cart, run: u64) -> Box<dyn StoredRun>
+    fn tested<F, A>(&self, learner: ActorCritic<[f64; 4], F, A>, cart: Cart, run: u64) -> Box<dyn Run>
     where
         F: Features<[f64; 4]> + Serialize + DeserializeOwned + Send + 'static,
         A: Approximator + Serialize + DeserializeOwned + Send + 'static,
@@ -114,5 +121,5 @@ fn mean_length(
 ) -> Result<Outcome, LearnError> {
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let steps: u64 = (0..TEST_EPISODES).map(|_| episode(&mut rng)).sum::<Result<_, _>>()?;
-    Ok(Outcome::MeanReturn(steps as f64 / f64::from(TEST_EPISODES)))
+    Ok(Outcome::MeanReturn(steps as f64 / f64::from(TEST_EPISODES), None))
 }

@@ -1,89 +1,110 @@
-//! Deep Q-learning on simulators that have no table, so that a policy is judged by playing it.
+//! Deep Q-learning and the deep actor-critic, on a model or on simulators that have no table.
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rmdp_core::sets::Family;
-use rmdp_core::simulator::{Environment, Episodes, GenerativeModel, Observed, Resumable};
+use rmdp_core::simulator::{Alternating, Episodes, GenerativeModel, Observed, Resumable};
 use rmdp_envs::{Acrobot, Builtin, CartPole, MountainCar, Pendulum};
-use rmdp_learning::{DeepQ, LearnError, Training};
+use rmdp_learning::{DeepLearner, DeepSet, LearnError, Training};
 
 use super::cart_pole::TEST_EPISODES;
-use super::run::{Runner, StoredRun};
-use super::{Algorithm, LearnRequest, Outcome};
+use super::run::{Outcome, Run, Runner};
+use super::{Algorithm, LearnRequest, Representation};
 use crate::Mistake::Inapplicable;
-use crate::{Error, SetChoice};
+use crate::setting::SCENARIO;
+use crate::{Error, SetChoice, message};
 
 impl LearnRequest {
-    /// One run of `deep-q` in a live environment, which decides where episodes start and when they end.
-    ///
-    /// # Errors
-    /// As [`check`](Self::check), for any other algorithm, or if the learner refuses the set or the environment.
-    pub fn deep_q(&self, environment: &impl Observed) -> Result<Training<DeepQ>, Error> {
-        Inapplicable.unless(self.algorithm == Algorithm::DeepQ, "the algorithm must be deep-q")?;
-        self.check_live(false)?;
-        self.deep_training(environment, |_| true, 0)
+    /// Whether a [`DeepLearner`] answers it. On a model, the actor-critic needs one only for a set beyond contamination.
+    pub(super) fn is_deep(&self, on_model: bool) -> bool {
+        match (self.algorithm, self.representation) {
+            (Algorithm::ActorCritic, None | Some(Representation::Neural)) => {
+                !on_model || !self.is_contamination()
+            }
+            (algorithm, _) => algorithm == Algorithm::DeepQ,
+        }
     }
 
-    /// `matters` says whether a family of sets can change anything on this simulator.
-    fn deep_training(
+    /// Run number `run` of a checked request.
+    pub(super) fn deep_training(
         &self,
         simulator: &impl Observed,
-        matters: fn(Family) -> bool,
         run: u64,
-    ) -> Result<Training<DeepQ>, Error> {
+    ) -> Result<Training<DeepLearner>, LearnError> {
         let set = match self.set.choice {
-            None | Some(SetChoice::Nominal) => None,
-            Some(SetChoice::Ball(family, radius)) => matters(family).then_some((family, radius)),
-            Some(_) => return Err(Inapplicable.error("deep-q takes only a built-in set with a radius")),
+            Some(SetChoice::Ball(family, radius)) => DeepSet::Ball(family, radius),
+            None if simulator.scenario_count() > 1 => DeepSet::Scenarios,
+            _ => DeepSet::Nominal,
         };
-        let discount = self.criterion.discount.expect("the request was checked");
-        let learner = DeepQ::new(simulator, discount, set, &mut self.weights_rng(run))?;
-        Ok(self.training(self.stepping(learner, DeepQ::with_schedule), run))
+        let (discount, rng) =
+            (self.criterion.discount.expect("the request was checked"), &mut self.weights_rng(run));
+        let learner = match self.algorithm {
+            Algorithm::DeepQ => DeepLearner::q_learning(simulator, discount, set, rng),
+            _ => DeepLearner::actor_critic(simulator, discount, set, rng),
+        };
+        Ok(self.training(self.stepping(learner?, DeepLearner::with_schedule), run))
     }
 
-    /// Run number `run` on a built-in simulator.
-    pub(super) fn on_simulator(&self, builtin: &Builtin, run: u64) -> Result<Box<dyn StoredRun>, Error> {
-        match *builtin {
-            Builtin::CartPole(cart) if self.algorithm != Algorithm::DeepQ => {
-                Ok(self.on_cart_pole(cart, run)?)
-            }
-            Builtin::CartPole(cart) => self.played(cart, CartPole::TIME_LIMIT, run),
-            Builtin::Acrobot(acrobot) => self.played(acrobot, Acrobot::TIME_LIMIT, run),
-            Builtin::MountainCar(car) => self.played(car, MountainCar::TIME_LIMIT, run),
-            Builtin::Pendulum(pendulum) => self.played(pendulum, Pendulum::TIME_LIMIT, run),
+    /// What a deep learner asks of a model, whose states it sees as indicators.
+    pub(super) fn check_deep_on_model(&self, carries_set: bool) -> Result<(), Error> {
+        Inapplicable.unless(
+            self.set.family() != Some(Family::Wasserstein),
+            "a network's wasserstein ball needs continuous states: on a model use q, mlmc-q or plug-in",
+        )?;
+        Inapplicable.unless(
+            self.set.choice.is_some() || !carries_set,
+            "a network takes one radius, not the set that the model carries: give a set, or use q, mlmc-q or plug-in",
+        )
+    }
+
+    /// Run number `run` on a built-in simulator, which is the `first` of the scenarios.
+    pub(super) fn deep_on_simulator(&self, first: &Builtin, run: u64) -> Result<Box<dyn Run>, Error> {
+        macro_rules! played {
+            ($kind:ident) => {{
+                let of_kind =
+                    |builtin: &Builtin| if let Builtin::$kind(own) = *builtin { Some(own) } else { None };
+                self.played(
+                    [first].into_iter().chain(&self.scenarios).map(of_kind).collect(),
+                    $kind::TIME_LIMIT,
+                    run,
+                )
+            }};
+        }
+        match first {
+            Builtin::CartPole(_) => played!(CartPole),
+            Builtin::Acrobot(_) => played!(Acrobot),
+            Builtin::MountainCar(_) => played!(MountainCar),
+            Builtin::Pendulum(_) => played!(Pendulum),
             _ => unreachable!("the others have tables"),
         }
     }
 
-    fn played<G>(&self, simulator: G, usual_length: u64, run: u64) -> Result<Box<dyn StoredRun>, Error>
+    fn played<G>(
+        &self,
+        simulators: Option<Vec<G>>,
+        usual_length: u64,
+        run: u64,
+    ) -> Result<Box<dyn Run>, Error>
     where
         G: GenerativeModel + Observed + 'static,
         Episodes<G>: Resumable + Clone + Send,
     {
-        let episodes = Episodes::new(simulator).with_time_limit(self.episode_length.unwrap_or(usual_length));
-        // A step has one outcome, so there is nothing to reweight.
-        let matters = |family| !matches!(family, Family::KullbackLeibler | Family::ChiSquare | Family::Cvar);
-        Ok(Box::new(
-            Runner::new(self.deep_training(&episodes, matters, run)?, episodes, mean_return).in_episodes(),
-        ))
+        let foreign = || {
+            Inapplicable.error(message!("each {} must be the same simulator, with other physics", SCENARIO))
+        };
+        let episodes =
+            |simulator| Episodes::new(simulator).with_time_limit(self.episode_length.unwrap_or(usual_length));
+        let scenarios = simulators.ok_or_else(foreign)?.into_iter().map(episodes).collect();
+        let scenarios = Alternating::new(scenarios).map_err(LearnError::from)?;
+        let runner = Runner::new(self.deep_training(&scenarios, run)?, scenarios, |learner, scenarios| {
+            // Tests draw from a stream that no training uses, so that looking changes nothing.
+            let mean = learner.agent().mean_return(
+                &mut scenarios.clone(),
+                TEST_EPISODES,
+                &mut ChaCha8Rng::seed_from_u64(0),
+            );
+            Ok(Outcome::MeanReturn(mean?, Some(Box::new(learner.agent().clone()))))
+        });
+        Ok(Box::new(runner.in_episodes()))
     }
-}
-
-/// Tests draw from a stream that no training uses, so that looking changes nothing.
-fn mean_return<E: Environment + Observed + Clone>(
-    learner: &DeepQ,
-    episodes: &E,
-) -> Result<Outcome, LearnError> {
-    let (mut episodes, mut rng, mut cost) = (episodes.clone(), ChaCha8Rng::seed_from_u64(0), 0.0);
-    for _ in 0..TEST_EPISODES {
-        let mut state = episodes.reset(&mut rng);
-        while let Some((action, _)) = learner.best(&episodes, &state)? {
-            let step = episodes.step(action, &mut rng);
-            (state, cost) = (step.next, cost + step.cost);
-            if step.terminated || step.truncated {
-                break;
-            }
-        }
-    }
-    Ok(Outcome::MeanReturn(episodes.objective().signed(cost / f64::from(TEST_EPISODES))))
 }

@@ -1,7 +1,7 @@
 //! What runs have learned, set against the exact planner.
 
 use rmdp_core::{DecisionRule, Model, Policy};
-use rmdp_learning::{Estimate, LearnError};
+use rmdp_learning::{Agent, Estimate, LearnError};
 use rmdp_planning::Solver;
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +29,8 @@ pub struct Learned {
     pub by_run: Vec<f64>,
     /// Where there is a model, the result state by state.
     pub table: Option<LearnedTable>,
+    /// Of a deep learner on a built-in simulator, each run's networks.
+    pub agents: Vec<Agent>,
 }
 
 /// The result on a model, state by state.
@@ -49,13 +51,15 @@ pub(super) struct Measured {
     overall: f64,
     policy_value: Option<f64>,
     estimate: Option<Estimate>,
+    agent: Option<Box<Agent>>,
 }
 
 impl Learned {
-    pub(super) fn of(samples: u64, runs: Vec<Measured>) -> Self {
+    pub(super) fn of(samples: u64, mut runs: Vec<Measured>) -> Self {
         let mean = Mean::over(runs.len());
         let by_run: Vec<_> = runs.iter().map(|run| run.overall).collect();
         let policy_values: Option<Vec<_>> = runs.iter().map(|run| run.policy_value).collect();
+        let agents = runs.iter_mut().filter_map(|run| Some(*run.agent.take()?)).collect();
         let estimates: Vec<_> = runs.into_iter().filter_map(|run| run.estimate).collect();
         let unvisited = estimates.iter().map(|run| run.unvisited.len()).fold(0, usize::max);
         let in_state =
@@ -67,7 +71,7 @@ impl Learned {
             unvisited,
         });
         let policy_value = policy_values.as_deref().map(&mean);
-        Self { overall: CurvePoint { samples, estimate: mean(&by_run), policy_value }, by_run, table }
+        Self { overall: CurvePoint { samples, estimate: mean(&by_run), policy_value }, by_run, table, agents }
     }
 }
 
@@ -84,9 +88,10 @@ impl Study {
     pub(super) fn measure(&self, outcome: Result<Outcome, LearnError>) -> Result<Measured, Error> {
         let task = || self.task().expect("only a model gives a table");
         let estimate = match outcome {
-            Ok(Outcome::MeanReturn(overall)) => {
-                return Ok(Measured { overall, policy_value: None, estimate: None });
+            Ok(Outcome::MeanReturn(overall, agent)) => {
+                return Ok(Measured { overall, policy_value: None, estimate: None, agent });
             }
+            Ok(Outcome::Agent(_)) => unreachable!("a study has no live environment"),
             Ok(Outcome::Table(estimate)) => estimate,
             // Spending the budget is success, however small it is.
             Err(LearnError::TooFewSamples) => self.blank(&task().model),
@@ -97,7 +102,7 @@ impl Study {
             None => self.plan(Some(&estimate.rule.clone().into()))?,
         };
         let overall = task().overall(&estimate.values);
-        Ok(Measured { overall, policy_value, estimate: Some(estimate) })
+        Ok(Measured { overall, policy_value, estimate: Some(estimate), agent: None })
     }
 
     /// The estimate of a learner that knows nothing yet.

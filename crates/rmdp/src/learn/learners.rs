@@ -1,79 +1,26 @@
 //! From a request to the learner that it names.
 
-use std::sync::Arc;
-
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rmdp_core::sets::Extent;
-use rmdp_core::simulator::{Environment, Episodes, Features, OneHot, Sampler, Tabular};
-use rmdp_core::{DecisionRule, ModelBuilder, Objective, PolicyError, UncertaintySet};
+use rmdp_core::simulator::{Episodes, Features, OneHot, Sampler, Tabular};
+use rmdp_core::{DecisionRule, PolicyError};
 use rmdp_learning::{
     ActorCritic, Approximator, Behaviour, Candidates, Descent, LearnError, MultilevelQLearning, Network,
     PlugIn, PolicyGradient, QLearning, Robust, Robustness, Schedule, Tdc, Training, Variant,
 };
 use rmdp_planning::{Criterion, Offset};
 
-use super::run::{Runner, StoredRun};
-use super::{Algorithm, BehaviourPolicy, LearnRequest, Outcome, Representation, Run};
-use crate::Mistake::Inapplicable;
-use crate::{Error, Task};
+use super::run::{Run, Runner};
+use super::{Algorithm, BehaviourPolicy, LearnRequest, Outcome, Representation};
+use crate::Task;
 
 /// Short episodes from uniform starts reach every state, whatever traps a model holds.
 const EPISODE_LENGTH: u64 = 20;
 
-pub(super) type Built<'a> = Result<Box<dyn StoredRun + 'a>, LearnError>;
+pub(super) type Built<'a> = Result<Box<dyn Run + 'a>, LearnError>;
 
 impl LearnRequest {
-    /// One run of `q`, or of `td` or `tdc` on `rule`, in a live environment, which decides where
-    /// episodes start and when they end. By default `q` and `td` act uniformly, and `tdc` follows the rule.
-    ///
-    /// # Errors
-    /// As [`check`](Self::check), for any other algorithm, or if `rule` does not fit.
-    pub fn on_environment<'a, E: Environment + Tabular + Send + 'a>(
-        &self,
-        environment: E,
-        rule: Option<&DecisionRule>,
-    ) -> Result<Box<dyn Run + 'a>, Error> {
-        let online = Algorithm::names(Algorithm::is_online);
-        Inapplicable.unless(
-            self.algorithm.is_online(),
-            format!(
-                "{} draws from any state, so it needs a model: on an environment use {online}",
-                self.algorithm
-            ),
-        )?;
-        self.check_live(rule.is_some())?;
-        if let (Algorithm::Tdc, Some(rule)) = (self.algorithm, rule) {
-            let learner = self.tdc(&environment, rule)?;
-            return Ok(Box::new(Runner::new(self.training(learner, 0), environment, Outcome::of)));
-        }
-        let learner = self.q_learning(&environment, rule, Behaviour::Uniform)?;
-        if self.is_contamination() {
-            return Ok(Box::new(Runner::new(self.training(learner, 0), environment, Outcome::of)));
-        }
-        let (states, actions) = (environment.state_count(), environment.action_count());
-        let set = self.set_around(states, actions)?;
-        Ok(Box::new(Runner::new(self.training(learner, 0), Robust::sharing(environment, set)?, Outcome::of)))
-    }
-
-    pub(super) fn check_live(&self, evaluates: bool) -> Result<(), Error> {
-        self.check(evaluates)?;
-        Inapplicable
-            .unless(self.criterion.offset.is_none(), "a live environment takes the mean as its offset")?;
-        Inapplicable.unless(self.runs == 1, "a live environment takes one run at a time")?;
-        Inapplicable.unless(self.episode_length.is_none(), "a live environment sets its own episode length")
-    }
-
-    /// The set for an environment with these counts, whose states lie on a line.
-    fn set_around(&self, states: usize, actions: usize) -> Result<Arc<dyn UncertaintySet>, Error> {
-        let mut builder =
-            ModelBuilder::new(states, actions, Objective::Minimize).map_err(LearnError::from)?;
-        for state in 0..states {
-            builder.transition(state, 0, state, 1.0, 0.0).map_err(LearnError::from)?;
-        }
-        Ok(self.set.build(&builder.build().map_err(LearnError::from)?, None)?.0)
-    }
-
     /// Run number `run` on the samples of a model.
     pub(super) fn on_model<'a>(
         &self,
@@ -87,6 +34,9 @@ impl LearnRequest {
         let robust = || Robust::new(sampler.clone(), &*task.set);
         let indicators = OneHot::new(sampler.state_count());
         Ok(match self.algorithm {
+            Algorithm::DeepQ | Algorithm::ActorCritic if self.is_deep(true) => Box::new(
+                Runner::new(self.deep_training(&episodes, run)?, episodes, Outcome::of).in_episodes(),
+            ),
             Algorithm::Q | Algorithm::Td => {
                 // Starts are uniform, so no sample need go to an action that the policy never plays.
                 let usual = rule.cloned().map_or(Behaviour::Uniform, Behaviour::Rule);
@@ -105,7 +55,6 @@ impl LearnRequest {
                     ),
                 }
             }
-            Algorithm::DeepQ => unreachable!("a model refuses it"),
             Algorithm::Tdc => {
                 let learner = self.tdc(&sampler, rule.expect("the request was checked"))?;
                 Box::new(Runner::new(self.training(learner, run), episodes, Outcome::of).in_episodes())
@@ -134,7 +83,7 @@ impl LearnRequest {
                 let learner = PolicyGradient::new(&sampler, self.stepping(descent, Descent::with_step))?;
                 Box::new(Runner::new(self.training(learner, run), sampler, Outcome::of))
             }
-            Algorithm::ActorCritic | Algorithm::SmoothedActorCritic | Algorithm::Arpl | Algorithm::Rarl => {
+            _ => {
                 let (candidates, robustness) = (Candidates::all(&sampler)?, self.robustness()?);
                 if self.representation == Some(Representation::Neural) {
                     let (units, rng) = (Network::DEFAULT_UNITS, &mut self.weights_rng(run));
@@ -187,7 +136,7 @@ impl LearnRequest {
         }
     }
 
-    fn tdc(
+    pub(super) fn tdc(
         &self,
         simulator: &impl Tabular,
         rule: &DecisionRule,

@@ -23,7 +23,7 @@ impl Mean {
     }
 
     /// For a given number of runs, the function from one figure of each to their mean.
-    pub(super) fn over(runs: usize) -> impl Fn(&[f64]) -> Self {
+    pub fn over(runs: usize) -> impl Fn(&[f64]) -> Self {
         let quantile = StudentsT::new(0.0, 1.0, runs as f64 - 1.0).ok().map(|t| t.inverse_cdf(0.975));
         move |figures| Self {
             value: figures.mean(),

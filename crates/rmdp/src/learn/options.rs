@@ -2,6 +2,7 @@
 
 use rmdp_core::sets::{Family, Support};
 use rmdp_core::{DecisionRule, parameter};
+use rmdp_envs::Builtin;
 use rmdp_learning::{LearnError, Multilevel, Parameterization, Schedule};
 
 use super::{Algorithm, Representation};
@@ -46,11 +47,12 @@ pub struct LearnRequest {
     pub algorithm: Algorithm,
     /// The step. The default is the learner's own.
     pub step_size: Option<Schedule>,
-    /// How an actor-critic holds its policy and values. The default is tabular, and neural on CartPole.
+    /// How an actor-critic holds its policy and values. The default is tabular, and neural on a simulator or under a set beyond contamination.
     pub representation: Option<Representation>,
     /// How policy gradient makes a policy of its parameters. The default is direct.
     pub parameterization: Option<Parameterization>,
-    /// The steps after which an episode restarts. The default is 20, 200 on CartPole, and for `deep-q` Gymnasium's.
+    /// The steps after which an episode restarts. The default is 20 on a model. On a simulator it is Gymnasium's for a deep
+    /// learner, and otherwise 200.
     pub episode_length: Option<u64>,
     /// The sharpness of a smoothed learner's log-sum-exp, over the largest cost. The default is 100.
     pub smoothing: Option<f64>,
@@ -60,6 +62,9 @@ pub struct LearnRequest {
     pub exploration: Option<f64>,
     /// The policy that `q` or `td` follows. By default `q` acts uniformly, and on a model `td` follows what it evaluates.
     pub behaviour: Option<BehaviourPolicy>,
+    /// Other physics for a built-in simulator, whose episodes a deep learner takes in turn. With no set given, nature picks
+    /// the worst at each step. A set lies around their mixture, so `nominal` trains on randomised physics.
+    pub scenarios: Vec<Builtin>,
     /// The number of independent runs.
     pub runs: usize,
     /// The seed of every run's random stream, and of a random built-in model.
@@ -87,6 +92,7 @@ impl LearnRequest {
             level_probability: None,
             exploration: None,
             behaviour: None,
+            scenarios: Vec::new(),
         }
     }
 
@@ -117,7 +123,10 @@ impl LearnRequest {
             } else {
                 message!("needs {}", AVERAGE)
             }),
-            _ if other_set && !algorithm.takes_any_set() => Some("takes only a contamination set".into()),
+            _ if other_set && !self.reweights() => Some(match algorithm {
+                Algorithm::ActorCritic => "takes only a contamination set, unless it is neural".into(),
+                _ => "takes only a contamination set".into(),
+            }),
             _ if !algorithm.takes_policy(evaluates) => Some(if evaluates {
                 message!("takes no {}", POLICY)
             } else {
@@ -168,6 +177,11 @@ impl LearnRequest {
         self.estimator().map_err(out_of_range)?;
         self.only_for(PARAMETERIZATION, self.parameterization.is_some(), Algorithm::is_policy_gradient)?;
         self.only_for(REPRESENTATION, self.representation.is_some(), Algorithm::is_actor_critic)
+    }
+
+    /// Whether its learner takes sets other than contamination.
+    pub(super) fn reweights(&self) -> bool {
+        self.algorithm.takes_any_set() || self.is_deep(true)
     }
 
     pub(super) fn estimator(&self) -> Result<Multilevel, LearnError> {

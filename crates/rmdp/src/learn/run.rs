@@ -1,17 +1,19 @@
 //! One run of any learner on any simulator, with both types erased.
 
 use rmdp_core::simulator::Resumable;
-use rmdp_learning::{Estimate, LearnError, Learner, TabularLearner, Training};
+use rmdp_learning::{Agent, Estimate, LearnError, Learner, TabularLearner, Training};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// What a run has to show.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Outcome {
     /// On a finite simulator: the policy and the values, state by state.
     Table(Estimate),
-    /// On a built-in simulator: the mean return of the policy's test episodes.
-    MeanReturn(f64),
+    /// On a built-in simulator: the mean return of the policy's test episodes, with a deep learner's networks.
+    MeanReturn(f64, Option<Box<Agent>>),
+    /// In a live environment: a deep learner's networks.
+    Agent(Box<Agent>),
 }
 
 impl Outcome {
@@ -20,24 +22,17 @@ impl Outcome {
     }
 }
 
-/// A learner at work on a simulator.
-pub trait Run: Send {
-    /// Learns until `samples` next states have been drawn in all. The totals that it passes through
-    /// on the way change no bit of the result.
-    ///
-    /// # Errors
-    /// If the run diverges, or the simulator breaks its contract.
+/// A learner at work on a simulator, which can be stored in mid-episode and picked up again.
+pub(super) trait Run: Send {
+    fn samples(&self) -> u64;
+
+    /// Learns until `samples` next states have been drawn in all. The totals on the way change no bit of the result.
     fn run_to(&mut self, samples: u64) -> Result<(), LearnError>;
 
-    /// What has been learned so far.
-    ///
-    /// # Errors
-    /// If it cannot be computed from the samples drawn.
     fn outcome(&self) -> Result<Outcome, LearnError>;
-}
 
-/// A run that can be stored in mid-episode, and picked up again.
-pub(super) trait StoredRun: Run {
+    fn end_episode(&mut self);
+
     fn save(&self) -> Result<Vec<u8>, rmp_serde::encode::Error>;
 
     fn restore(&mut self, bytes: &[u8]) -> Result<(), rmp_serde::decode::Error>;
@@ -70,7 +65,14 @@ impl<L, S> Runner<L, S, ()> {
     }
 }
 
-impl<L: Learner<S> + Send, S: Send, P> Run for Runner<L, S, P> {
+impl<L, S: Send, P: Serialize + DeserializeOwned> Run for Runner<L, S, P>
+where
+    L: Learner<S> + Serialize + DeserializeOwned + Send,
+{
+    fn samples(&self) -> u64 {
+        self.training.samples()
+    }
+
     fn run_to(&mut self, samples: u64) -> Result<(), LearnError> {
         self.training.run_to(&mut self.simulator, samples).map(drop)
     }
@@ -78,12 +80,11 @@ impl<L: Learner<S> + Send, S: Send, P> Run for Runner<L, S, P> {
     fn outcome(&self) -> Result<Outcome, LearnError> {
         (self.report)(self.training.learner(), &self.simulator)
     }
-}
 
-impl<L, S: Send, P: Serialize + DeserializeOwned> StoredRun for Runner<L, S, P>
-where
-    L: Learner<S> + Serialize + DeserializeOwned + Send,
-{
+    fn end_episode(&mut self) {
+        self.training.end_episode::<S>();
+    }
+
     fn save(&self) -> Result<Vec<u8>, rmp_serde::encode::Error> {
         rmp_serde::to_vec_named(&(&self.training, (self.position)(&self.simulator)))
     }

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use rmdp_core::Stop;
 use rmdp_learning::LearnError;
 
-use super::checkpoint::{self, Checkpoint};
-use super::run::StoredRun;
+use super::checkpoint::{self, Checkpoint, DEFAULT, NETWORKS};
+use super::run::Run;
 use super::{CurvePoint, Learned, Study};
 use crate::Error;
 use crate::Mistake::OutOfRange;
@@ -23,14 +23,15 @@ const FIRST_SLICE: u64 = 1000;
 /// The runs of a [`Study`]. Each has its own random stream, so threads change no bit of them.
 pub struct Runs<'a> {
     study: &'a Study,
-    runs: Vec<Box<dyn StoredRun + 'a>>,
+    runs: Vec<Box<dyn Run + 'a>>,
+    is_deep: bool,
     samples: u64,
     curve: Vec<CurvePoint>,
 }
 
 impl<'a> Runs<'a> {
-    pub(super) fn new(study: &'a Study, runs: Vec<Box<dyn StoredRun + 'a>>) -> Self {
-        Self { study, runs, samples: 0, curve: Vec::new() }
+    pub(super) fn new(study: &'a Study, runs: Vec<Box<dyn Run + 'a>>, is_deep: bool) -> Self {
+        Self { study, runs, is_deep, samples: 0, curve: Vec::new() }
     }
 
     /// The next states that each run has drawn.
@@ -102,10 +103,9 @@ impl<'a> Runs<'a> {
     /// # Errors
     /// If the file cannot be written.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
-        let runs: Result<_, _> = self.runs.iter().map(|run| run.save().map(Into::into)).collect();
-        let runs = runs.map_err(|error| checkpoint::unwritable(path, error))?;
-        let settings = self.study.settings()?;
-        Checkpoint { settings, samples: self.samples, curve: self.curve.clone(), runs }.write(path)
+        let (runs, settings) = (checkpoint::saved(&self.runs, path)?, self.study.settings(self.is_deep)?);
+        Checkpoint { settings, samples: self.samples, curve: self.curve.clone(), runs, notes: String::new() }
+            .write(path)
     }
 
     /// The runs as [`save`](Self::save) left them.
@@ -115,10 +115,11 @@ impl<'a> Runs<'a> {
     pub fn resume(mut self, path: &Path) -> Result<Self, Error> {
         let model_version =
             self.study.task().map_or(1, |task| task.model.clone().with_expected_costs().format_version());
-        let saved = Checkpoint::read(path, &self.study.settings()?, model_version)?;
-        for (run, bytes) in self.runs.iter_mut().zip(&saved.runs) {
-            run.restore(bytes).map_err(|error| checkpoint::refused(path, error))?;
+        let saved = Checkpoint::read(path, model_version)?;
+        if saved.setting(NETWORKS).is_none_or(|kind| kind == DEFAULT) && self.study.takes_shallow_networks() {
+            self = self.study.runs_of(false)?;
         }
+        saved.restore(&mut self.runs, &self.study.settings(self.is_deep)?, path)?;
         Ok(Self { samples: saved.samples, curve: saved.curve, ..self })
     }
 
@@ -132,15 +133,15 @@ impl<'a> Runs<'a> {
     /// `work` on every run in parallel. The error is the earliest run's, whichever failed first.
     fn each<T: Send>(
         &mut self,
-        work: impl Fn(&mut dyn StoredRun) -> Result<T, Error> + Sync,
+        work: impl Fn(&mut dyn Run) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
         self.runs.par_iter_mut().map(|run| work(&mut **run)).collect::<Vec<_>>().into_iter().collect()
     }
 }
 
-/// The curve's first point after `samples`. The points are the same for every budget, so that a
+/// A learning curve's first point after `samples`. The points are the same for every budget, so that a
 /// resumed curve equals an unbroken one.
-fn next_mark(samples: u64) -> u64 {
+pub fn next_mark(samples: u64) -> u64 {
     const DECADE: [u64; 10] = [100, 125, 160, 200, 250, 320, 400, 500, 640, 800];
     let mut marks = (0..=16).flat_map(|power| DECADE.map(|mark| mark * 10u64.pow(power)));
     marks.find(|&mark| mark > samples).unwrap_or(u64::MAX)

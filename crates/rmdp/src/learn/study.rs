@@ -10,11 +10,11 @@ use rmdp_core::{DecisionRule, Policy};
 use rmdp_envs::Builtin;
 use rmdp_learning::LearnError;
 
-use super::checkpoint::{DEFAULT, EXPECTED_COSTS, MODEL, Settings, fingerprint};
-use super::{Algorithm, BehaviourPolicy, LearnRequest, Runs, cart_pole};
+use super::checkpoint::{Settings, fingerprint};
+use super::{Algorithm, BehaviourPolicy, LearnRequest, Runs, cart_pole, settings};
 use crate::Mistake::Inapplicable;
 use crate::message;
-use crate::setting::{BEHAVIOUR, COORDINATES, EPISODE_LENGTH, SET};
+use crate::setting::{BEHAVIOUR, COORDINATES, EPISODE_LENGTH, SCENARIO, SET};
 use crate::{Error, LoadedModel, ModelOptions, Request, SetOptions, Task};
 
 /// About what a run stores for each state and each pair.
@@ -56,7 +56,8 @@ impl LearnRequest {
     }
 
     fn faces_expected_costs(&self) -> bool {
-        self.set.expected_costs || !self.algorithm.takes_any_set()
+        let moves_only_states = self.is_deep(true) && self.set.family() == Some(Family::Contamination);
+        self.set.expected_costs || moves_only_states || !self.reweights()
     }
 
     /// Sets up learning on a model, which learners see only through samples.
@@ -65,17 +66,18 @@ impl LearnRequest {
     /// As [`check`](Self::check), or if the set or the policy does not fit the model.
     pub fn prepare(&self, mut loaded: LoadedModel, policy: Option<Policy>) -> Result<Study, Error> {
         self.check(policy.is_some())?;
-        Inapplicable.unless(
-            self.algorithm != Algorithm::DeepQ,
-            "deep-q is for continuous states: on a model use q",
-        )?;
+        Inapplicable
+            .unless(self.scenarios.is_empty(), message!("{} needs a simulator, not a model", SCENARIO))?;
+        if self.is_deep(true) {
+            self.check_deep_on_model(loaded.file.set.is_some())?;
+        }
         Inapplicable.unless(
             loaded.file.model.parts().timing == Timing::Stationary,
             "learners take neither a 'step' nor a 'duration' column: use solve",
         )?;
         self.only_for(
             message!("on a model, {}", EPISODE_LENGTH),
-            self.episode_length.is_some(),
+            self.episode_length.is_some() && !self.is_deep(true),
             Algorithm::is_online,
         )?;
         Inapplicable.unless(
@@ -160,9 +162,18 @@ impl Study {
     /// # Errors
     /// If the learner refuses the model or the set, or the runs do not fit in memory.
     pub fn runs(&self) -> Result<Runs<'_>, Error> {
+        self.runs_of(self.is_deep())
+    }
+
+    pub(super) fn runs_of(&self, is_deep: bool) -> Result<Runs<'_>, Error> {
         let (request, numbers) = (&self.request, 0..self.request.runs as u64);
         let runs: Result<_, Error> = match &self.subject {
-            Subject::Simulator(builtin) => numbers.map(|run| request.on_simulator(builtin, run)).collect(),
+            Subject::Simulator(Builtin::CartPole(cart)) if !is_deep => {
+                numbers.map(|run| Ok(request.on_cart_pole(*cart, run)?)).collect()
+            }
+            Subject::Simulator(builtin) => {
+                numbers.map(|run| request.deep_on_simulator(builtin, run)).collect()
+            }
             Subject::Model { task, .. } => {
                 let size = (task.model.state_count() + task.model.pair_count()) as f64;
                 ensure_fits("the runs' tables", BYTES_EACH * size * request.runs as f64)
@@ -171,72 +182,48 @@ impl Study {
                 numbers.map(|run| Ok(request.on_model(task, sampler.clone(), self.rule(), run)?)).collect()
             }
         };
-        Ok(Runs::new(self, runs?))
+        Ok(Runs::new(self, runs?, is_deep))
     }
 
     pub(super) fn rule(&self) -> Option<&DecisionRule> {
         self.policy.as_ref()?.rule(0)
     }
 
-    /// All that a checkpoint must share with the run that resumes it.
-    pub(super) fn settings(&self) -> Result<Settings, Error> {
+    /// Whether its learner is a deep one.
+    pub(super) fn is_deep(&self) -> bool {
+        self.request.is_deep(self.task().is_some())
+    }
+
+    /// Whether a checkpoint may hold an actor-critic with one hidden layer, where a new run would be deep.
+    pub(super) fn takes_shallow_networks(&self) -> bool {
+        matches!(self.subject, Subject::Simulator(Builtin::CartPole(_)))
+            && self.request.algorithm == Algorithm::ActorCritic
+            && self.request.is_contamination()
+    }
+
+    pub(super) fn settings(&self, is_deep: bool) -> Result<Settings, Error> {
         let request = &self.request;
-        let or_default = |given: Option<String>| given.unwrap_or_else(|| DEFAULT.into());
         let (model, set, radii) = match &self.subject {
             Subject::Model { task, radii } => (
                 fingerprint(&task.model.clone().with_expected_costs())?,
                 task.set_description.clone(),
-                radii.clone(),
+                Some(radii.clone()),
             ),
             Subject::Simulator(builtin) => (
                 match builtin {
                     Builtin::CartPole(cart) => format!("cartpole with {:?}", cart.physics()),
                     other => format!("{other:?}"),
                 },
-                match &request.set.choice {
-                    Some(choice) if request.algorithm == Algorithm::DeepQ => format!("{choice:?}"),
-                    _ => format!("contamination:{}", request.contamination().1),
+                if is_deep {
+                    request.set_name()
+                } else {
+                    format!("contamination:{}", request.contamination().1)
                 },
-                "none".into(),
+                None,
             ),
         };
-        let behaviour = match &request.behaviour {
-            Some(BehaviourPolicy::Given(rule)) => Some(fingerprint(rule)),
-            _ => None,
-        };
-        // Checkpoints store these names, so they cannot change.
-        let settings = [
-            ("--algorithm", request.algorithm.to_string()),
-            ("--seed", request.seed.to_string()),
-            (MODEL, model),
-            (
-                "criterion",
-                request
-                    .criterion
-                    .discount
-                    .map_or("--average".into(), |discount| format!("--discount {discount}")),
-            ),
-            ("--set", set),
-            ("table of radii", radii),
-            ("--policy", self.policy.as_ref().map_or(Ok("none".into()), fingerprint)?),
-            ("--runs", request.runs.to_string()),
-            ("--step-size", or_default(request.step_size.map(|step| format!("{step:?}")))),
-            (
-                "--representation",
-                or_default(request.representation.map(|choice| format!("{choice:?}").to_lowercase())),
-            ),
-            (
-                "--parameterization",
-                or_default(request.parameterization.map(|choice| format!("{choice:?}").to_lowercase())),
-            ),
-            ("--episode-length", or_default(request.episode_length.map(|steps| steps.to_string()))),
-            (EXPECTED_COSTS, if self.faces_expected_costs() { "on" } else { "off" }.into()),
-            ("--smoothing", or_default(request.smoothing.map(|given| given.to_string()))),
-            ("--level-probability", or_default(request.level_probability.map(|given| given.to_string()))),
-            ("--exploration", or_default(request.exploration.map(|given| given.to_string()))),
-            ("--offset", or_default(request.criterion.offset.as_ref().map(|given| format!("{given:?}")))),
-            ("--behaviour", or_default(behaviour.transpose()?)),
-        ];
-        Ok(settings.map(|(name, value)| (name.into(), value)).into())
+        let (policy, faces_expected_costs) =
+            (self.policy.as_ref().map(fingerprint).transpose()?, self.faces_expected_costs());
+        request.settings(settings::Subject { model, set, radii, policy, faces_expected_costs, is_deep })
     }
 }

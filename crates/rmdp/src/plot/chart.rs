@@ -28,6 +28,8 @@ pub enum Mark {
     /// A solid line through the points.
     #[default]
     Line,
+    /// A solid line of this many pixels, which shows beside thinner ones that are drawn over it.
+    Wide(u32),
     /// A dashed line, as for a reference value.
     Dashed,
     /// A dot at each point.
@@ -177,6 +179,9 @@ impl LineChart {
 fn draw_mark(area: &Area<'_>, mark: Mark, pixels: Vec<(i32, i32)>, color: RGBColor) -> Drawn {
     match mark {
         Mark::Line if pixels.len() > 1 => area.draw(&PathElement::new(pixels, color.stroke_width(2))),
+        Mark::Wide(width) if pixels.len() > 1 => {
+            area.draw(&PathElement::new(pixels, color.stroke_width(width)))
+        }
         Mark::Dashed if pixels.len() > 1 => {
             area.draw(&DashedPathElement::new(pixels, 6, 4, color.stroke_width(2)))
         }

@@ -23,6 +23,7 @@ Examples:
   rmdp learn model.csv --algorithm q --discount 0.9 --set contamination:0.1 --samples 2e6
   rmdp learn inventory --algorithm rvi-q --average --set kl:0.1 --runs 8 --plot curve.svg
   rmdp learn cartpole --algorithm actor-critic --discount 0.99 --save run.rmdp
+  rmdp learn pendulum --algorithm deep-q --discount 0.99 --scenario pendulum:mass=1.5
 
 --seed seeds the learner, and a random built-in model too.";
 
