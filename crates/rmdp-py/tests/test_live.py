@@ -180,6 +180,16 @@ def test_a_table_takes_tuples_and_keeps_to_masks(mask):
     assert learned.mean_return(environment, 10) == 1
 
 
+def test_a_mask_that_varies_within_a_state_does_not_hide_the_best_action():
+    class Flickering(MaskedTable):
+        def step(self, action):
+            self.mask = (0, 1, int(self.np_random.random() < 0.2))
+            return super().step(action)
+
+    learned = rmdp.learn(Flickering(), "q", samples=5e4, discount=0.9)
+    assert learned.policy[:6:2].tolist() == [2, 2, 2]
+
+
 def test_the_worst_of_two_live_environments_is_learned():
     halved = gymnasium.wrappers.TransformReward(Corridor(), lambda reward: reward / 2)
     options = {"samples": 2e4, "discount": 0.7, "scenarios": [halved]}

@@ -1,21 +1,30 @@
-//! Several environments, an episode of each in turn.
+//! Several environments, which take turns.
 
 use rand::Rng;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::{Environment, Observed, Resumable, Simulator, Step};
 use crate::Objective;
 use crate::parameter::{self, OutOfRange};
 
-/// Environments with the same states and actions, such as one machine with different masses. Each is a scenario, and each
-/// reset goes on to the next. A learner that ignores the scenarios trains on randomised physics.
+const TURN: u32 = 200;
+
+/// Environments with the same states and actions, such as one machine with different masses. Each is a scenario. A learner
+/// that ignores the scenarios trains on randomised physics.
+///
+/// Several take turns of 200 steps. The last step of a turn is truncated, and its episode goes on in the next turn.
 #[derive(Clone, Debug)]
-pub struct Alternating<E> {
+pub struct Alternating<E: Simulator> {
     environments: Vec<E>,
+    /// For each, the state in which its episode waits.
+    paused: Vec<Option<E::State>>,
     current: usize,
+    steps: u32,
 }
 
 impl<E: Observed> Alternating<E> {
-    /// The first episode is the first environment's.
+    /// The first environment has the first turn.
     ///
     /// # Errors
     /// If there are none, or they differ in the number of actions or the size of an observation.
@@ -29,18 +38,31 @@ impl<E: Observed> Alternating<E> {
                 parameter::require(other == size(&environments[0]), name, "that of the first", other as f64)?;
             }
         }
-        Ok(Self { current: environments.len() - 1, environments })
+        Ok(Self { paused: vec![None; environments.len()], environments, current: 0, steps: 0 })
+    }
+
+    /// The scenarios.
+    pub fn environments(&self) -> &[E] {
+        &self.environments
     }
 }
 
 impl<E: Environment> Environment for Alternating<E> {
     fn reset(&mut self, rng: &mut impl Rng) -> E::State {
-        self.current = (self.current + 1) % self.environments.len();
-        self.environments[self.current].reset(rng)
+        if self.steps >= TURN {
+            (self.current, self.steps) = ((self.current + 1) % self.environments.len(), 0);
+        }
+        self.paused[self.current].take().unwrap_or_else(|| self.environments[self.current].reset(rng))
     }
 
     fn step(&mut self, action: usize, rng: &mut impl Rng) -> Step<E::State> {
-        self.environments[self.current].step(action, rng)
+        let mut step = self.environments[self.current].step(action, rng);
+        self.steps += u32::from(self.environments.len() > 1);
+        let goes_on = !step.terminated && !step.truncated && self.actions(&step.next).len() > 0;
+        if self.steps >= TURN && goes_on {
+            (self.paused[self.current], step.truncated) = (Some(step.next.clone()), true);
+        }
+        step
     }
 
     fn scenario(&self) -> usize {
@@ -78,15 +100,24 @@ impl<E: Observed> Observed for Alternating<E> {
     }
 }
 
-impl<E: Resumable> Resumable for Alternating<E> {
-    type Position = (usize, E::Position);
+impl<E: Resumable + Simulator<State: Serialize + DeserializeOwned>> Resumable for Alternating<E> {
+    type Position = (usize, u32, Vec<(E::Position, Option<E::State>)>);
 
     fn position(&self) -> Self::Position {
-        (self.current, self.environments[self.current].position())
+        (
+            self.current,
+            self.steps,
+            self.environments.iter().map(E::position).zip(self.paused.clone()).collect(),
+        )
     }
 
-    fn resume(&mut self, (current, position): Self::Position) {
-        self.current = current % self.environments.len();
-        self.environments[self.current].resume(position);
+    fn resume(&mut self, (current, steps, places): Self::Position) {
+        (self.current, self.steps) = (current % self.environments.len(), steps.min(TURN));
+        for ((environment, paused), (position, state)) in
+            self.environments.iter_mut().zip(&mut self.paused).zip(places)
+        {
+            environment.resume(position);
+            *paused = state;
+        }
     }
 }

@@ -6,6 +6,7 @@ use rmdp_core::simulator::{Environment, Observed};
 use serde::{Deserialize, Serialize};
 
 use super::function::Pass;
+use super::stakes::Stakes;
 use super::states::States;
 use super::{Differentiable, Perceptron};
 use crate::LearnError;
@@ -15,13 +16,13 @@ use crate::cost_range::CostRange;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Agent<Critic = Perceptron, Actor = Perceptron> {
     pub(super) critic: Critic,
-    /// What is added to each of the critic's outputs.
+    /// The cost that the critic's outputs are measured from.
     pub(super) level: f32,
     pub(super) actor: Option<Actor>,
     pub(super) discount: f64,
     pub(super) objective: Objective,
     pub(super) costs: CostRange,
-    pub(super) largest_cost: f32,
+    pub(super) stakes: Stakes,
 }
 
 /// What an [`Agent`] makes of one state. Values are in the simulator's own sign.
@@ -37,7 +38,7 @@ pub struct Decision {
     pub action_values: Vec<f64>,
 }
 
-/// The values of some states, in units of the largest cost, with the room to find them.
+/// The values of some states, in the critic's unit, with the room to find them.
 #[derive(Default)]
 pub(super) struct Valuation {
     pub policy: Pass,
@@ -111,7 +112,7 @@ impl<Critic: Differentiable, Actor: Differentiable> Agent<Critic, Actor> {
         self.value(&self.critic, state, &mut found)?;
         let signed = |output: f32| Ok(self.objective.signed(self.cost_of(output)?));
         let of_action =
-            |(&output, &allowed)| if allowed { signed(self.level + output) } else { Ok(f64::NAN) };
+            |(&output, &allowed)| if allowed { signed(self.offset() + output) } else { Ok(f64::NAN) };
         let Some(action) = likeliest(&found.policy.outputs) else { return Ok(None) };
         let total: f64 = found.policy.outputs.iter().map(|&p| f64::from(p)).sum();
         Ok(Some(Decision {
@@ -125,12 +126,16 @@ impl<Critic: Differentiable, Actor: Differentiable> Agent<Critic, Actor> {
 
     /// The cost that is 1 to the critic.
     pub(super) fn unit(&self) -> f32 {
-        if self.largest_cost > 0.0 { self.largest_cost } else { 1.0 }
+        self.stakes.unit()
+    }
+
+    fn offset(&self) -> f32 {
+        self.level / self.unit()
     }
 
     /// The nearest value to an output that the costs allow.
     fn cost_of(&self, output: f32) -> Result<f64, LearnError> {
-        self.costs.nearest(f64::from(output) * f64::from(self.largest_cost), self.discount)
+        self.costs.nearest(f64::from(output) * f64::from(self.unit()), self.discount)
     }
 
     /// Each action's probability in each of `states`, as the outputs of `pass`. With no actor it is greedy for `chooser`.
@@ -161,7 +166,7 @@ impl<Critic: Differentiable, Actor: Differentiable> Agent<Critic, Actor> {
         found.critic.forward(&self.critic, &states.observations);
         found.values.clear();
         for (policy, costs) in policy.chunks_exact(actions).zip(found.critic.outputs.chunks_exact(actions)) {
-            let mean = policy.iter().zip(costs).map(|(p, cost)| p * (self.level + cost)).sum();
+            let mean = policy.iter().zip(costs).map(|(p, cost)| p * (self.offset() + cost)).sum();
             found.values.push((self.cost_of(mean)? / f64::from(self.unit())) as f32);
         }
         Ok(())
@@ -178,14 +183,14 @@ fn likeliest(probabilities: &[f32]) -> Option<usize> {
 }
 
 /// Turns costs into the indicator of the least that is allowed.
-fn greedy(costs: &mut [f32], allowed: &[bool]) {
+pub(super) fn greedy(costs: &mut [f32], allowed: &[bool]) {
     let least =
         (0..allowed.len()).filter(|&action| allowed[action]).min_by(|&a, &b| costs[a].total_cmp(&costs[b]));
     costs.iter_mut().enumerate().for_each(|(action, p)| *p = f32::from(Some(action) == least));
 }
 
 /// Turns logits into probabilities over the allowed actions.
-pub(super) fn softmax(logits: &mut [f32], allowed: &[bool]) {
+fn softmax(logits: &mut [f32], allowed: &[bool]) {
     // Smaller weights would lead to subnormal numbers, which are slow.
     const LEAST_LOGIT: f32 = -30.0;
     let open = logits.iter().zip(allowed).filter(|(_, allowed)| **allowed);

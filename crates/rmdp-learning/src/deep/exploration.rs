@@ -14,19 +14,14 @@ const LONGEST: f64 = 100.0;
 pub(super) struct Exploration {
     action: usize,
     steps_left: u32,
-    first_cost: Option<f32>,
-    /// The steps since the first that ended an episode or had another cost. Before it there is nothing to exploit.
+    /// The steps since the first that was better or worse than another.
     informed: u64,
 }
 
 impl Exploration {
-    pub fn observe(&mut self, cost: f32, terminated: bool) {
-        let differs = terminated || cost != *self.first_cost.get_or_insert(cost);
-        self.informed += u64::from(differs || self.informed > 0);
-    }
-
     /// The next action, unless it is to follow the policy.
-    pub fn action(&mut self, allowed: &[bool], rng: &mut impl Rng) -> Option<usize> {
+    pub fn action(&mut self, allowed: &[bool], is_informed: bool, rng: &mut impl Rng) -> Option<usize> {
+        self.informed += u64::from(is_informed);
         if self.steps_left == 0 || allowed.get(self.action) != Some(&true) {
             self.steps_left = 0;
             if !rng.random_bool((FIRST_STEPS / (FIRST_STEPS + self.informed as f64)).max(LEAST_CHANCE)) {

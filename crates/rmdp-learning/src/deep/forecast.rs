@@ -25,6 +25,7 @@ pub(super) struct Forecast {
     means: Perceptron,
     surprise: Perceptron,
     adams: [Adam; 2],
+    costs: Range,
     changes: Vec<Range>,
     layout: Layout,
 }
@@ -62,7 +63,6 @@ impl Layout {
 /// A forecast for each step of a minibatch, in each scenario.
 #[derive(Default)]
 pub(super) struct Expected {
-    /// In the critic's unit.
     pub costs: Vec<f32>,
     pub states: States,
     pub surprise: Pass,
@@ -76,6 +76,7 @@ impl Forecast {
             means: Perceptron::new(means, Perceptron::HIDDEN, rng)?,
             surprise: Perceptron::new(surprise, SURPRISE_LAYERS, rng)?,
             adams: Default::default(),
+            costs: Range::EMPTY,
             changes: vec![Range::EMPTY; layout.inputs],
             layout,
         })
@@ -87,7 +88,8 @@ impl Forecast {
         (self.changes.len() == self.layout.inputs && shapes == self.layout.shapes()).then_some(self.layout)
     }
 
-    pub fn observe(&mut self, from: &[f32], to: &[f32]) {
+    pub fn observe(&mut self, from: &[f32], cost: f32, to: &[f32]) {
+        self.costs.include(cost);
         self.means.observe(from);
         self.surprise.observe(from);
         self.changes
@@ -111,7 +113,7 @@ impl Forecast {
                 let own = &means.outputs[self.layout.place(steps, row, scenario, 1 + inputs)];
                 let changes =
                     self.changes.iter().zip(&own[1..]).map(|(range, &y)| range.nearest(range.unscaled(y)));
-                costs.push(own[0]);
+                costs.push(self.costs.unscaled(own[0]));
                 states.observations.extend(from.iter().zip(changes).map(|(x, change)| x + change));
             }
         }
@@ -120,7 +122,7 @@ impl Forecast {
     }
 
     /// Fits the costs and changes by least squares, and the surprise by the slopes that the caller has set.
-    pub fn train(&mut self, steps: &Steps, unit: f32, expected: &mut Expected, schedule: &Schedule) {
+    pub fn train(&mut self, steps: &Steps, expected: &mut Expected, schedule: &Schedule) {
         let (layout, Expected { means, surprise, .. }) = (self.layout, expected);
         let [from, to] =
             [&steps.from, &steps.to].map(|states| states.observations.chunks_exact(layout.inputs));
@@ -128,7 +130,9 @@ impl Forecast {
             let changes =
                 self.changes.iter().zip(from.iter().zip(to)).map(|(range, (x, y))| range.scaled(y - x));
             let places = layout.place(steps, row, layout.scenario(steps, row), 1 + layout.inputs);
-            for (place, seen) in places.zip([steps.moves[row].cost / unit].into_iter().chain(changes)) {
+            for (place, seen) in
+                places.zip([self.costs.scaled(steps.moves[row].cost)].into_iter().chain(changes))
+            {
                 means.slopes[place] = means.outputs[place] - seen;
             }
         }

@@ -2,7 +2,7 @@
 
 /// A function `f` of an observation, with one output for each action, that is trained on minibatches.
 ///
-/// A critic's outputs are costs to go, in units of the largest cost seen. An actor's are logits, so any class of policies
+/// A critic's outputs are costs to go, less a common level, in units of the range of costs seen. An actor's are logits, so any class of policies
 /// that gives every action some probability is such a function: its log-probabilities.
 ///
 /// A minibatch is its rows, one after another.
@@ -16,7 +16,7 @@ pub trait Differentiable: Clone {
     /// The same, to be trained.
     fn parameters_mut(&mut self) -> &mut [f32];
 
-    /// Is shown each observation that the trajectory acts on, so that it can scale its inputs.
+    /// Is shown each observation that is not terminal, so that it can scale its inputs.
     fn observe(&mut self, _observation: &[f32]) {}
 
     /// Overwrites `outputs` with `f` of each row of `inputs`. What it leaves in `tape` comes back to `backward`.

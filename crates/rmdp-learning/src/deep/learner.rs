@@ -13,6 +13,7 @@ use super::exploration::Exploration;
 use super::function::Pass;
 use super::nature::Nature;
 use super::replay::{Move, Replay};
+use super::stakes::Stakes;
 use super::states::States;
 use super::update::Scratch;
 use super::{Agent, DeepSet, Differentiable, Perceptron};
@@ -29,12 +30,11 @@ const STEPS_PER_UPDATE: u64 = 4;
 /// `V = π·Q̄`, where `Q̄` is a slowly following copy of the critic, which is also what its [`Agent`] answers from.
 ///
 /// In Q-learning `π` is greedy for the trained critic. With an [actor](Self::with_actor), `π` is the softmax of its
-/// outputs. In the minibatch's states it descends the cross-entropy from `q ∝ exp(−Q / τ)`, where `τ` is a twentieth of the
-/// state's spread of `Q`.
+/// outputs. In the minibatch's states it descends `π·Q`, and the cross-entropy from the critic's best action.
 ///
 /// # Defaults and limits
-/// Every 4 steps, Adam takes a minibatch of 64 from the latest 2¹⁸, with `α = 10⁻³ / (1 + n / 50,000)` after `n` updates.
-/// Costs are scaled by the largest seen, so their unit does not matter. The trajectory follows `π`, but now and then holds
+/// From step 1000 on, every 4 steps, Adam takes a minibatch of 64 from the latest 2¹⁸, with `α = 10⁻³ / (1 + n / 50,000)` after `n` updates.
+/// Costs are scaled by the range seen, so their unit does not matter. The trajectory follows `π`, but now and then holds
 /// a random action for a heavy-tailed number of steps.
 ///
 /// An observation has at most 4096 numbers. The bits of a run depend on the processor's vector instructions.
@@ -106,7 +106,7 @@ impl<Critic: Differentiable> DeepLearner<Critic> {
             discount,
             objective,
             costs,
-            largest_cost: 0.0,
+            stakes: Stakes::EMPTY,
         };
         agent.check(shape)?;
         Ok(Self {
@@ -132,16 +132,9 @@ impl<Critic: Differentiable, Actor: Differentiable> DeepLearner<Critic, Actor> {
     pub fn with_actor<Own: Differentiable>(self, actor: Own) -> Result<DeepLearner<Critic, Own>, LearnError> {
         let Self { agent, critic, level, critic_adam, schedule, nature, replay, exploration, here, .. } =
             self;
-        let Agent { critic: slow, level: slow_level, discount, objective, costs, largest_cost, .. } = agent;
-        let agent = Agent {
-            critic: slow,
-            level: slow_level,
-            actor: Some(actor),
-            discount,
-            objective,
-            costs,
-            largest_cost,
-        };
+        let Agent { critic: slow, level: slow_level, discount, objective, costs, stakes, .. } = agent;
+        let agent =
+            Agent { critic: slow, level: slow_level, actor: Some(actor), discount, objective, costs, stakes };
         agent.check(critic.shape())?;
         let actor_adam = Adam::default();
         Ok(DeepLearner {
@@ -179,11 +172,17 @@ impl<Critic: Differentiable, Actor: Differentiable> DeepLearner<Critic, Actor> {
         if fits { Ok(()) } else { Err(misfit()) }
     }
 
+    fn observe(&mut self, States { observations, .. }: &States) {
+        self.critic.observe(observations);
+        self.agent.critic.observe(observations);
+        self.agent.actor.iter_mut().for_each(|actor| actor.observe(observations));
+    }
+
     fn choose(&mut self, here: &States, pass: &mut Pass, rng: &mut impl Rng) -> Result<usize, LearnError> {
         if !here.allowed.contains(&true) {
             return Err(LearnError::Simulator("allows no action in a state that is not terminal".into()));
         }
-        if let Some(action) = self.exploration.action(&here.allowed, rng) {
+        if let Some(action) = self.exploration.action(&here.allowed, self.agent.stakes.differ(), rng) {
             return Ok(action);
         }
         let policy: Vec<_> = self.agent.policy(&self.agent.critic, here, pass).iter().enumerate().collect();
@@ -202,13 +201,11 @@ impl<Critic: Differentiable, Actor: Differentiable> DeepLearner<Critic, Actor> {
             Some(here) => here,
             None => {
                 let start = simulator.reset(rng);
-                States::of(simulator, &start)?
+                let start = States::of(simulator, &start)?;
+                self.observe(&start);
+                start
             }
         };
-        self.critic.observe(&here.observations);
-        self.agent.critic.observe(&here.observations);
-        self.agent.actor.iter_mut().for_each(|actor| actor.observe(&here.observations));
-
         let action = self.choose(&here, pass, rng)?;
         let step = simulator.step(action, rng);
         let (cost, mut next) = (step.cost as f32, States::of(simulator, &step.next)?);
@@ -218,11 +215,12 @@ impl<Critic: Differentiable, Actor: Differentiable> DeepLearner<Critic, Actor> {
         }
         if step.terminated {
             next.allowed.fill(false);
+        } else {
+            self.observe(&next);
         }
-        self.exploration.observe(cost, step.terminated);
         self.agent.costs.include(step.cost);
-        self.agent.largest_cost = self.agent.largest_cost.max(cost.abs());
-        self.nature.observe(&here.observations, &next.observations);
+        self.agent.stakes.include(cost, !next.allowed.contains(&true));
+        self.nature.observe(&here.observations, cost, &next.observations);
         self.replay.add(
             &here,
             Move { action: action as u32, scenario: simulator.scenario() as u32, cost },
@@ -244,6 +242,10 @@ where
         let (mut room, mut scratch, mut pass) = (self.nature.room()?, Scratch::default(), Pass::default());
         for _ in 0..samples {
             self.step(simulator, &mut pass, rng)?;
+            if self.replay.added == STEPS_BEFORE_UPDATES {
+                self.level = self.agent.stakes.common_cost() / (1.0 - self.agent.discount) as f32;
+                self.agent.level = self.level;
+            }
             if self.replay.added >= STEPS_BEFORE_UPDATES && self.replay.added.is_multiple_of(STEPS_PER_UPDATE)
             {
                 self.update(&mut scratch, &mut room, rng)?;

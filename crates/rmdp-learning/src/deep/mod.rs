@@ -11,6 +11,7 @@ mod nature;
 mod perceptron;
 mod ranges;
 mod replay;
+mod stakes;
 mod states;
 mod update;
 

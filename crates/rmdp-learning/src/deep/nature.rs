@@ -127,9 +127,9 @@ impl Nature {
         Ok(Room { ball, ..Room::default() })
     }
 
-    pub fn observe(&mut self, from: &[f32], to: &[f32]) {
+    pub fn observe(&mut self, from: &[f32], cost: f32, to: &[f32]) {
         ranges::include(&mut self.seen, from);
-        self.forecast.iter_mut().for_each(|forecast| forecast.observe(from, to));
+        self.forecast.iter_mut().for_each(|forecast| forecast.observe(from, cost, to));
     }
 
     pub fn targets<Critic: Differentiable, Actor: Differentiable>(
@@ -152,7 +152,7 @@ impl Nature {
             DeepSet::Scenarios => self.worst_scenario(&sampled, room)?,
         };
         let forecast = self.forecast.as_mut().expect("these sets have one");
-        forecast.train(sampled.steps, sampled.agent.unit(), &mut room.expected, schedule);
+        forecast.train(sampled.steps, &mut room.expected, schedule);
         Ok(targets)
     }
 
@@ -207,7 +207,10 @@ impl Nature {
         let layout = self.forecast.as_ref().expect("these sets have one").expect(steps, expected);
         agent.value(chooser, &expected.states, of_others)?;
         let outcomes = expected.costs.iter().zip(&of_others.values);
-        Ok((layout, outcomes.map(|(cost, value)| cost + agent.discount as f32 * value).collect()))
+        Ok((
+            layout,
+            outcomes.map(|(cost, value)| cost / agent.unit() + agent.discount as f32 * value).collect(),
+        ))
     }
 
     fn reweighted<Critic: Differentiable, Actor: Differentiable>(

@@ -16,6 +16,10 @@ impl Range {
         (self.low, self.high) = (self.low.min(x), self.high.max(x));
     }
 
+    pub fn width(self) -> f32 {
+        self.high - self.low
+    }
+
     /// The slope of [`scaled`](Self::scaled).
     pub fn factor(self) -> f32 {
         if self.high > self.low { 2.0 / (self.high - self.low) } else { 0.0 }

@@ -33,13 +33,13 @@ impl<Critic: Differentiable, Actor: Differentiable> DeepLearner<Critic, Actor> {
         agent.value(chooser, &steps.to, next)?;
         let targets = self.nature.targets(Sampled { steps, next, agent, chooser }, room, &self.schedule)?;
 
-        let observations = &steps.from.observations;
+        let (observations, unit) = (&steps.from.observations, agent.unit());
         critic.forward(&self.critic, observations);
         for (row, (made, target)) in steps.moves.iter().zip(targets).enumerate() {
             let place = row * actions + made.action as usize;
-            critic.slopes[place] = self.level + critic.outputs[place] - target;
+            critic.slopes[place] = self.level / unit + critic.outputs[place] - target;
         }
-        self.level += FOLLOWING * (targets.iter().sum::<f32>() / targets.len() as f32 - self.level);
+        self.level += FOLLOWING * (unit * targets.iter().sum::<f32>() / targets.len() as f32 - self.level);
         self.agent.level += FOLLOWING * (self.level - self.agent.level);
         self.critic_adam.step(&mut self.critic, observations, critic, &self.schedule);
         for (slow, trained) in self.agent.critic.parameters_mut().iter_mut().zip(self.critic.parameters()) {

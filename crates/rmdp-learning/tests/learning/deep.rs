@@ -2,11 +2,12 @@
 
 use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use rmdp_core::model::Costs;
 use rmdp_core::sets::{Ball, Family};
 use rmdp_core::simulator::{
     Alternating, Episodes, GenerativeModel, Observed, Resumable, Sampler, Simulator, Step,
 };
-use rmdp_core::{Model, Objective};
+use rmdp_core::{Model, ModelBuilder, Objective};
 use rmdp_envs::{CartPole, MountainCar, Pendulum};
 use rmdp_learning::{DeepLearner, DeepSet, Differentiable, LearnError, Perceptron, Schedule, Training};
 
@@ -194,6 +195,45 @@ fn shifted_physics_have_their_closed_forms() {
         assert!((decision.value - (1.0 + 4.0 * shift) / 0.6).abs() < 0.3, "{set:?}: {decision:?}");
         assert_eq!(decision.action, usize::from(shift < 0.0), "{set:?}");
     }
+}
+
+#[test]
+fn scenarios_whose_episodes_never_end_all_have_their_turn() {
+    let line = |drift| Episodes::new(Line { drift, noise: 1.0 });
+    let mut lines = Alternating::new(vec![line(-0.6), line(-0.3)]).unwrap();
+    let mut training = Training::new(learner(&lines, 0.8, DeepSet::Scenarios).unwrap(), 0, 0);
+    let decision =
+        training.run_to(&mut lines, 40_000).unwrap().agent().decide(&[-1.0], &[true; 2]).unwrap().unwrap();
+    assert!((decision.value - (-1.0 - 4.0 * 0.3) / 0.6).abs() < 0.4, "{decision:?}");
+}
+
+#[test]
+fn a_constant_in_every_cost_is_no_risk() {
+    let (model, set) = (garnet(6, 2, 4), Family::KullbackLeibler);
+    let mut parts = model.clone().with_expected_costs().into_parts();
+    parts.costs =
+        Costs::PerPair((0..model.pair_count()).map(|pair| model.expected_cost(pair) + 300.0).collect());
+    let shifted = Model::try_from(parts).unwrap();
+    let shown = Indicators(&shifted, 1.0);
+    let learned = values(shown, learner(&shown, 0.9, DeepSet::Ball(set, 0.2)).unwrap(), 60_000).unwrap();
+    let truth = exact(&model.with_expected_costs(), &*Ball::new(set, 0.2).build().unwrap(), DISCOUNTED, None);
+    let error = relative_error(&learned.iter().map(|value| value - 3000.0).collect::<Vec<_>>(), &truth);
+    assert!(error < 0.05, "{error}");
+}
+
+#[test]
+fn a_ruinous_action_does_not_blur_the_actors_choice_among_the_others() {
+    let mut builder = ModelBuilder::new(1, 3, Objective::Minimize).unwrap();
+    for (action, cost) in [1.0, 0.0, 100.0].into_iter().enumerate() {
+        builder.transition(0, action, 0, 1.0, cost).unwrap();
+    }
+    let model = builder.build().unwrap();
+    let mut bandit = Episodes::new(Sampler::new(&model));
+    let mut training =
+        Training::new(DeepLearner::actor_critic(&bandit, 0.5, DeepSet::Nominal, &mut rng()).unwrap(), 0, 0);
+    let decision =
+        training.run_to(&mut bandit, 20_000).unwrap().agent().decide(&[1.0], &[true; 3]).unwrap().unwrap();
+    assert!(decision.probabilities[1] > 0.99 && decision.value < 0.1, "{decision:?}");
 }
 
 /// One logit for each action, whatever the state.

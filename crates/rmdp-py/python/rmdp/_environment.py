@@ -25,7 +25,7 @@ class Record:
     start: Any = None
     """The first state."""
     masks: dict[str, list[bool]] = field(default_factory=dict)
-    """By state, the actions that a table may play, where that is not all."""
+    """By state, the actions that some mask has allowed a table."""
 
     def played(self, state: int, action: int) -> int:
         allowed = self.masks.get(str(state))
@@ -45,6 +45,7 @@ class Live:
         """The policy under evaluation, whose actions are played whatever a mask says."""
         self._environment, self._as_vectors = environment, as_vectors
         self._state: Any = None
+        self._allowed: list[bool] | None = None
         self._return = 0.0
 
     def reset(self) -> Any:
@@ -55,8 +56,8 @@ class Live:
         return self._state
 
     def step(self, action: int) -> tuple[Any, float, bool, bool]:
-        if self.record.masks and not self._is_evaluated(action):
-            action = self.record.played(self._state, action)
+        if self._allowed is not None and not self._is_evaluated(action):
+            action = stand_in(action, self._allowed)
         action += self.spaces.first_action
         observation, reward, terminated, truncated, info = self._environment.step(action)
         if not math.isfinite(reward := float(reward)):
@@ -79,8 +80,10 @@ class Live:
             self._state = self.spaces.vector(observation, self.shape[0]), self.spaces.allowed(mask)
             return
         self._state = self.spaces.state(observation)
-        if mask is not None:
-            self.record.masks[str(self._state)] = self.spaces.allowed(mask)
+        self._allowed = None if mask is None else self.spaces.allowed(mask)
+        if self._allowed is not None:
+            earlier = self.record.masks.get(str(self._state), self._allowed)
+            self.record.masks[str(self._state)] = list(map(max, earlier, self._allowed))
 
 
 def live_rule(policy: Any, shape: tuple[int, int]) -> Integers | Floats:

@@ -1,5 +1,6 @@
 """Learning from samples: of a model, of a built-in simulator, or of a live environment."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypedDict, Unpack
@@ -91,6 +92,8 @@ def learn(
     request |= {"samples": samples, "seed": seed, "step_size": steps}
     if not isinstance(subject, Model | str):
         return learn_live(subject, algorithm, policy, request)
+    if isinstance(subject, str) and re.fullmatch(r"[\w/]+-v\d+", subject):
+        raise UsageError(f"give the environment itself: gymnasium.make({subject!r})")
     if request.pop("callback", None) is not None:
         raise UsageError("callback needs a live environment")
     behaviour = request.pop("behaviour", None)

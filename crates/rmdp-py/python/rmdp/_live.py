@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -23,14 +23,18 @@ def learn_live(
     environment: Any, algorithm: str, policy: PolicyLike | None, request: dict[str, Any]
 ) -> Learned:
     """Make the runs one after another, since they share the environments."""
-    if "threads" in request:
-        raise UsageError("threads needs a Model, not a live environment")
+    # A live run takes one thread, which is within any limit.
+    request.pop("threads", None)
     save, resume, curve, callback = (
         request.pop(name, None) for name in ("save", "resume", "curve", "callback")
     )
-    runs = _Runs([environment, *(request.pop("scenarios", None) or ())], algorithm, policy, request)
+    others = request.pop("scenarios", None) or ()
+    if not isinstance(others, Sequence):
+        raise UsageError("scenarios must be a list of environments")
+    runs = _Runs([environment, *others], algorithm, policy, request)
     if resume is not None:
         runs.resume(resume)
+        runs.save(save)
     with finishing_writes():
         each = [runs.finish(run, save, bool(curve), callback) for run in range(len(runs.lives))]
     return each[0] if len(each) == 1 else _together(each)
@@ -41,20 +45,24 @@ class _Runs:
         self, scenarios: list[Any], algorithm: str, policy: Any, request: dict[str, Any]
     ) -> None:
         as_vectors = algorithm.lower() in NETWORKS
-        first, *others = (Live(scenario, as_vectors=as_vectors) for scenario in scenarios)
-        if others and not as_vectors:
-            raise UsageError("only deep-q and the actor-critic take scenarios")
         is_ball = "wasserstein" in str(request.get("set")).lower()
-        if as_vectors and is_ball and not is_continuous(first.spaces.observations):
-            raise UsageError("a network's wasserstein ball needs observations of real numbers")
-        rule = None if policy is None else live_rule(policy, first.shape)
+
+        def as_rule(given: Any) -> Any:
+            shape = Live(scenarios[0], as_vectors=as_vectors).shape
+            return live_rule(given, shape)
+
+        rule = None if policy is None else as_rule(policy)
         if request.get("behaviour") is not None:
-            request["behaviour"] = live_rule(request["behaviour"], first.shape)
+            request["behaviour"] = as_rule(request["behaviour"])
         self.lives: list[list[Live]] = []
         self._seed = request["seed"]
 
         def environments(_run: int) -> list[Live]:
             self.lives.append([Live(scenario, as_vectors=as_vectors) for scenario in scenarios])
+            if len(scenarios) > 1 and not as_vectors:
+                raise UsageError("only deep-q and the actor-critic take scenarios")
+            if as_vectors and is_ball and not is_continuous(scenarios[0].observation_space):
+                raise UsageError("a network's wasserstein ball needs observations of real numbers")
             for live in self.lives[-1]:
                 live.record, live.policy = self.lives[-1][0].record, rule
             return self.lives[-1]
@@ -69,6 +77,10 @@ class _Runs:
         if (drawn := max(self._native.samples)) > self._native.total:
             raise UsageError(f"samples is the total, and {drawn} have been drawn already")
 
+    def save(self, path: Any) -> None:
+        if path is not None:
+            self._native.save(path, json.dumps([asdict(lives[0].record) for lives in self.lives]))
+
     def finish(
         self, run: int, save: Any, curve: bool, callback: Callable[[Learned], object] | None
     ) -> Learned:
@@ -81,9 +93,7 @@ class _Runs:
             mean = sum(returns) / len(returns) if returns else math.nan
             record.curve.append([drawn, math.nan, mean])
             so_far = self._so_far(run, curve) if curve or callback else None
-            if save is not None:
-                notes = [asdict(lives[0].record) for lives in self.lives]
-                self._native.save(save, json.dumps(notes))
+            self.save(save)
             if callback is not None and so_far is not None:
                 callback(so_far)
         return self._learned(run, curve)

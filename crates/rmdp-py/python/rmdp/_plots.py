@@ -105,7 +105,7 @@ def live_curves(runs: Sequence[Floats]) -> Figure:
         for run, points in enumerate(runs):
             known, color = points[np.isfinite(points[:, column])], _COLORS[run % len(_COLORS)]
             axes.plot(known[:, 0], known[:, column], "o-", ms=3, color=color, label=f"run {run}")
-        axes.set(xscale="log", ylabel=label)
+        axes.set(ylabel=label)
     panels[1].set_xlabel("samples")
     if 1 < len(runs) <= len(_COLORS):
         panels[0].legend()

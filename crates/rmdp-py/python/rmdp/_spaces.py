@@ -43,7 +43,9 @@ class Spaces:
         return [range(part.start, part.start + part.n) for part in parts]
 
     def state_count(self) -> int:
-        return math.prod(map(len, self._ranges))
+        if (count := math.prod(map(len, self._ranges))) >= 2**32:
+            raise UsageError(f"{self.observations} has too many states for a table: use deep-q")
+        return count
 
     def input_count(self) -> int:
         from gymnasium.spaces import flatdim
@@ -59,12 +61,14 @@ class Spaces:
             for values, part in zip(
                 self._ranges, [observation] if is_one else observation, strict=True
             ):
-                state = state * len(values) + values.index(int(part))
+                state = state * len(values) + values.index(np.asarray(part).item())
         except (TypeError, ValueError):
             raise self._foreign(observation) from None
         return state
 
     def vector(self, observation: Any, size: int) -> list[float]:
+        if _is_discrete(self.observations):
+            self.state(observation)
         try:
             if self.observations is not None:
                 from gymnasium.spaces import flatten

@@ -3,9 +3,11 @@
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rmdp_core::sets::Family;
-use rmdp_core::simulator::{Alternating, Episodes, GenerativeModel, Observed, Resumable};
+use rmdp_core::simulator::{Alternating, Episodes, GenerativeModel, Observed, Simulator};
 use rmdp_envs::{Acrobot, Builtin, CartPole, MountainCar, Pendulum};
 use rmdp_learning::{DeepLearner, DeepSet, LearnError, Training};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::cart_pole::TEST_EPISODES;
 use super::run::{Outcome, Run, Runner};
@@ -86,8 +88,7 @@ impl LearnRequest {
         run: u64,
     ) -> Result<Box<dyn Run>, Error>
     where
-        G: GenerativeModel + Observed + 'static,
-        Episodes<G>: Resumable + Clone + Send,
+        G: GenerativeModel<State: Serialize + DeserializeOwned + Send> + Observed + Clone + Send + 'static,
     {
         let foreign = || {
             Inapplicable.error(message!("each {} must be the same simulator, with other physics", SCENARIO))
@@ -98,12 +99,18 @@ impl LearnRequest {
         let scenarios = Alternating::new(scenarios).map_err(LearnError::from)?;
         let runner = Runner::new(self.deep_training(&scenarios, run)?, scenarios, |learner, scenarios| {
             // Tests draw from a stream that no training uses, so that looking changes nothing.
-            let mean = learner.agent().mean_return(
-                &mut scenarios.clone(),
-                TEST_EPISODES,
-                &mut ChaCha8Rng::seed_from_u64(0),
-            );
-            Ok(Outcome::MeanReturn(mean?, Some(Box::new(learner.agent().clone()))))
+            let test = |own: &Episodes<G>| {
+                learner.agent().mean_return(
+                    &mut own.clone(),
+                    TEST_EPISODES,
+                    &mut ChaCha8Rng::seed_from_u64(0),
+                )
+            };
+            let total = scenarios.environments().iter().map(test).sum::<Result<f64, _>>()?;
+            Ok(Outcome::MeanReturn(
+                total / scenarios.scenario_count() as f64,
+                Some(Box::new(learner.agent().clone())),
+            ))
         });
         Ok(Box::new(runner.in_episodes()))
     }

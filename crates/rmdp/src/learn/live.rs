@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rmdp_core::simulator::{Alternating, Environment, Observed, Tabular};
 use rmdp_core::{DecisionRule, ModelBuilder, Objective, UncertaintySet};
-use rmdp_learning::{Behaviour, LearnError};
+use rmdp_learning::{Behaviour, LearnError, Robust};
 
 use super::checkpoint::{self, Checkpoint, Settings, fingerprint};
 use super::run::{Outcome, Run, Runner};
@@ -14,7 +14,6 @@ use super::{Algorithm, LearnRequest};
 use crate::Mistake::Inapplicable;
 use crate::setting::{COORDINATES, SCENARIO};
 use crate::{Error, message};
-use rmdp_learning::Robust;
 
 /// The runs of a request, each in its own live environment. The caller advances them one at a time, on its own thread.
 pub struct LiveRuns<'a> {
@@ -43,7 +42,7 @@ impl LearnRequest {
     ///
     /// # Errors
     /// As [`check`](Self::check), for any other algorithm, or if the learner refuses the set or the environments.
-    pub fn live_networks<'a, E: Environment + Observed + Send + 'a>(
+    pub fn live_networks<'a, E: Environment<State: Send> + Observed + Send + 'a>(
         &self,
         environments: Vec<Vec<E>>,
     ) -> Result<LiveRuns<'a>, Error> {

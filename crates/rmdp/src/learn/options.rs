@@ -62,7 +62,7 @@ pub struct LearnRequest {
     pub exploration: Option<f64>,
     /// The policy that `q` or `td` follows. By default `q` acts uniformly, and on a model `td` follows what it evaluates.
     pub behaviour: Option<BehaviourPolicy>,
-    /// Other physics for a built-in simulator, whose episodes a deep learner takes in turn. With no set given, nature picks
+    /// Other physics for a built-in simulator, which a deep learner takes in turn. With no set given, nature picks
     /// the worst at each step. A set lies around their mixture, so `nominal` trains on randomised physics.
     pub scenarios: Vec<Builtin>,
     /// The number of independent runs.
