@@ -15,7 +15,7 @@ use crate::runs::repeat;
 
 const RUNS: u64 = 10;
 const DISCOUNT: f64 = 0.96;
-const TOTALS: [f64; 7] = [2e5, 6e5, 2e6, 6e6, 2e7, 6e7, 2e8];
+const TOTALS: [f64; 6] = [3e5, 1e6, 3e6, 1e7, 3e7, 1e8];
 /// The chance `p` of a jump, and the learner's radius `R`.
 const SETTINGS: [(f64, f64); 3] = [(0.1, 0.1), (0.05, 0.2), (0.1, 0.2)];
 const METHODS: [&str; 2] = ["ordinary", "robust"];

@@ -111,22 +111,32 @@ impl<Critic: Differentiable, Actor: Differentiable> Agent<Critic, Actor> {
         let mut found = Valuation::default();
         self.value(&self.critic, state, &mut found)?;
         let signed = |output: f32| Ok(self.objective.signed(self.cost_of(output)?));
-        let of_action =
-            |(&output, &allowed)| if allowed { signed(self.offset() + output) } else { Ok(f64::NAN) };
+        let outputs = &found.critic.outputs;
+        let of_action = |action: usize| match state.allowed[action] {
+            true => signed(
+                self.offset() + outputs[action] - self.widening() * regret(outputs, &state.allowed, action),
+            ),
+            false => Ok(f64::NAN),
+        };
         let Some(action) = likeliest(&found.policy.outputs) else { return Ok(None) };
         let total: f64 = found.policy.outputs.iter().map(|&p| f64::from(p)).sum();
         Ok(Some(Decision {
             action,
             value: signed(found.values[0])?,
             probabilities: found.policy.outputs.iter().map(|&p| f64::from(p) / total).collect(),
-            action_values: (found.critic.outputs.iter().zip(&state.allowed).map(of_action))
-                .collect::<Result<_, LearnError>>()?,
+            action_values: (0..outputs.len()).map(of_action).collect::<Result<_, LearnError>>()?,
         }))
     }
 
     /// The cost that is 1 to the critic.
     pub(super) fn unit(&self) -> f32 {
         self.stakes.unit()
+    }
+
+    /// The share `α` of each action's regret that the critic adds to its target. That leaves the best values as they are,
+    /// and widens every gap by `1 / (1 − α)`, so that noise seldom picks the action. An actor smooths the choice itself.
+    pub(super) fn widening(&self) -> f32 {
+        if self.actor.is_some() { 0.0 } else { 0.5 }
     }
 
     fn offset(&self) -> f32 {
@@ -180,6 +190,12 @@ pub(super) fn misfit() -> LearnError {
 fn likeliest(probabilities: &[f32]) -> Option<usize> {
     let possible = (0..probabilities.len()).filter(|&action| probabilities[action] != 0.0);
     possible.min_by(|&a, &b| probabilities[b].total_cmp(&probabilities[a]))
+}
+
+/// How much more than the best that is allowed `action` costs.
+pub(super) fn regret(costs: &[f32], allowed: &[bool], action: usize) -> f32 {
+    let open = costs.iter().zip(allowed).filter(|(_, allowed)| **allowed);
+    open.fold(0.0, |regret, (cost, _)| regret.max(costs[action] - cost))
 }
 
 /// Turns costs into the indicator of the least that is allowed.

@@ -29,7 +29,8 @@ const STEPS_PER_UPDATE: u64 = 4;
 /// A critic fits `Q(s, a)` to the worst case of `c + γ V(s′)` over a [`DeepSet`], on minibatches of earlier steps.
 /// `V = π·Q̄`, where `Q̄` is a slowly following copy of the critic, which is also what its [`Agent`] answers from.
 ///
-/// In Q-learning `π` is greedy for the trained critic. With an [actor](Self::with_actor), `π` is the softmax of its
+/// In Q-learning `π` is greedy for the trained critic, whose gaps between actions are doubled by advantage learning.
+/// With an [actor](Self::with_actor), `π` is the softmax of its
 /// outputs. In the minibatch's states it descends `π·Q`, and the cross-entropy from the critic's best action.
 ///
 /// # Defaults and limits

@@ -2,7 +2,7 @@
 
 use rand::Rng;
 
-use super::agent::Valuation;
+use super::agent::{Valuation, regret};
 use super::function::Pass;
 use super::nature::{Room, Sampled};
 use super::replay::Steps;
@@ -34,10 +34,13 @@ impl<Critic: Differentiable, Actor: Differentiable> DeepLearner<Critic, Actor> {
         let targets = self.nature.targets(Sampled { steps, next, agent, chooser }, room, &self.schedule)?;
 
         let (observations, unit) = (&steps.from.observations, agent.unit());
+        let gap = agent.widening();
         critic.forward(&self.critic, observations);
         for (row, (made, target)) in steps.moves.iter().zip(targets).enumerate() {
             let place = row * actions + made.action as usize;
-            critic.slopes[place] = self.level / unit + critic.outputs[place] - target;
+            let own = row * actions..(row + 1) * actions;
+            let regret = regret(&critic.outputs[own.clone()], &steps.from.allowed[own], made.action as usize);
+            critic.slopes[place] = self.level / unit + critic.outputs[place] - target - gap * regret;
         }
         self.level += FOLLOWING * (unit * targets.iter().sum::<f32>() / targets.len() as f32 - self.level);
         self.agent.level += FOLLOWING * (self.level - self.agent.level);

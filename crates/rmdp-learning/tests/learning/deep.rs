@@ -194,6 +194,10 @@ fn shifted_physics_have_their_closed_forms() {
             training.run_to(&mut lines, 40_000).unwrap().agent().decide(&[1.0], &[true; 2]).unwrap().unwrap();
         assert!((decision.value - (1.0 + 4.0 * shift) / 0.6).abs() < 0.3, "{set:?}: {decision:?}");
         assert_eq!(decision.action, usize::from(shift < 0.0), "{set:?}");
+        if set == DeepSet::Nominal {
+            let regret = decision.action_values[0] - decision.value;
+            assert!((regret + 0.8 * shift / 0.6).abs() < 0.15, "{decision:?}");
+        }
     }
 }
 
