@@ -18,8 +18,12 @@ pub fn run() -> Result<()> {
     let log = folder.path().join("log.csv");
     table(&format!("Fitting a log of {MODEL}"), &["rows", "file, MB", "seconds", "peak memory, MB"]);
     for rows in sized([100_000, 10_000_000], [1000, 10_000]) {
-        SimulateRequest { samples: Some(rows), ..Default::default() }
-            .write(&model, None, &log, || ControlFlow::Continue(()))?;
+        SimulateRequest { samples: Some(rows), ..Default::default() }.write(
+            &model.clone().into(),
+            None,
+            &log,
+            || ControlFlow::Continue(()),
+        )?;
         // Linux forgets the process's peak so far when told "5".
         let measurable = fs::write("/proc/self/clear_refs", "5").is_ok();
         let start = Instant::now();
@@ -41,7 +45,7 @@ fn improve(log: &Path) -> Result<()> {
     );
     for name in sized(["garnet:1000x10x50", "garnet:1000x4x8", "grid:32x32"], ["garnet:10x2x3"; 3]) {
         SimulateRequest { samples: Some(rows), horizon: Some(100), ..Default::default() }.write(
-            &builtin(name)?,
+            &builtin(name)?.into(),
             None,
             log,
             || ControlFlow::Continue(()),

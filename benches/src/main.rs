@@ -36,6 +36,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("bandwidth", bandwidth::run),
     ("patience", solves::patience),
     ("scale", scale::run),
+    ("generated", peers::generated::run),
     ("learning", learning::run),
     ("deep-q", peers::deep::run),
     ("fit", fit::run),

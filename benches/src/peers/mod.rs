@@ -1,6 +1,7 @@
 //! rmdp against other programs, each with its best settings, on the same files in the same run.
 
 pub mod deep;
+pub mod generated;
 mod loading;
 pub mod package;
 pub mod protocols;

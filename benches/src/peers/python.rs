@@ -65,9 +65,13 @@ impl Python {
 
     /// Runs the module `peer` on one thread. It fails unless it reproduces the task's answer.
     pub fn time(&self, peer: &str, task: &Task) -> Result<Timing> {
+        self.time_on(1, peer, task)
+    }
+
+    pub fn time_on(&self, threads: usize, peer: &str, task: &Task) -> Result<Timing> {
         let (python, folder) = (&self.interpreter, task.folder());
         let command = cmd!(self.shell, "{python} -m peers.{peer} {folder}");
-        let output = command.envs(THREAD_LIMITS.map(|name| (name, "1"))).read()?;
+        let output = command.envs(THREAD_LIMITS.map(|name| (name, threads.to_string()))).read()?;
         // Storm logs to standard output.
         let report = output.lines().rfind(|line| line.starts_with('{'));
         Ok(serde_json::from_str(report.with_context(|| format!("{peer} gave no report: {output}"))?)?)

@@ -16,6 +16,7 @@
 //! ```
 
 pub mod dense;
+pub mod dynamics;
 // What the planners share with the sets. It is no part of the interface.
 #[doc(hidden)]
 pub mod kernel;

@@ -10,7 +10,7 @@ use crate::settings::{Settings, dimensions};
 use crate::{
     Acrobot, AcrobotPhysics, CartPole, EnvError, FeaturedModel, FrozenLake, Garnet, Gridworld,
     InvasiveSpecies, Inventory, MachineReplacement, MountainCar, MountainCarPhysics, Pendulum,
-    PendulumPhysics, Physics, RecyclingRobot, SlipperyGrid,
+    PendulumPhysics, Perishable, Physics, RecyclingRobot, SlipperyGrid,
 };
 
 /// Any of the named models, as read from `NAME` or `NAME:SHAPE,KEY=VALUE,…`.
@@ -40,11 +40,13 @@ pub enum Builtin {
     MountainCar(MountainCar),
     /// `pendulum`, with the fields of [`PendulumPhysics`] as keys, spelt with hyphens. It has no table.
     Pendulum(Pendulum),
+    /// `perishable`, with its fields as keys, spelt with hyphens. Its rows can be generated.
+    Perishable(Perishable),
 }
 
 type Reader = fn(&mut Settings<'_>) -> Result<Builtin, EnvError>;
 
-const READERS: [(&str, Reader); 12] = [
+const READERS: [(&str, Reader); 13] = [
     ("acrobot", acrobot),
     ("cartpole", cart_pole),
     ("frozenlake", frozen_lake),
@@ -56,6 +58,7 @@ const READERS: [(&str, Reader); 12] = [
     ("machine-replacement", machine_replacement),
     ("mountaincar", mountain_car),
     ("pendulum", pendulum),
+    ("perishable", perishable),
     ("recycling-robot", recycling_robot),
 ];
 
@@ -76,6 +79,7 @@ impl Builtin {
         ("machine-replacement", "keep or replace a machine that wears out"),
         ("mountaincar", "Gymnasium's MountainCar; for learn only"),
         ("pendulum:torques=9", "Gymnasium's Pendulum with a few torques; for learn only"),
+        ("perishable:life=3", "a shop whose stock expires; solved without being stored"),
         ("recycling-robot", "search, wait or recharge on one battery"),
     ];
 
@@ -109,6 +113,7 @@ impl Builtin {
             Self::InvasiveSpecies(species) => species.model(),
             Self::Inventory(inventory) => inventory.model(),
             Self::MachineReplacement(machine) => machine.model(),
+            Self::Perishable(shop) => shop.model(),
             Self::RecyclingRobot(robot) => robot.model(),
             Self::SlipperyGrid(grid) => grid.model(),
         }
@@ -263,6 +268,18 @@ fn inventory(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {
         holding_cost: settings.number("holding-cost")?.unwrap_or(default.holding_cost),
         shortage_cost: settings.number("shortage-cost")?.unwrap_or(default.shortage_cost),
         price: settings.number("price")?.unwrap_or(default.price),
+    }))
+}
+
+fn perishable(settings: &mut Settings<'_>) -> Result<Builtin, EnvError> {
+    let default = Perishable::default();
+    Ok(Builtin::Perishable(Perishable {
+        life: settings.count("life")?.unwrap_or(default.life),
+        max_order: settings.count("max-order")?.unwrap_or(default.max_order),
+        order_cost: settings.number("order-cost")?.unwrap_or(default.order_cost),
+        shortage_cost: settings.number("shortage-cost")?.unwrap_or(default.shortage_cost),
+        waste_cost: settings.number("waste-cost")?.unwrap_or(default.waste_cost),
+        holding_cost: settings.number("holding-cost")?.unwrap_or(default.holding_cost),
     }))
 }
 

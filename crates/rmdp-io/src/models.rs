@@ -60,6 +60,9 @@ pub fn write_model(path: &Path, file: &ModelFile, format: Option<Format>) -> Res
     let format = format.or_else(|| Format::of(path));
     let format =
         format.ok_or_else(|| refuse(format!("cannot tell the format from the name: {UnknownFormat}")))?;
+    if model.is_outline() {
+        return Err(refuse(rmdp_core::ModelError::Outline.to_string()));
+    }
     if set.is_some_and(|set| set.check(model).is_err()) {
         return Err(refuse("the set was made for another model".into()));
     }

@@ -13,6 +13,9 @@
 use std::ops::Range;
 
 use rayon::iter::Either;
+use rmdp_core::dynamics::GeneratedModel;
+use rmdp_core::memory::{OutOfMemory, ensure_fits};
+use rmdp_core::model::RowView;
 use rmdp_core::sets::{Extent, SRectangular, Support};
 use rmdp_core::{DecisionRule, Model, UncertaintySet};
 
@@ -24,7 +27,11 @@ use crate::workers::Workers;
 /// All values are costs, which the agent minimises.
 #[derive(Clone, Copy)]
 pub(crate) struct Game<'a> {
+    /// Only an outline, if the rows are `generated`.
     pub model: &'a Model,
+    /// The rows at hand. Generated ones are there only within the backup of a block.
+    pub rows: RowView<'a>,
+    pub generated: Option<&'a GeneratedModel>,
     pub set: &'a dyn UncertaintySet,
     /// Where nature may move mass in the states at hand.
     pub support: Support,
@@ -60,6 +67,8 @@ impl<'a> Game<'a> {
     pub fn new(problem: &Problem<'a>, step: usize, discount: f64) -> Self {
         Self {
             model: problem.model,
+            rows: if problem.generated.is_some() { RowView::default() } else { RowView::of(problem.model) },
+            generated: problem.generated,
             set: problem.set,
             support: problem.set.allowed_support(),
             nature: problem.nature,
@@ -73,6 +82,33 @@ impl<'a> Game<'a> {
             row_error: 0.0,
             workers: problem.workers,
         }
+    }
+
+    /// The same game on a stored `model`.
+    pub fn on(self, model: &'a Model) -> Self {
+        Self { model, rows: RowView::of(model), generated: None, ..self }
+    }
+
+    /// Whether this process can search the whole graph.
+    pub fn has_graph(&self) -> bool {
+        self.generated.is_none() && self.workers.is_alone()
+    }
+
+    /// Whether the chain of a policy has one entry for all the outcomes that share a next state, to save memory.
+    pub fn merges_outcomes(&self) -> bool {
+        self.generated.is_some() && self.model.shares_targets()
+    }
+
+    /// The mean number of entries that a pair gives that chain.
+    pub fn chain_width(&self) -> f64 {
+        let listed = self.model.transition_count() as f64 / self.model.pair_count() as f64;
+        self.generated.map_or(listed, GeneratedModel::mean_successors)
+    }
+
+    /// Checks that the chain of generated rows fits in memory. That of stored ones is no larger than they are.
+    pub fn ensure_chain_fits(&self) -> Result<(), OutOfMemory> {
+        let entries = self.generated.map_or(0.0, |_| (self.chain_width() + 2.0) * self.state_count() as f64);
+        ensure_fits("the Markov chain of a policy", 16.0 * entries)
     }
 
     pub fn state_count(&self) -> usize {
@@ -139,14 +175,19 @@ impl<'a> Game<'a> {
 
     #[inline(always)]
     pub fn transition_costs(&self, pair: usize) -> Option<&'a [f64]> {
-        self.model.transition_costs(pair).filter(|_| self.has_costs)
+        self.rows.transition_costs(pair).filter(|_| self.has_costs)
+    }
+
+    #[inline(always)]
+    pub fn has_transition_costs(&self) -> bool {
+        self.has_costs && self.model.has_transition_costs()
     }
 
     /// The next state and the cost of each outcome of `pair`.
     #[inline(always)]
     pub fn outcomes(&self, pair: usize) -> impl Iterator<Item = (usize, f64)> + Clone + use<'a> {
         let (costs, expected) = (self.transition_costs(pair), self.expected_cost(pair));
-        let targets = self.model.targets(pair).iter().enumerate();
+        let targets = self.rows.targets(pair).iter().enumerate();
         targets.map(move |(index, &target)| (target as usize, costs.map_or(expected, |costs| costs[index])))
     }
 
@@ -179,8 +220,10 @@ impl<'a> Game<'a> {
         if magnitude > 0.0 {
             return magnitude;
         }
-        let largest =
-            Self { rule: None, ..*self }.cost_range(0..self.state_count()).including(0.0).magnitude();
+        let pairs = (0..self.state_count()).flat_map(|state| self.pairs(state));
+        let sizes = pairs.filter(|&pair| self.has_costs && self.allows(pair));
+        let sizes = sizes.map(|pair| self.rate(pair) * self.model.cost_size(pair).largest);
+        let [largest] = self.workers.max([sizes.fold(0.0, f64::max)]);
         if largest > 0.0 { largest } else { 1.0 }
     }
 

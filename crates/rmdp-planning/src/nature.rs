@@ -149,7 +149,7 @@ fn settle_support(
     reply: &mut Distribution,
 ) {
     let (game, tiny) = (moves.game, RESIDUE * reply.listed.len() as f64);
-    let nominal = game.model.probabilities(pair);
+    let nominal = game.rows.probabilities(pair);
     if reply.listed.iter().zip(nominal).all(|(&q, &p)| q > tiny || q == p)
         && game.set.extent() != Extent::Unknown
     {

@@ -1,6 +1,7 @@
 //! What to solve.
 
-use rmdp_core::{Model, Policy, UncertaintySet, parameter};
+use rmdp_core::dynamics::GeneratedModel;
+use rmdp_core::{Model, ModelError, Policy, UncertaintySet, parameter};
 
 use crate::criterion::{Criterion, Nature};
 use crate::error::PlanError;
@@ -10,7 +11,9 @@ use crate::workers::{Cluster, Workers};
 /// A robust control problem or, given a policy, a robust evaluation. Checked on construction.
 #[derive(Clone)]
 pub struct Problem<'a> {
+    /// Only an outline, if the rows are `generated`.
     pub(crate) model: &'a Model,
+    pub(crate) generated: Option<&'a GeneratedModel>,
     pub(crate) set: &'a dyn UncertaintySet,
     pub(crate) criterion: Criterion,
     pub(crate) nature: Nature,
@@ -46,6 +49,39 @@ impl<'a> Problem<'a> {
         set: &'a dyn UncertaintySet,
         criterion: Criterion,
     ) -> Result<Self, PlanError> {
+        if model.is_outline() {
+            return Err(ModelError::Outline.into());
+        }
+        Self::checked(model, set, criterion)
+    }
+
+    /// The same for a model whose rows are generated as they are read. Discounted, finite-horizon and average cost then
+    /// take memory for the pairs, and for the chain of one policy.
+    ///
+    /// Whatever reads the whole graph stores the model first, or fails at once if it would not fit: the other criteria,
+    /// the analyses, and average cost whose bracket does not close, as with several gains.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    pub fn generated(
+        model: &'a GeneratedModel,
+        set: &'a dyn UncertaintySet,
+        criterion: Criterion,
+    ) -> Result<Self, PlanError> {
+        Ok(Self { generated: Some(model), ..Self::checked(model.outline(), set, criterion)? })
+    }
+
+    /// The same problem on stored rows. Generated ones go into `kept`.
+    pub(crate) fn stored(&self, kept: &'a mut Option<Model>) -> Result<Self, PlanError> {
+        let Some(generated) = self.generated else { return Ok(self.clone()) };
+        Ok(Self { model: kept.insert(generated.stored()?), generated: None, ..self.clone() })
+    }
+
+    fn checked(
+        model: &'a Model,
+        set: &'a dyn UncertaintySet,
+        criterion: Criterion,
+    ) -> Result<Self, PlanError> {
         criterion.check()?;
         set.check(model)?;
         for &state in criterion.named_states().into_iter().flatten() {
@@ -62,7 +98,17 @@ impl<'a> Problem<'a> {
             model.check_steps(criterion.horizon().ok_or(PlanError::NeedsHorizon)?, set.allowed_support())?;
         }
         let (nature, workers) = (Nature::Adverse, Workers::default());
-        Ok(Self { model, set, criterion, nature, policy: None, terminal_values: &[], start: None, workers })
+        Ok(Self {
+            model,
+            generated: None,
+            set,
+            criterion,
+            nature,
+            policy: None,
+            terminal_values: &[],
+            start: None,
+            workers,
+        })
     }
 
     /// Makes each state pay its entry of `values` at the end of the horizon, discounted as one more

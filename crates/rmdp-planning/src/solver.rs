@@ -82,6 +82,12 @@ impl<'a> Solver<'a> {
         if self.method.is_some_and(|method| !method.applies_to(&problem.criterion)) {
             return Err(PlanError::Unsupported("the method does not apply to this criterion"));
         }
+        let reads_graph = problem.criterion.is_stopping()
+            || matches!(problem.criterion, Criterion::Reach { .. })
+            || self.method == Some(Method::Limit);
+        if reads_graph && problem.generated.is_some() {
+            return self.resume(&problem.stored(&mut None)?, engine);
+        }
         memory::ensure_fits("solving this model", working_memory(problem.model))?;
         let (method, needs_bias, criterion) = (self.method, self.needs_bias, &problem.criterion);
         let monitor = &mut self.monitor(match criterion {
@@ -100,6 +106,8 @@ impl<'a> Solver<'a> {
             Criterion::Average { .. } => average::game(problem)?,
             _ => stopping::game(problem),
         };
+        let has_no_room = game.generated.is_some() && game.workers.any(game.ensure_chain_fits().is_err());
+        let method = method.or(has_no_room.then_some(Method::ValueIteration));
         let is_resumed = engine.is_some();
         let engine = engine.get_or_insert_with(|| Engine::new(game));
         if is_resumed {

@@ -60,5 +60,6 @@ pub fn simulate(
     options.finish()?;
     let policy = policy.map(|policy| policy.complete_for(model)).transpose()?;
     let model = model.with_payoffs()?;
-    worker::run(py, None, |interrupt| request.write(model, policy, &out, || interrupt.poll()).map(drop))
+    let loaded = model.clone().into();
+    worker::run(py, None, |interrupt| request.write(&loaded, policy, &out, || interrupt.poll()).map(drop))
 }

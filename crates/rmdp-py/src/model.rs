@@ -42,6 +42,7 @@ impl Model {
             seed: options.take("seed")?,
             columns: options.columns()?,
             initial: None,
+            generated: false,
             source,
         };
         options.finish()?;
@@ -95,6 +96,10 @@ impl Model {
     ) -> PyResult<Self> {
         let objective = options.objective()?.unwrap_or_default();
         let (normalize, endings) = (options.flag("normalize")?, options.take("endings")?);
+        let named = |kind, count| {
+            Ok::<_, PyErr>(options.take::<Vec<String>>(kind)?.map_or(Names::Numbered(count), Names::Listed))
+        };
+        let (states, actions) = (named("states", shape.0)?, named("actions", shape.1)?);
         let (step, duration) =
             (options.take::<Indices<'_>>("step")?, options.take::<Numbers<'_>>("duration")?);
         options.finish()?;
@@ -103,7 +108,7 @@ impl Model {
         let [state, action, next] = [&indices.0, &indices.1, &indices.2].map(|column| column.as_array());
         let (probability, payoff) = (probability.as_array(), payoff.as_array());
         let build = || -> Result<_, ModelError> {
-            let mut builder = ModelBuilder::new(shape.0, shape.1, objective)?;
+            let mut builder = ModelBuilder::new(states, actions, objective)?;
             if normalize {
                 builder.normalize();
             }

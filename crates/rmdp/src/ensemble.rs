@@ -80,7 +80,11 @@ impl EnsembleRequest {
             for whole in whole_models(&loaded.file).map_err(within)? {
                 let (scenario, file) = whole.map_err(within)?;
                 let answer = self.request.run(
-                    LoadedModel { file, builtin: loaded.builtin.clone() },
+                    LoadedModel {
+                        file,
+                        builtin: loaded.builtin.clone(),
+                        generated: loaded.generated.clone(),
+                    },
                     Some(&policy),
                     &mut observer,
                 );

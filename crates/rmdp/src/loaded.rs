@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use rmdp_core::{Model, Start};
+use rmdp_core::dynamics::GeneratedModel;
+use rmdp_core::{Model, ModelError, Start};
 use rmdp_envs::Builtin;
 use rmdp_io::ModelFile;
 use rmdp_io::message::Setting;
@@ -38,17 +39,25 @@ pub struct LoadedModel {
     pub file: ModelFile,
     /// The built-in that made it, if any did.
     pub builtin: Option<Builtin>,
+    /// Where the rows come from, if the file holds only this model's outline.
+    pub generated: Option<GeneratedModel>,
 }
 
 impl From<ModelFile> for LoadedModel {
     fn from(file: ModelFile) -> Self {
-        Self { file, builtin: None }
+        Self { file, builtin: None, generated: None }
     }
 }
 
 impl From<Model> for LoadedModel {
     fn from(model: Model) -> Self {
         ModelFile::new(model).into()
+    }
+}
+
+impl From<GeneratedModel> for LoadedModel {
+    fn from(model: GeneratedModel) -> Self {
+        Self { file: ModelFile::new(model.outline().clone()), builtin: None, generated: Some(model) }
     }
 }
 
@@ -82,10 +91,10 @@ impl LoadedModel {
     }
 
     fn starting(self, start: Start) -> Result<Self, Error> {
-        Ok(Self {
-            file: self.file.with_start(start).map_err(|error| OutOfRange.error(error.to_string()))?,
-            ..self
-        })
+        let refusal = |error: ModelError| OutOfRange.error(error.to_string());
+        let generated =
+            self.generated.map(|model| model.with_start(start.clone())).transpose().map_err(refusal)?;
+        Ok(Self { file: self.file.with_start(start).map_err(refusal)?, generated, ..self })
     }
 
     /// As [`states`](Self::states), with the terminal twins of those states: an episode that ends on entering a

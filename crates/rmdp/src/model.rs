@@ -30,6 +30,8 @@ pub struct ModelOptions {
     pub initial: Option<PathBuf>,
     /// Whether the question needs no costs or rewards, so that a file may lack usable ones.
     pub payoffs_optional: bool,
+    /// Whether a built-in that can generate its rows is left [generated](LoadedModel::generated), and not stored.
+    pub generated: bool,
     /// The seed of a random built-in. The default is 0.
     pub seed: Option<u64>,
 }
@@ -53,9 +55,12 @@ impl ModelOptions {
         let Some(builtin) = self.checked_builtin()? else {
             return self.started(rmdp_io::read_model(&self.source, &self.read_options())?.into());
         };
+        if let (Builtin::Perishable(shop), true) = (&builtin, self.generated) {
+            return self.started(LoadedModel { builtin: Some(builtin.clone()), ..shop.generated()?.into() });
+        }
         let mut file = ModelFile::new(builtin.model(self.seed.unwrap_or(0))?);
         file.labels.extend(labels(&builtin, &file.model));
-        self.started(LoadedModel { file, builtin: Some(builtin) })
+        self.started(LoadedModel { builtin: Some(builtin), ..file.into() })
     }
 
     /// `loaded`, with the start that the options give.

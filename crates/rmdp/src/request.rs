@@ -112,9 +112,14 @@ impl Request {
                 loaded.file.endings().iter().filter(|&&ending| std::mem::take(&mut values[ending]) != 0.0),
             );
         }
-        let LoadedModel { file: ModelFile { model, set: carried, rewards, ignored_columns, .. }, builtin } =
-            loaded;
+        let LoadedModel {
+            file: ModelFile { model, set: carried, rewards, ignored_columns, .. },
+            builtin,
+            generated,
+        } = loaded;
         let model = if self.set.expected_costs { model.with_expected_costs() } else { model };
+        let generated =
+            generated.map(|own| if self.set.expected_costs { own.with_expected_costs() } else { own });
         let (set, set_description) = self.build_set(&model, carried)?;
         Ok(Task {
             target_description: self.criterion.target_description(&model),
@@ -122,6 +127,7 @@ impl Request {
             nature: if self.set.optimistic { Nature::Helpful } else { Nature::Adverse },
             warm_start: warm_start?,
             model,
+            generated,
             builtin,
             ignored_columns,
             set,

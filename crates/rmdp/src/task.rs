@@ -3,7 +3,9 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use rmdp_core::dynamics::GeneratedModel;
 use rmdp_core::sets::Support;
+use rmdp_core::simulator::Sampler;
 use rmdp_core::{Model, ModelError, Policy, Progress, UncertaintySet};
 use rmdp_envs::Builtin;
 use rmdp_planning::{Blackwell, Criterion, Nature, PlanError, Problem, Solution, blackwell};
@@ -15,8 +17,10 @@ use crate::setting::{HORIZON, INITIAL, SUPPORT};
 
 /// The owner of everything that a [`Problem`] borrows.
 pub struct Task {
-    /// The nominal model.
+    /// The nominal model, or the outline of a generated one.
     pub model: Model,
+    /// Where the rows come from, if they are not stored.
+    pub generated: Option<GeneratedModel>,
     /// The built-in that the model came from, if any.
     pub builtin: Option<Builtin>,
     /// The reward structures that make up the payoffs, if the file has any and they count.
@@ -47,9 +51,11 @@ impl Task {
     /// # Errors
     /// If the set, the criterion or the policy does not fit the model.
     pub fn problem<'a>(&'a self, policy: Option<&'a Policy>) -> Result<Problem<'a>, Error> {
-        let problem = Problem::new(&self.model, &*self.set, self.criterion.clone())
-            .map_err(|error| self.advised(error));
-        let mut problem = problem?.with_nature(self.nature);
+        let problem = match &self.generated {
+            Some(model) => Problem::generated(model, &*self.set, self.criterion.clone()),
+            None => Problem::new(&self.model, &*self.set, self.criterion.clone()),
+        };
+        let mut problem = problem.map_err(|error| self.advised(error))?.with_nature(self.nature);
         if let Some(values) = &self.terminal_values {
             problem = problem.with_terminal_values(values)?;
         }
@@ -60,6 +66,10 @@ impl Task {
             Some(policy) => problem.with_policy(policy)?,
             None => problem,
         })
+    }
+
+    pub(crate) fn sampler(&self) -> Sampler<'_> {
+        self.generated.as_ref().map_or_else(|| Sampler::new(&self.model), Sampler::from)
     }
 
     /// The Blackwell check of an average-cost task, with a verdict on `policy` if one is given.

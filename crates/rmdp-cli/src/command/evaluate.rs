@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::Status;
-use super::plan::{OutputArguments, Plan};
+use super::plan::{OutputArguments, Plan, Rows};
 use rmdp::Error;
 
 const EXAMPLES: &str = "\
@@ -26,6 +26,6 @@ pub struct Evaluate {
 
 impl Evaluate {
     pub fn run(self) -> Result<Status, Error> {
-        self.plan.run(Some(&self.policy), None, OutputArguments::deliver)
+        self.plan.run(Some(&self.policy), None, Rows::Generated, OutputArguments::deliver)
     }
 }

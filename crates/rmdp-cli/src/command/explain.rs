@@ -12,7 +12,7 @@ use rmdp::{Error, Explained};
 use serde::Serialize;
 
 use super::json::{self, Number};
-use super::plan::{Outcome, OutputArguments, Plan};
+use super::plan::{Outcome, OutputArguments, Plan, Rows};
 use super::{Status, output};
 
 const EXAMPLES: &str = "\
@@ -38,7 +38,7 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(self) -> Result<Status, Error> {
-        self.plan.run(self.policy.as_deref(), self.out.as_deref(), deliver)
+        self.plan.run(self.policy.as_deref(), self.out.as_deref(), Rows::Stored, deliver)
     }
 }
 

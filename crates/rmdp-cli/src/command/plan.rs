@@ -51,6 +51,13 @@ pub struct Outcome {
     pub trace: Option<Trace>,
 }
 
+#[derive(PartialEq)]
+pub enum Rows {
+    Stored,
+    /// Where the model can generate them, and the options need no graph.
+    Generated,
+}
+
 impl Plan {
     /// Where the model comes from, the checked request, and where the results go.
     pub fn options(self) -> Result<(ModelOptions, Request, OutputArguments), Error> {
@@ -60,16 +67,21 @@ impl Plan {
     }
 
     /// Evaluates the policy in the file `policy`, or without one finds the best, and hands the outcome to `deliver`,
-    /// which may write the file `out`.
+    /// which may write the file `out` and needs these `rows`.
     pub fn run(
         self,
         policy: Option<&Path>,
         out: Option<&Path>,
+        rows: Rows,
         deliver: impl FnOnce(&OutputArguments, &Outcome, Option<&Path>) -> Result<Status, Error> + Send,
     ) -> Result<Status, Error> {
         let threads = self.threads;
         let (source, request, output) = self.options()?;
         output.check(&source, &request, policy, out)?;
+        let reads_graph = rows == Rows::Stored
+            || output.worst_case.is_some()
+            || request.criterion.criterion()?.is_stopping();
+        let source = ModelOptions { generated: !reads_graph, ..source };
 
         threads.run(|| {
             let started = Instant::now();

@@ -40,10 +40,11 @@ impl Simulate {
         let (request, source) = (request.request(source.seed.unwrap_or(0)), ModelOptions::from(source));
         let file = (!output::is_stream(&out)).then_some(out.as_path());
         output::check_with(&source, &[("--policy", policy.as_deref())], &[("--out", file)])?;
-        let ModelFile { model, ignored_columns, .. } = request.load(&source)?;
-        output::note_ignored(&ignored_columns);
-        let policy = policy.map(|path| rmdp::io::read_policy(&path, &model)).transpose()?;
-        let (steps, episodes) = request.write(&model, policy, &out, || ControlFlow::Continue(()))?;
+        let loaded = request.load(&source)?;
+        let ModelFile { model, ignored_columns, .. } = &loaded.file;
+        output::note_ignored(ignored_columns);
+        let policy = policy.map(|path| rmdp::io::read_policy(&path, model)).transpose()?;
+        let (steps, episodes) = request.write(&loaded, policy, &out, || ControlFlow::Continue(()))?;
         if file.is_some_and(|file| file.is_file() && !file.starts_with("/dev")) {
             let (steps, episodes) = (counted(steps, "step"), counted(episodes as usize, "episode"));
             output::print(|out| writeln!(out, "Logged {steps} in {episodes}"))?;

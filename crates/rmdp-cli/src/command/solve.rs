@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::Status;
-use super::plan::{OutputArguments, Plan};
+use super::plan::{OutputArguments, Plan, Rows};
 use rmdp::Error;
 
 const EXAMPLES: &str = "\
@@ -29,6 +29,6 @@ pub struct Solve {
 
 impl Solve {
     pub fn run(self) -> Result<Status, Error> {
-        self.plan.run(None, self.out.as_deref(), OutputArguments::deliver)
+        self.plan.run(None, self.out.as_deref(), Rows::Generated, OutputArguments::deliver)
     }
 }

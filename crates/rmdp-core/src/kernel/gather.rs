@@ -24,7 +24,7 @@ pub fn gather_gaps<T: Copy + Into<f64>>(
 
 fn long_gaps<T: Copy + Into<f64>>(targets: &[u32], weights: &[f64], values: &[T], origin: f64) -> (f64, f64) {
     let Some(run) = run_of(targets, values) else {
-        return gaps(targets.iter().map(|&target| values[target as usize].into()), weights, origin);
+        return scattered_gaps(targets, weights, values, origin);
     };
     vectorized(
         #[inline(always)]
@@ -42,6 +42,29 @@ fn long_gaps<T: Copy + Into<f64>>(targets: &[u32], weights: &[f64], values: &[T]
             (sum + sums.iter().sum::<f64>(), size + sizes.iter().sum::<f64>())
         },
     )
+}
+
+/// In four sums, so that no addition waits for the one before.
+#[inline(always)]
+fn scattered_gaps<T: Copy + Into<f64>>(
+    targets: &[u32],
+    weights: &[f64],
+    values: &[T],
+    origin: f64,
+) -> (f64, f64) {
+    let value = |&target: &u32| values[target as usize].into();
+    let ((targets, last), (weights, last_weights)) =
+        (targets.as_chunks::<4>(), weights[..targets.len()].as_chunks::<4>());
+    let (mut sums, mut sizes) = ([0.0; 4], [0.0; 4]);
+    for (targets, weights) in targets.iter().zip(weights) {
+        let gathered = targets.each_ref().map(value);
+        for lane in 0..4 {
+            let gap = weights[lane] * (gathered[lane] - origin);
+            (sums[lane], sizes[lane]) = (sums[lane] + gap, sizes[lane] + gap.abs());
+        }
+    }
+    let (sum, size) = gaps(last.iter().map(value), last_weights, origin);
+    (sum + sums.iter().sum::<f64>(), size + sizes.iter().sum::<f64>())
 }
 
 #[inline(always)]

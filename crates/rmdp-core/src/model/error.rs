@@ -25,8 +25,17 @@ impl Place {
         action: usize,
         step: Option<u32>,
     ) -> Self {
+        Self::named(state, action, [&states.get(state), &actions.get(action)], step)
+    }
+
+    pub(crate) fn named(
+        state: usize,
+        action: usize,
+        [state_name, action_name]: [&str; 2],
+        step: Option<u32>,
+    ) -> Self {
         let when = step.map_or(String::new(), |step| format!(", step {step}"));
-        let description = format!("state '{}', action '{}'{when}", states.get(state), actions.get(action));
+        let description = format!("state '{state_name}', action '{action_name}'{when}");
         Self { state, action, step: step.map(|step| step as usize), description }
     }
 }
@@ -83,6 +92,22 @@ pub enum ModelError {
     StartProbability { probability: f64 },
     #[error("the probabilities of starting sum to {}, not 1", (.sum * 1e12).round() / 1e12)]
     StartSum { sum: f64 },
+    #[error("{place}: the next state '{next}' is out of range")]
+    NextState { place: Place, next: String },
+    #[error("the start, state '{state}', is out of range")]
+    StartState { state: String },
+    #[error("state {index} is '{state}', whose index is another")]
+    Index { state: String, index: usize },
+    #[error("{place}: there are more outcomes than the limit of {limit}")]
+    Outcomes { place: Place, limit: usize },
+    #[error("{place}: the states reached pass the limit of {limit}: bound them, or raise the limit")]
+    Endless { place: Place, limit: usize },
+    #[error("{place}: the dynamics gave other outcomes than before")]
+    Changed { place: Place },
+    #[error(
+        "the outline of a generated model has no rows: use the generated model itself, or its stored form"
+    )]
+    Outline,
     #[error("malformed model: {0}")]
     Layout(&'static str),
     #[error(transparent)]

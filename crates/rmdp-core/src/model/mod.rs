@@ -4,10 +4,12 @@ mod builder;
 mod error;
 mod geometry;
 mod names;
+mod outline;
 mod parts;
 mod start;
 mod stored;
 mod timing;
+mod view;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -18,9 +20,13 @@ pub use builder::ModelBuilder;
 pub use error::{ModelError, Place};
 pub use geometry::{Geometry, Metric};
 pub use names::Names;
+pub(crate) use outline::RowStatistics;
 pub use parts::{Costs, Parts, SUM_TOLERANCE};
+pub(crate) use parts::{needs_rescaling, rescale, summarize};
 pub use start::Start;
 pub use timing::Timing;
+#[doc(hidden)]
+pub use view::RowView;
 
 /// Whether a model's payoffs are costs or rewards.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,6 +80,7 @@ pub struct Model {
     parts: Arc<Parts>,
     /// Each pair's expected cost and cost size. Empty when costs are stored per pair.
     summaries: Arc<[(f64, CostSize)]>,
+    transition_count: usize,
     longest_row: usize,
     least_probability: f64,
     lists_zeros: bool,
@@ -108,7 +115,7 @@ impl Model {
     /// The number of listed transitions.
     #[inline]
     pub fn transition_count(&self) -> usize {
-        self.parts.targets.len()
+        self.transition_count
     }
 
     /// Whether some row has several outcomes with one next state.
@@ -239,6 +246,12 @@ impl Model {
             Costs::PerPair(_) => None,
             Costs::PerTransition(costs) => Some(&costs[self.transitions(pair)]),
         }
+    }
+
+    /// Whether some row's cost depends on the outcome.
+    #[inline]
+    pub fn has_transition_costs(&self) -> bool {
+        matches!(self.parts.costs, Costs::PerTransition(_))
     }
 
     /// The expected nominal cost of `pair`, which an unlisted transition pays too.

@@ -59,8 +59,12 @@ pub struct Parts {
 }
 
 impl Parts {
+    pub(crate) fn state_of(&self, pair: usize) -> usize {
+        self.pair_starts.partition_point(|&start| start <= pair) - 1
+    }
+
     pub(super) fn place(&self, pair: usize) -> Place {
-        let state = self.pair_starts.partition_point(|&start| start <= pair) - 1;
+        let state = self.state_of(pair);
         Place::new(
             &self.states,
             state,
@@ -133,24 +137,11 @@ impl Parts {
     }
 
     fn normalize_rows(&mut self) -> Result<(), ModelError> {
-        for pair in 0..self.pair_actions.len() {
-            let row = &mut self.probabilities[self.row_starts[pair]..self.row_starts[pair + 1]];
-            let (sum, is_negative) =
-                row.iter().fold((0.0, false), |(sum, is_negative), &p| (sum + p, is_negative | (p < 0.0)));
-            if (is_negative || !sum.is_finite())
-                && let Some(&probability) = row.iter().find(|p| !(0.0..f64::INFINITY).contains(*p))
-            {
-                return Err(ModelError::Probability { place: self.place(pair), probability });
-            }
-            let rounding = row.len() as f64 * f64::EPSILON;
-            if (sum - 1.0).abs() > SUM_TOLERANCE + rounding {
-                return Err(ModelError::Sum { place: self.place(pair), sum });
-            }
-            // Leaving a rescaled row alone lets a saved model load with the same bits.
-            if (sum - 1.0).abs() > rounding / 2.0 {
-                row.iter_mut().for_each(|p| *p /= sum);
-            }
+        let mut probabilities = std::mem::take(&mut self.probabilities);
+        for (pair, ends) in self.row_starts.windows(2).enumerate() {
+            rescale(&mut probabilities[ends[0]..ends[1]], || self.place(pair))?;
         }
+        self.probabilities = probabilities;
         Ok(())
     }
 
@@ -172,6 +163,33 @@ impl Parts {
             _ => Ok(()),
         }
     }
+}
+
+/// Checks that `row` is a distribution, and takes out what it misses 1 by.
+#[inline]
+pub(crate) fn rescale(row: &mut [f64], place: impl Fn() -> Place) -> Result<(), ModelError> {
+    let (sum, is_negative) =
+        row.iter().fold((0.0, false), |(sum, is_negative), &p| (sum + p, is_negative | (p < 0.0)));
+    if (is_negative || !sum.is_finite())
+        && let Some(&probability) = row.iter().find(|p| !(0.0..f64::INFINITY).contains(*p))
+    {
+        return Err(ModelError::Probability { place: place(), probability });
+    }
+    let rounding = row.len() as f64 * f64::EPSILON;
+    if (sum - 1.0).abs() > SUM_TOLERANCE + rounding {
+        return Err(ModelError::Sum { place: place(), sum });
+    }
+    // Leaving a rescaled row alone lets a saved model load with the same bits.
+    if needs_rescaling(sum, row.len()) {
+        row.iter_mut().for_each(|p| *p /= sum);
+    }
+    Ok(())
+}
+
+/// Whether a row of this `length` misses 1 by more than the rounding of its `sum`.
+#[inline(always)]
+pub(crate) fn needs_rescaling(sum: f64, length: usize) -> bool {
+    (sum - 1.0).abs() > length as f64 * f64::EPSILON / 2.0
 }
 
 pub(super) fn check_names(kind: &'static str, names: &Names) -> Result<(), ModelError> {
@@ -242,6 +260,7 @@ impl TryFrom<Parts> for Model {
         let (lists_zeros, least_probability) =
             (least == 0.0, if least > 0.0 { least } else { positive.fold(1.0, f64::min) });
         Ok(Self {
+            transition_count: parts.targets.len(),
             largest_cost: parts.costs.largest(),
             parts: Arc::new(parts),
             summaries,
@@ -255,12 +274,12 @@ impl TryFrom<Parts> for Model {
 }
 
 /// A row's expected cost, and the size of the costs behind it.
-fn summarize(probabilities: &[f64], costs: &[f64]) -> (f64, CostSize) {
+pub(crate) fn summarize(probabilities: &[f64], costs: &[f64]) -> (f64, CostSize) {
     let (mut expected, mut size) = (0.0, CostSize { mean: 0.0, largest: 0.0 });
     for (p, cost) in probabilities.iter().zip(costs) {
         expected += p * cost;
         size.mean += p * cost.abs();
-        size.largest = size.largest.max(cost.abs());
+        size.largest = if cost.abs() > size.largest { cost.abs() } else { size.largest };
     }
     (if costs.iter().all(|&cost| cost == costs[0]) { costs[0] } else { expected }, size)
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rand::{Rng, RngExt};
 
 use super::{GenerativeModel, Observed, Simulator, Step, Tabular};
+use crate::dynamics::{GeneratedModel, Window};
 use crate::{Model, Objective};
 
 /// One of a row's equally likely cells: its own transition with probability `keep`, else `alias`.
@@ -14,13 +15,15 @@ struct Cell {
     alias: u32,
 }
 
-/// A [`Model`] as a generative model, by the alias method. Cloning shares the tables.
+/// A [`Model`] as a generative model, by the alias method, or [from](From) a [`GeneratedModel`]. Cloning shares the tables.
 ///
 /// Episodes start as the model's [start](Model::start) says, given that they have a step to take.
 /// If it has none, they start in a uniformly drawn state that is not terminal.
 #[derive(Clone, Debug)]
 pub struct Sampler<'a> {
     model: &'a Model,
+    /// Where the rows come from, if `model` is an outline.
+    generated: Option<&'a GeneratedModel>,
     cells: Arc<[Cell]>,
     starts: Arc<[usize]>,
     /// The running total of their probabilities. Empty if they are equally likely.
@@ -30,7 +33,7 @@ pub struct Sampler<'a> {
 impl<'a> Sampler<'a> {
     /// Builds the tables, in time and memory linear in the transitions.
     pub fn new(model: &'a Model) -> Self {
-        let mut cells = Vec::with_capacity(model.transition_count());
+        let mut cells = Vec::with_capacity(model.parts().targets.len());
         let (mut light, mut heavy) = (Vec::new(), Vec::new());
         for pair in 0..model.pair_count() {
             let (probabilities, first) = (model.probabilities(pair), cells.len());
@@ -59,7 +62,8 @@ impl<'a> Sampler<'a> {
             Some(*total)
         });
         let starts = entries.iter().map(|&(state, _)| state).collect();
-        let sampler = Self { model, cells: cells.into(), starts, cumulative: cumulative.collect() };
+        let sampler =
+            Self { model, generated: None, cells: cells.into(), starts, cumulative: cumulative.collect() };
         if entries.is_empty() { sampler.with_uniform_starts() } else { sampler }
     }
 
@@ -74,6 +78,9 @@ impl<'a> Sampler<'a> {
     /// Draws one of the outcomes of `pair`.
     #[inline]
     pub fn sample_pair(&self, pair: usize, rng: &mut impl Rng) -> Step<usize> {
+        if let Some(generated) = self.generated {
+            return sample_generated(generated, pair, rng);
+        }
         let (model, cells) = (self.model, &self.cells[self.model.transitions(pair)]);
         // One draw picks the cell with its whole part, and within the cell with its fraction.
         let draw = rng.random::<f64>() * cells.len() as f64;
@@ -88,6 +95,38 @@ impl<'a> Sampler<'a> {
     pub fn model(&self) -> &'a Model {
         self.model
     }
+}
+
+impl<'a> From<&'a Model> for Sampler<'a> {
+    fn from(model: &'a Model) -> Self {
+        Self::new(model)
+    }
+}
+
+impl<'a> From<&'a GeneratedModel> for Sampler<'a> {
+    fn from(generated: &'a GeneratedModel) -> Self {
+        Self { generated: Some(generated), ..Self::new(generated.outline()) }
+    }
+}
+
+/// The cost is NaN, which every learner refuses, if the dynamics no longer give a valid row.
+#[inline(never)]
+fn sample_generated(generated: &GeneratedModel, pair: usize, rng: &mut impl Rng) -> Step<usize> {
+    let (model, mut window) = (generated.outline(), Window::default());
+    let state = model.parts().state_of(pair);
+    window.reset(pair..pair + 1);
+    if window.load(generated, state, pair).is_err() {
+        return Step { next: state, cost: f64::NAN, terminated: false, truncated: false };
+    }
+    let (rows, mut draw) = (window.view(generated), rng.random::<f64>());
+    let reached = rows.probabilities(pair).iter().position(|p| {
+        draw -= p;
+        draw < 0.0
+    });
+    let index = reached.unwrap_or(rows.targets(pair).len() - 1);
+    let (next, costs) = (rows.targets(pair)[index] as usize, rows.transition_costs(pair));
+    let cost = costs.map_or(model.expected_cost(pair), |costs| costs[index]);
+    Step { next, cost, terminated: model.is_terminal(next), truncated: false }
 }
 
 impl Simulator for Sampler<'_> {

@@ -3,13 +3,13 @@
 use rand::{Rng, RngExt};
 use rmdp_core::sets::Support;
 use rmdp_core::simulator::{GenerativeModel, Sampler, Step};
-use rmdp_core::{Model, Policy, parameter};
+use rmdp_core::{Policy, parameter};
 
 use rmdp_planning::PlanError;
 
 use crate::LearnError;
 
-/// An endless log of `policy` in `model`, as `(episode, state, action, result)`.
+/// An endless log of `policy` in a stored or generated `model`, as `(episode, state, action, result)`.
 ///
 /// Episodes start as a [`Sampler`]'s do. They end in a terminal state, or after `horizon` steps,
 /// which for a policy that depends on the step defaults to its own.
@@ -18,11 +18,13 @@ use crate::LearnError;
 /// If the policy does not fit the model, the horizon is 0 or longer than the policy's, or the model
 /// lacks rows for a step that an episode can reach.
 pub fn trajectories<'a, R: Rng>(
-    model: &'a Model,
+    model: impl Into<Sampler<'a>>,
     policy: &'a Policy,
     horizon: Option<usize>,
     mut rng: R,
 ) -> Result<impl Iterator<Item = (u64, usize, usize, Step<usize>)>, LearnError> {
+    let sampler = model.into();
+    let model = sampler.model();
     let longest = if let Policy::TimeDependent(rules) = policy { rules.len() } else { usize::MAX };
     let horizon = horizon.unwrap_or(longest);
     let expected = "at least 1, and no longer than the policy's";
@@ -34,7 +36,6 @@ pub fn trajectories<'a, R: Rng>(
     model.check_steps(horizon, Support::Listed)?;
     policy.check(model, horizon)?;
 
-    let sampler = Sampler::new(model);
     let (mut episode, mut time, mut state) = (0, 0, sampler.start(&mut rng));
     Ok(std::iter::from_fn(move || {
         let (mut draw, actions) = (rng.random::<f64>(), policy.rule(time)?.actions(state));

@@ -99,6 +99,8 @@ pub fn blackwell(
     problem: &Problem<'_>,
     observer: impl FnMut(&Progress<'_>) -> ControlFlow<()> + Send,
 ) -> Result<Blackwell, PlanError> {
+    let mut kept = None;
+    let problem = &problem.stored(&mut kept)?;
     if !matches!(problem.criterion, Criterion::Average { .. }) {
         return Err(PlanError::Unsupported("a Blackwell check needs the average-cost criterion"));
     }

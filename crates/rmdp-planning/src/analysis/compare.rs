@@ -52,6 +52,8 @@ pub fn compare(problem: &Problem<'_>, solver: &mut Solver<'_>) -> Result<Compari
     if problem.policy.is_some() {
         return Err(PlanError::Unsupported("a comparison finds its own policies"));
     }
+    let mut kept = None;
+    let problem = &problem.stored(&mut kept)?;
     let trusting = Problem { set: &Nominal, nature: Nature::Adverse, ..problem.clone() };
     // Each solve differs from the one before in either the set or the policy.
     let engine = &mut None;

@@ -29,6 +29,8 @@ impl Solver<'_> {
         if open.iter().all(Vec::is_empty) {
             return self.solve(problem);
         }
+        let mut kept = None;
+        let problem = &problem.stored(&mut kept)?;
         let in_range = open.iter().flatten().all(|&state| state < problem.model.state_count());
         let Some(policy) = problem.policy.filter(|policy| in_range && policy.rules().len() == open.len())
         else {
@@ -88,7 +90,7 @@ fn complete(
         // The worst action is the best one of the reversed model, at the negated values.
         let mirror = reversed(stage.model, &(0..stage.model.pair_count()).collect::<Vec<_>>())?;
         let own = Game::new(stage, steps.start, discount);
-        let spoiler = Game { model: &mirror, nature: opposite(stage.nature), rule: None, ..own };
+        let spoiler = Game { nature: opposite(stage.nature), rule: None, ..own.on(&mirror) };
         let (mut given, mut worst) = (Engine::new(&own), Engine::new(&spoiler));
         for index in steps.rev().map(|step| step.min(open.len() - 1)) {
             let (rule, is_open) = (&policy.rules()[index], mask(stage.model, &open[index]));

@@ -28,6 +28,8 @@ pub fn worst_case_model(problem: &Problem<'_>, solution: &Solution) -> Result<Mo
             "with a horizon nature's choice varies by step, so no one model is the worst",
         ));
     }
+    let mut kept = None;
+    let problem = &problem.stored(&mut kept)?;
     let mut rows = Replies::new(problem.model);
     for_each_reply(problem, solution, &|_| Need::Support, &mut |_, pair, reply| rows.push(pair, reply))?;
     rows.into_model()

@@ -92,8 +92,8 @@ impl Operator<'_> {
     #[inline(always)]
     fn prefetch(&self, candidate: Option<&Candidate>) {
         if let Some(&Candidate { pair, .. }) = candidate {
-            prefetch(self.game.model.targets(pair));
-            prefetch(self.game.model.probabilities(pair));
+            prefetch(self.game.rows.targets(pair));
+            prefetch(self.game.rows.probabilities(pair));
             if let Costs::PerPair(costs) = &self.game.model.parts().costs {
                 prefetch(&costs[pair..=pair]);
             }
@@ -150,7 +150,7 @@ impl Operator<'_> {
     #[inline(never)]
     fn find_terms(&self, values: &Values, candidates: &[Candidate], terms: &mut Terms) {
         let (game, model) = (self.game, self.game.model);
-        let length = |pair| f64::from(model.transitions(pair).len() as u32);
+        let length = |pair| f64::from(game.rows.transitions(pair).len() as u32);
         match &model.parts().costs {
             Costs::PerPair(costs) if game.has_costs => {
                 leading(candidates).for_each(|(row, Candidate { pair, .. })| {
@@ -187,7 +187,7 @@ impl Operator<'_> {
 
     #[inline]
     pub(super) fn fits_tile(&self, &Candidate { pair, state, .. }: &Candidate) -> bool {
-        self.game.model.transitions(pair).len() <= Tiles::LONGEST_ROW
+        self.game.rows.transitions(pair).len() <= Tiles::LONGEST_ROW
             && !self.has_blocked(state as usize, pair)
     }
 
@@ -231,10 +231,10 @@ impl Operator<'_> {
 
     fn load_tiles(&self, values: &Values, candidates: &[Candidate], tiles: &mut Tiles) {
         let (game, scale, high) = (self.game, self.sign * self.game.discount, values.relative());
-        if game.transition_costs(0).is_some() || self.hides_zeros {
+        if game.has_transition_costs() || self.hides_zeros {
             self.transpose(values, candidates, tiles, |pair, origin| {
                 let (costs, base, nominal) =
-                    (game.transition_costs(pair), self.base(pair), game.model.probabilities(pair));
+                    (game.transition_costs(pair), self.base(pair), game.rows.probabilities(pair));
                 move |index, target| match self.hides_zeros && nominal[index] == 0.0 {
                     true => 0.0,
                     false => {
@@ -263,9 +263,7 @@ impl Operator<'_> {
         tiles: &mut Tiles,
         outcomes: impl Fn(usize, Point) -> F,
     ) {
-        let (parts, origin, later) = (self.game.model.parts(), self.origin, self.later(candidates));
-        let (starts, targets, probabilities) =
-            (&parts.row_starts[..], &parts.targets[..], &parts.probabilities[..]);
+        let (rows, origin, later) = (self.game.rows, self.origin, self.later(candidates));
         tiles.load(
             self.precision,
             (BATCH.min(candidates.len()), self.game.model.longest_row().min(Tiles::LONGEST_ROW)),
@@ -277,9 +275,11 @@ impl Operator<'_> {
                     pair,
                     if let Some(origin) = origin { origin } else { values.point(state as usize) },
                 );
-                let range = starts[pair]..starts[pair + 1];
-                let targets = targets[range.clone()].iter().enumerate();
-                (&probabilities[range], targets.map(move |(index, &target)| outcome(index, target as usize)))
+                let targets = rows.targets(pair).iter().enumerate();
+                (
+                    rows.probabilities(pair),
+                    targets.map(move |(index, &target)| outcome(index, target as usize)),
+                )
             },
         );
     }

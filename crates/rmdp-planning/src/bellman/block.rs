@@ -3,6 +3,8 @@
 //! The incumbents are backed up first, and then the rivals that action elimination leaves. Both come as lists,
 //! so that short rows can share a tile.
 
+use rmdp_core::ModelError;
+use rmdp_core::dynamics::Window;
 use rmdp_core::sets::Tiled;
 
 use super::batch::{BATCH, Batch, Candidate, leading};
@@ -10,6 +12,7 @@ use super::contests::{BLOCK, Contests, Leaders, List, NO_PAIR};
 use super::frozen::{Frozen, InTile};
 use super::memory::Memory;
 use super::pair::{Operator, Workspace};
+use crate::game::Game;
 use crate::values::Values;
 
 /// How the agent acts, unless the game gives it a rule.
@@ -52,12 +55,14 @@ pub(super) struct Buffers {
     incumbents: [usize; BLOCK],
     list: List,
     batch: Batch,
+    /// The generated rows that the block has read.
+    window: Window,
 }
 
 impl Default for Buffers {
     fn default() -> Self {
-        let (contests, list, batch) = Default::default();
-        Self { contests, incumbents: [NO_PAIR; BLOCK], list, batch }
+        let (contests, list, batch, window) = Default::default();
+        Self { contests, incumbents: [NO_PAIR; BLOCK], list, batch, window }
     }
 }
 
@@ -75,21 +80,74 @@ pub(super) struct Block<'a, 'm> {
 impl Block<'_, '_> {
     /// Backs up `states`, of which there are at most [`BLOCK`].
     pub fn run(&mut self, states: &[u32], play: Play, buffers: &mut Buffers, out: Outputs<'_>) {
-        let operator = self.operator;
+        if let Err(error) = self.try_run(states, play, buffers, out) {
+            self.work.failure.get_or_insert(error);
+        }
+    }
+
+    #[inline(always)]
+    fn try_run(
+        &mut self,
+        states: &[u32],
+        play: Play,
+        Buffers { contests, incumbents, list, batch, window }: &mut Buffers,
+        out: Outputs<'_>,
+    ) -> Result<(), ModelError> {
+        let (operator, game) = (self.operator, self.operator.game);
+        if game.generated.is_some() {
+            let [first, last] = [0, states.len() - 1].map(|place| game.model.pairs(states[place] as usize));
+            window.reset(first.start..last.end);
+        }
         if operator.mixes {
-            return self.mixtures(states, play, out);
+            let pairs =
+                states.iter().flat_map(|&state| game.playable(state as usize).map(move |pair| (state, pair)));
+            self.generate(window, pairs)?;
+            self.with_rows(window, |block| block.mixtures(states, play, out));
+            return Ok(());
         }
-        buffers.contests.open(operator, self.values, &self.memory, states, &mut buffers.list);
-        self.evaluate(buffers);
+        contests.open(operator, self.values, &self.memory, states, list);
+        self.generate(window, list.pairs())?;
+        self.with_rows(window, |block| block.evaluate(contests, list, batch));
         let mut position = (0, 0);
-        buffers.incumbents[..states.len()].copy_from_slice(&buffers.contests.winners[..states.len()]);
-        while play == Play::Greedy && operator.game.rule.is_none() && position.0 < states.len() {
-            let Buffers { contests, incumbents, list, .. } = buffers;
+        incumbents[..states.len()].copy_from_slice(&contests.winners[..states.len()]);
+        while play == Play::Greedy && game.rule.is_none() && position.0 < states.len() {
             contests.list_rivals(operator, &self.memory, states, incumbents, &mut position, list);
-            self.evaluate(buffers);
+            self.generate(window, list.pairs())?;
+            self.with_rows(window, |block| block.evaluate(contests, list, batch));
         }
-        self.close(states, &buffers.contests, out.advantages, out.errors, out.summary);
-        self.frozen.finish_block(operator, self.first_slot, states, &buffers.contests.winners);
+        self.close(states, contests, out.advantages, out.errors, out.summary);
+        self.with_rows(window, |block| {
+            block.frozen.finish_block(block.operator, block.first_slot, states, &contests.winners)
+        });
+        Ok(())
+    }
+
+    /// Adds the rows of these states' `pairs` to the `window`, unless they are stored.
+    #[inline(always)]
+    fn generate(
+        &self,
+        window: &mut Window,
+        mut pairs: impl Iterator<Item = (u32, usize)>,
+    ) -> Result<(), ModelError> {
+        let Some(model) = self.operator.game.generated else { return Ok(()) };
+        pairs.try_for_each(|(state, pair)| window.load(model, state as usize, pair))
+    }
+
+    /// Does `work` with the stored rows at hand, or else with those of the `window`.
+    #[inline(always)]
+    fn with_rows(&mut self, window: &Window, work: impl FnOnce(&mut Block<'_, '_>)) {
+        let Some(model) = self.operator.game.generated else { return work(self) };
+        let game = &Game { rows: window.view(model), ..*self.operator.game };
+        let (operator, memory, frozen) =
+            (&self.operator.with_rows_of(game), self.memory.reborrow(), self.frozen.reborrow());
+        work(&mut Block {
+            operator,
+            values: self.values,
+            memory,
+            work: self.work,
+            frozen,
+            first_slot: self.first_slot,
+        });
     }
 
     #[inline]
@@ -121,7 +179,7 @@ impl Block<'_, '_> {
     }
 
     /// Enters the listed pairs in their contests.
-    fn evaluate(&mut self, Buffers { contests, list, batch, .. }: &mut Buffers) {
+    fn evaluate(&mut self, contests: &mut Contests, list: &mut List, batch: &mut Batch) {
         let (operator, mut count) = (self.operator, list.count);
         self.work.rows_read += count as u64;
         if !operator.needs_no_kernel() && (operator.tiled.is_none() || !operator.tiles_all()) {

@@ -46,6 +46,13 @@ impl Default for List {
     }
 }
 
+impl List {
+    /// Each candidate's state and pair.
+    pub fn pairs(&self) -> impl Iterator<Item = (u32, usize)> {
+        self.candidates[..self.count].iter().map(|candidate| (candidate.state, candidate.pair))
+    }
+}
+
 impl Contests {
     /// Starts afresh, and lists the pair that each of `states` plays now.
     #[inline]

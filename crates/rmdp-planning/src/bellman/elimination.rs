@@ -32,16 +32,15 @@ pub(super) struct Level {
 impl Elimination {
     /// The bounds at `V = 0`, where a pair is worth its cost.
     pub fn new(game: &Game<'_>) -> Self {
-        let pays_expected = nominal_is_lower_bound(game) || game.transition_costs(0).is_none();
+        let pays_expected = nominal_is_lower_bound(game) || !game.has_transition_costs();
+        let rounding = (game.model.longest_row() + 8) as f64 * f64::EPSILON;
         let bound = |pair| {
-            let (size, rounding) =
-                (game.model.cost_size(pair), (game.model.targets(pair).len() + 8) as f64 * f64::EPSILON);
+            let size = game.model.cost_size(pair);
             game.rate(pair)
                 * if pays_expected { game.expected_cost(pair) - rounding * size.mean } else { -size.largest }
         };
         let bounds = match &game.model.parts().costs {
             Costs::PerPair(costs) if game.has_costs && game.time_step.is_none() => {
-                let rounding = (game.model.longest_row() + 8) as f64 * f64::EPSILON;
                 costs.iter().map(|cost| cost - rounding * cost.abs()).collect()
             }
             _ => (0..game.model.pair_count()).map(bound).collect(),

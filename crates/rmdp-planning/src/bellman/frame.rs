@@ -36,7 +36,7 @@ impl Frame {
         };
         if game.restriction.is_some() {
             let repriced =
-                class().filter(|_| game.transition_costs(0).is_some()).flat_map(|state| game.playable(state));
+                class().filter(|_| game.has_transition_costs()).flat_map(|state| game.playable(state));
             let costs = repriced.map(|pair| game.model.cost_size(pair).largest).fold(0.0, f64::max);
             let spread = Span::of(class().map(|state| outcomes[state])).magnitude() + costs;
             // Below every other outcome, so that nature does not jump there.

@@ -93,6 +93,14 @@ pub(super) enum Frozen<'r> {
 }
 
 impl Frozen<'_> {
+    pub fn reborrow(&mut self) -> Frozen<'_> {
+        match self {
+            Self::Nowhere => Frozen::Nowhere,
+            Self::Packed(packed) => Frozen::Packed(packed),
+            Self::Exact(rows) => Frozen::Exact(rows),
+        }
+    }
+
     pub fn is_wanted(&self) -> bool {
         !matches!(self, Self::Nowhere)
     }
@@ -106,7 +114,7 @@ impl Frozen<'_> {
         pair: usize,
         reply: &(impl Reply + ?Sized),
     ) {
-        let (targets, unlisted) = (game.model.targets(pair), reply.unlisted());
+        let (targets, unlisted) = (game.rows.targets(pair), reply.unlisted());
         let length = targets.len() + unlisted.len();
         match self {
             Self::Packed(packed) if packed.fits(length) => {
@@ -119,7 +127,7 @@ impl Frozen<'_> {
                     (column.targets[lane], column.weights[lane]) = (target, q as f32);
                 }
             }
-            Self::Exact(rows) if game.time_step.is_none() => {
+            Self::Exact(rows) if game.time_step.is_none() && !game.merges_outcomes() => {
                 let (own_targets, weights) = rows.set(slot, length, cost(game, pair, reply) + game.step_cost);
                 reply.listed(
                     own_targets.iter_mut().zip(&mut *weights).zip(targets),
@@ -167,13 +175,16 @@ impl Frozen<'_> {
         reply: &(impl Reply + ?Sized),
     ) -> f64 {
         let Some(rows) = self.rows() else { return 0.0 };
-        let (weight, listed) = (share * game.rate(pair), game.model.targets(pair));
+        let (weight, listed) = (share * game.rate(pair), game.rows.targets(pair));
         let (targets, weights) = rows.extend(listed.len());
         targets.copy_from_slice(listed);
         reply.listed(weights.iter_mut(), |out, q| *out = weight * q);
         reply.unlisted().iter().for_each(|&(target, q)| rows.push(target, weight * q));
         if weight < share {
             rows.push(state as u32, share - weight);
+        }
+        if game.merges_outcomes() {
+            rows.merge();
         }
         weight * cost(game, pair, reply)
     }
@@ -195,10 +206,10 @@ impl Frozen<'_> {
             if pair == NO_PAIR {
                 self.stay(slot, state as usize);
             } else if let Some(Contaminated { radius, state: hub, .. }) = operator.contaminated {
-                let reply = Mixed { nominal: game.model.probabilities(pair), jump: (hub, radius) };
+                let reply = Mixed { nominal: game.rows.probabilities(pair), jump: (hub, radius) };
                 self.set(game, (slot, state as usize), pair, &reply);
             } else if operator.is_nominal {
-                self.set(game, (slot, state as usize), pair, game.model.probabilities(pair));
+                self.set(game, (slot, state as usize), pair, game.rows.probabilities(pair));
             }
         }
     }

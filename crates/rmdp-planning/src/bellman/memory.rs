@@ -16,6 +16,12 @@ pub(super) struct Memory<'m> {
 }
 
 impl<'m> Memory<'m> {
+    pub fn reborrow(&mut self) -> Memory<'_> {
+        let Self { first_state, first_pair, level, .. } = *self;
+        let Self { choices, weights, warm_starts, bounds, .. } = self;
+        Memory { first_state, first_pair, choices, weights, warm_starts, bounds, level }
+    }
+
     /// Splits off the states before `end`, whose pairs are those before `end_pair`.
     pub fn split_off(&mut self, end: usize, end_pair: usize) -> Self {
         fn front<'m, T>(slice: &mut &'m mut [T], length: usize) -> &'m mut [T] {

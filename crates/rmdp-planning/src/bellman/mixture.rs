@@ -55,7 +55,7 @@ impl Block<'_, '_> {
             total.error += share * estimate.error;
             total.cost_size += share * game.rate(pair) * game.cost_size(pair);
             cost += match operator.is_nominal {
-                true => self.frozen.add(game, state, pair, share, game.model.probabilities(pair)),
+                true => self.frozen.add(game, state, pair, share, game.rows.probabilities(pair)),
                 false => self.frozen.add(game, state, pair, share, &self.work.reply),
             };
             (size, count) = (size + share * estimate.value.abs(), count + 1);

@@ -18,6 +18,10 @@ use crate::values::Values;
 
 /// Transitions in a part of a sweep: enough to hide the cost of handing it to a thread.
 const PART_TRANSITIONS: usize = 1 << 16;
+/// The generated transitions that a block may hold, which should stay in the cache. A part has many such blocks, since it
+/// sets up room for them.
+const BLOCK_TRANSITIONS: usize = 1 << 15;
+const GENERATED_PART_TRANSITIONS: usize = 1 << 19;
 
 /// In what form a sweep leaves the Markov chain of both players' choices.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -47,13 +51,14 @@ pub(crate) struct Backups {
 impl Backups {
     fn reset(&mut self, game: &Game<'_>, states: usize, freeze: Freeze) {
         let model = game.model;
-        let length = (PART_TRANSITIONS * game.state_count()).div_ceil(model.transition_count());
+        let transitions = game.generated.map_or(PART_TRANSITIONS, |_| GENERATED_PART_TRANSITIONS);
+        let length = (transitions * game.state_count()).div_ceil(model.transition_count());
         (self.freeze, self.part_length) = (freeze, length.next_power_of_two().max(Packed::LANES));
         self.advantages.resize(states, 0.0);
         self.errors.resize(states, 0.0);
         if freeze == Freeze::Exact {
-            let rows = model.pair_count().max(model.state_count());
-            self.chain.reset(states, self.part_length, model.transition_count() as f64 / rows as f64 + 1.0);
+            let live = (model.pair_count() as f64 / model.state_count() as f64).min(1.0);
+            self.chain.reset(states, self.part_length, live * game.chain_width() + 1.0);
             self.packed.clear();
         } else if freeze == Freeze::Packed {
             self.packed.resize_with(states.div_ceil(self.part_length), Packed::default);
@@ -168,6 +173,9 @@ impl Bellman {
         let level = eliminates.then(|| self.elimination.advance(game.discount, values));
         let frame = Frame::new(game, values, states[0] as usize);
         let operator = &Operator::new(game, &frame, mode).on_tiles(precision(game, values, states, mode));
+        if freeze != Freeze::No && out.packed.is_empty() && out.chain.parts.is_empty() {
+            game.ensure_chain_fits()?;
+        }
         out.reset(game, states.len(), freeze);
 
         let (length, (mut rest, work, buffers)) = (out.part_length, self.memory(level));
@@ -186,12 +194,15 @@ impl Bellman {
         });
         let results = game.workers.map(parts.collect(), |(states, memory, mut frozen, outputs, own)| {
             if let Frozen::Packed(packed) = &mut frozen {
-                let width = if operator.mixes || game.time_step.is_some() {
+                let width = if operator.mixes || game.time_step.is_some() || game.merges_outcomes() {
                     0
                 } else {
                     Packed::width_for(game.model)
                 };
                 packed.reset(states.len(), width + usize::from(width > 0 && game.support == Support::Full));
+                if game.merges_outcomes() {
+                    packed.rest.reset(0, 2 * game.chain_width() as usize * states.len());
+                }
             }
             let mut fresh = None;
             let (work, buffers) = own.unwrap_or_else(|| {
@@ -199,16 +210,25 @@ impl Bellman {
                 (work, buffers)
             });
             let block = Block { operator, values, memory, work, frozen, first_slot: 0 };
-            (sweep_part(block, states, play, buffers, outputs), fresh.map_or(0, |(work, _)| work.rows_read))
+            (
+                sweep_part(block, states, play, buffers, outputs),
+                fresh.map(|(work, _)| (work.rows_read, work.failure)),
+            )
         });
-        work.rows_read += results.iter().map(|&(_, rows_read)| rows_read).sum::<u64>();
+        let (mut summary, mut failure) = ([0.0; 3], work.failure.take());
+        for (own, fresh) in results {
+            let (rows_read, own_failure) = fresh.unwrap_or_default();
+            (summary, failure) = (largest(summary, own), failure.or(own_failure));
+            work.rows_read += rows_read;
+        }
+        // The other processes must stop too.
+        summary[2] += f64::from(failure.is_some());
         for numbers in [&mut out.advantages, &mut out.errors] {
             game.workers.share(states.iter().map(|&state| state as usize), numbers);
         }
-        let summary = results.into_iter().map(|(summary, _)| summary).fold([0.0; 3], largest);
         let [cost_size, switched, overflows] = game.workers.max(summary);
         (out.cost_size, out.switched) = (cost_size, switched > 0.0);
-        if overflows > 0.0 { Err(PlanError::Overflow) } else { Ok(()) }
+        if overflows > 0.0 { Err(failure.map_or(PlanError::Overflow, PlanError::from)) } else { Ok(()) }
     }
 }
 
@@ -218,7 +238,7 @@ fn precision(game: &Game<'_>, values: &Values, states: &[u32], mode: Mode) -> Pr
     if states.len() < game.state_count() || game.is_nominal() {
         return Precision::Double;
     }
-    let costs = game.transition_costs(0).map_or(0.0, |_| game.model.largest_cost());
+    let costs = if game.has_transition_costs() { game.model.largest_cost() } else { 0.0 };
     let size = 2.0 * (Span::of_slice(values.relative()).half_width() + costs);
     let rounding =
         (game.model.longest_row().min(Tiles::LONGEST_ROW) + 8) as f64 * Precision::Single.rounding(size);
@@ -237,12 +257,17 @@ fn sweep_part(
     buffers: &mut Buffers,
     (advantages, errors): (&mut [f64], &mut [f64]),
 ) -> [f64; 3] {
-    let summary = &mut Summary::default();
+    let (summary, game) = (&mut Summary::default(), block.operator.game);
+    let per_state = game.model.longest_row().saturating_mul(game.model.actions().len());
+    let length = game.generated.map_or(BLOCK, |_| (BLOCK_TRANSITIONS / per_state).clamp(1, BLOCK));
     for (states, (advantages, errors)) in
-        states.chunks(BLOCK).zip(advantages.chunks_mut(BLOCK).zip(errors.chunks_mut(BLOCK)))
+        states.chunks(length).zip(advantages.chunks_mut(length).zip(errors.chunks_mut(length)))
     {
         block.run(states, play, buffers, Outputs { advantages, errors, summary });
-        block.first_slot += BLOCK;
+        block.first_slot += length;
+    }
+    if let (Frozen::Packed(packed), true) = (block.frozen, game.merges_outcomes()) {
+        packed.compact();
     }
     let overflows = advantages
         .iter()

@@ -140,7 +140,8 @@ impl Bounds {
             .then(|| nature::replies(leaky, &mut engine.bellman, guide, member, overrule))
             .transpose()?;
         let row_error = ROW_ERROR * game.model.longest_row() as f64;
-        let fixed = replies.as_ref().map_or(*game, |model| Game { model, set: &Nominal, row_error, ..*game });
+        let fixed =
+            replies.as_ref().map_or(*game, |model| Game { set: &Nominal, row_error, ..game.on(model) });
         let (above, below) = if game.nature == Nature::Adverse { (game, &fixed) } else { (&fixed, game) };
 
         engine.bellman.strategy.clone_from(strategy);

@@ -3,6 +3,8 @@
 //! If all states share one gain, the bracket closes and that is all. If it stays open, the strategies of
 //! the leaky game are bounded from both sides through their end components.
 
+use std::cell::OnceCell;
+
 use rmdp_core::sets::Support;
 use rmdp_core::{DecisionRule, Stop, parameter};
 
@@ -118,26 +120,34 @@ struct Search<'a, 's, 'o> {
 
 impl Search<'_, '_, '_> {
     fn run(&mut self, method: Option<Method>) -> Result<Stop, Halt> {
-        let game = self.game;
+        let (mut game, stored) = (*self.game, OnceCell::new());
         let (mut components, mut bounds) = (None, None);
         for (attempt, (leak, effort, slack)) in ATTEMPTS.into_iter().enumerate() {
             if let Some(Bounds { rule, .. }) = &bounds {
-                (self.engine.bellman.strategy, self.engine.is_warm) = (Strategy::like(game, rule), true);
+                (self.engine.bellman.strategy, self.engine.is_warm) = (Strategy::like(&game, rule), true);
             }
-            if self.propose(&Game { leak, ..*game }, method.filter(|_| attempt == 0), effort)?
+            if self.propose(&Game { leak, ..game }, method.filter(|_| attempt == 0), effort)?
                 == End::Certified
             {
                 self.is_closed = true;
                 self.monitor.finish();
                 return Ok(Stop::Converged);
             }
-            let components = components.get_or_insert_with(|| components_of(game));
+            if let Some(generated) = game.generated {
+                // With no room for the graph, a later attempt may still close the bracket.
+                if attempt + 1 < ATTEMPTS.len() && game.workers.any(generated.ensure_storable().is_err()) {
+                    continue;
+                }
+                let model = generated.stored().map_err(PlanError::from)?;
+                game = game.on(stored.get_or_init(|| model));
+            }
+            let components = components.get_or_insert_with(|| components_of(&game));
             let bounds = bounds.get_or_insert_with(|| self.bracket_bounds());
             let values = &self.engine.values;
             let proposed = Span::of((0..game.state_count()).map(|state| leak * values.get(state)));
             let tolerance =
                 self.monitor.tolerance_for(self.size(proposed.magnitude() / game.time_step.unwrap_or(1.0)));
-            let exact = Game { leak: 0.0, ..*game };
+            let exact = Game { leak: 0.0, ..game };
             let question =
                 Question { game: &exact, components, endless: Endless::Gain(LEAK), slack, tolerance, effort };
             bounds.tighten(self.engine, &question, self.monitor)?;

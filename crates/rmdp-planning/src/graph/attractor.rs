@@ -259,7 +259,7 @@ impl Search<'_, '_> {
                 (true, true) => {
                     let (ranks, row) = (
                         &self.found.ranks,
-                        game.model.targets(pair).iter().zip(game.model.probabilities(pair)),
+                        game.rows.targets(pair).iter().zip(game.rows.probabilities(pair)),
                     );
                     let chance: f64 =
                         row.filter(|&(&next, _)| ranks[next as usize] < ranks[state]).map(|(_, p)| p).sum();
@@ -290,7 +290,7 @@ impl Search<'_, '_> {
         let safe =
             !(jumps(support) && extremes.some_lost || moves.possible(pair).any(|(next, _)| rounds[next] > 0));
         let support = moves.avoid(pair, |next, _| ranks[next] < rank);
-        let listed = moves.game.model.targets(pair).chunk_by(|a, b| a == b);
+        let listed = moves.game.rows.targets(pair).chunk_by(|a, b| a == b);
         let has_unlisted_peer =
             || listed.filter(|group| ranks[group[0] as usize] == rank).count() < extremes.highest_count;
         let jump_is_busy = jumps(support)

@@ -152,7 +152,7 @@ impl Search<'_, '_> {
         }
         // A policy that mixes actions stays only if they all do, and on one budget if they share it.
         let masses = |pair| {
-            let outcomes = game.outcomes(pair).zip(game.model.probabilities(pair));
+            let outcomes = game.outcomes(pair).zip(game.rows.probabilities(pair));
             outcomes.fold((0.0, 0.0), |(kept, dropped), ((next, cost), p)| {
                 if leaves(next, cost) { (kept, dropped + p) } else { (kept + p, dropped) }
             })

@@ -29,7 +29,7 @@ impl Moves<'_> {
     pub fn avoid(&mut self, pair: usize, forbids: impl Fn(usize, f64) -> bool) -> Option<Support> {
         let game = self.game;
         if self.is_nominal {
-            let mut outcomes = game.outcomes(pair).zip(game.model.probabilities(pair));
+            let mut outcomes = game.outcomes(pair).zip(game.rows.probabilities(pair));
             return (!outcomes.any(|((target, cost), &p)| p > 0.0 && forbids(target, cost)))
                 .then_some(Support::Listed);
         }
@@ -61,7 +61,7 @@ impl Moves<'_> {
     /// last asked to.
     #[inline]
     pub fn is_possible(&self, pair: usize, index: usize) -> bool {
-        if self.is_nominal { self.game.model.probabilities(pair)[index] > 0.0 } else { self.possible[index] }
+        if self.is_nominal { self.game.rows.probabilities(pair)[index] > 0.0 } else { self.possible[index] }
     }
 
     /// The next state and the cost of each such outcome.

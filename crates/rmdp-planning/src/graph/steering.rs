@@ -41,7 +41,7 @@ impl Attractor {
                 let outcomes: Vec<f64> = game.outcomes(pair).map(|(next, cost)| score(next, cost)).collect();
                 scratch.warm_start = f64::NAN;
                 game.set.support(
-                    &sweep.row(pair, game.model.targets(pair), game.model.probabilities(pair), &outcomes),
+                    &sweep.row(pair, game.rows.targets(pair), game.rows.probabilities(pair), &outcomes),
                     &mut scratch,
                     Some(reply),
                 );

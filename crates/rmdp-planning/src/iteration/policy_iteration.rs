@@ -43,7 +43,7 @@ pub(crate) fn policy_iteration(
     takes_over: &mut dyn FnMut() -> bool,
 ) -> Result<End, Halt> {
     // Rows of `n` random weights shrink a residual by about `√(2/n)`, which serves until it is measured.
-    let [length] = game.workers.max([game.model.transition_count() as f64 / game.model.pair_count() as f64]);
+    let [length] = game.workers.max([game.chain_width()]);
     let is_large = length * game.state_count() as f64 > tuning::LARGE_CHAIN;
     let contraction = tuning::PLAIN_CONTRACTION[usize::from(is_large)];
     let was_fast = !engine.is_slow();
@@ -301,7 +301,7 @@ impl Iteration<'_, '_, '_> {
         if self.hands_over() {
             return Ok(Some(End::Paused));
         }
-        let crawls = crawls && self.engine.backups.freeze == Freeze::Exact;
+        let crawls = crawls && self.engine.backups.freeze == Freeze::Exact && game.generated.is_none();
         let before = crawls.then(|| Snapshot::of(self.engine));
         if let Some(before) = &before {
             self.engine.with_predecessors(game, |engine, predecessors| {

@@ -51,13 +51,13 @@ impl Engine {
     pub fn start_coarse(&mut self, game: &Game<'_>) -> Result<(), PlanError> {
         let (model, states) = (game.model, 0..game.state_count());
         let actions = model.pair_count() / game.state_count();
-        if actions < MANY_ACTIONS || game.rule.is_some() || !game.workers.is_alone() {
+        if actions < MANY_ACTIONS || game.rule.is_some() || !game.has_graph() {
             return Ok(());
         }
         let pairs: Vec<usize> =
             states.flat_map(|state| model.pairs(state).step_by(actions.isqrt())).collect();
         let (model, set) = (&model.select(&pairs).try_into()?, &Renumbered { set: game.set, pairs });
-        let coarse = &Game { model, set, ..*game };
+        let coarse = &Game { set, ..game.on(model) };
         let (mut engine, mut goal) = (Self::new(coarse), Goal(ROUGH * game.model.largest_cost()));
         engine.start_cold(coarse);
         let mut own = Monitor::new(None, COARSE_SWEEPS, None);

@@ -27,7 +27,7 @@ pub(crate) fn solve_whole(
 ) -> Result<End, Halt> {
     let (mut components, mut last) = (None, LastGoal(certificate, 0.0));
     let mut splits = || {
-        let can_split = game.support == Support::Listed && game.workers.is_alone();
+        let can_split = game.support == Support::Listed && game.has_graph();
         let found =
             can_split.then(|| Components::new(game.state_count(), |_| true, |state| game.successors(state)));
         let giant = tuning::GIANT_COMPONENT * game.state_count() as f64;

@@ -60,6 +60,8 @@ impl Rows {
 
     #[cold]
     fn grow(&mut self, entries: usize) {
+        self.targets.reserve_exact(entries - self.targets.len());
+        self.weights.reserve_exact(entries - self.weights.len());
         self.targets.resize(entries, 0);
         self.weights.resize(entries, 0.0);
     }
@@ -68,6 +70,20 @@ impl Rows {
     pub fn push(&mut self, target: u32, weight: f64) {
         let (targets, weights) = self.extend(1);
         (targets[0], weights[0]) = (target, weight);
+    }
+
+    /// Adds up the neighbours in the open row that have one target.
+    pub fn merge(&mut self) {
+        let (targets, weights) = (&mut self.targets[self.open.clone()], &mut self.weights[self.open.clone()]);
+        let (mut kept, mut sum) = (0, 0.0);
+        for entry in 0..targets.len() {
+            sum += weights[entry];
+            if targets.get(entry + 1) != Some(&targets[entry]) {
+                (targets[kept], weights[kept]) = (targets[entry], sum);
+                (kept, sum) = (kept + 1, 0.0);
+            }
+        }
+        self.open.end = self.open.start + kept;
     }
 
     /// Makes the open row that of `slot`, in place of any before it.

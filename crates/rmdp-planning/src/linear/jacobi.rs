@@ -53,6 +53,10 @@ impl Series {
                 part.use_diagonals(index * length, offsets, hub)
             });
         }
+        // To give up would take another sweep, and generating its rows costs as much as many terms.
+        let per_state = game.model.transition_count() as f64 / game.state_count() as f64;
+        let [patience] = game.workers.max([game.generated.map_or(0.0, |_| per_state / game.chain_width())]);
+        let patience = PASSES.max(patience as usize);
         for passes in 1.. {
             let is_measured = lattice.is_none() || passes % LATTICE_STRIDE == 0;
             let chunks = parts.iter().zip(next.chunks_mut(length).zip(sum.chunks_mut(length)));
@@ -86,7 +90,7 @@ impl Series {
             constant += f64::from(middle);
             if let Some((_, terms)) = lattice {
                 converged |= passes >= terms;
-            } else if passes % PASSES == 0
+            } else if passes % patience == 0
                 && span.half_width() >= SLOW_MIXING * std::mem::replace(&mut checkpoint, span.half_width())
             {
                 break;

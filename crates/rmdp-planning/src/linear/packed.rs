@@ -19,6 +19,9 @@ pub(crate) struct Packed {
     columns: Vec<Column>,
     /// The rows that are wider, which are 0 in the columns.
     pub rest: Rows,
+    /// Once they are [compact](Self::compact): each one's end among the entries, which are a target and a weight.
+    ends: Vec<usize>,
+    entries: Vec<(u32, f32)>,
     diagonals: Diagonals,
     has_diagonals: bool,
 }
@@ -37,6 +40,20 @@ impl Packed {
         (self.width, self.has_diagonals) = (width, false);
         self.columns.resize(rows.div_ceil(LANES) * width, Column::default());
         self.rest.reset(0, 0);
+        self.ends.clear();
+    }
+
+    /// Keeps the [rest](Self::rest) in single precision with nothing to spare, in about half the memory.
+    pub fn compact(&mut self) {
+        let rest = std::mem::take(&mut self.rest);
+        let rows = (0..rest.len()).map(|slot| rest.row(slot));
+        self.entries.clear();
+        self.entries.reserve_exact(rows.clone().map(|(targets, _)| targets.len()).sum());
+        for (targets, weights) in rows {
+            self.entries
+                .extend(targets.iter().zip(weights).map(|(&target, &weight)| (target, weight as f32)));
+            self.ends.push(self.entries.len());
+        }
     }
 
     /// Whether a row of this `length` need not go to the [rest](Self::rest).
@@ -85,6 +102,11 @@ impl Packed {
         for (slot, out) in out[..self.rest.len()].iter_mut().enumerate() {
             let (targets, weights) = self.rest.row(slot);
             *out += gather_gaps(targets, weights, x, x[first + slot].into()).0 as f32;
+        }
+        let mut start = 0;
+        for ((out, own), &end) in out.iter_mut().zip(&x[first..]).zip(&self.ends) {
+            let row = &self.entries[std::mem::replace(&mut start, end)..end];
+            *out += row.iter().map(|&(target, weight)| weight * (x[target as usize] - own)).sum::<f32>();
         }
     }
 }

@@ -28,7 +28,7 @@ pub(crate) enum Shape {
 
 impl Shape {
     pub fn of(game: &Game<'_>) -> Self {
-        if !game.workers.is_alone() {
+        if !game.has_graph() {
             return Self::Scattered;
         }
         let (mut moves, reach) = (sample(game), (game.state_count() / SHORT_MOVE).max(1));
@@ -63,7 +63,7 @@ fn sample(game: &Game<'_>) -> Vec<(usize, usize)> {
     for index in 1..=SAMPLED_STATES.min(states) {
         // Steps of the golden ratio keep clear of any period in the numbering.
         let state = ((index as f64 * 0.618_033_988_75).fract() * states as f64) as usize;
-        for targets in game.pairs(state).take(SAMPLED_PAIRS).map(|pair| game.model.targets(pair)) {
+        for targets in game.pairs(state).take(SAMPLED_PAIRS).map(|pair| game.rows.targets(pair)) {
             let targets = targets.iter().step_by(targets.len().div_ceil(MOST_OFFSETS + 1));
             moves.extend(targets.map(|&target| (state, target as usize)));
         }

@@ -3,10 +3,12 @@ use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
+use rmdp_core::dynamics::GeneratedModel;
 use rmdp_core::sets::*;
 use rmdp_core::{Model, UncertaintySet};
 use rmdp_planning::*;
 
+use crate::generated::{Replayed, assert_agree};
 use crate::support::*;
 
 /// A thread that stands for a process, with a channel to and from each of its peers.
@@ -28,7 +30,7 @@ impl Cluster for Rank {
     }
 }
 
-/// Solves on three ranks, each with only its own rows.
+/// Solves on three ranks, each with only its own rows, and checks that generated ones give the same.
 fn distributed(whole: &Model, set: &dyn UncertaintySet, criterion: &Criterion) -> Vec<Solution> {
     let n = whole.state_count();
     let (mut outboxes, mut inboxes) = ([(); 3].map(|()| Vec::new()), [(); 3].map(|()| Vec::new()));
@@ -52,7 +54,18 @@ fn distributed(whole: &Model, set: &dyn UncertaintySet, criterion: &Criterion) -
                     }),
                 );
                 let problem = Problem::new(&own, set, criterion.clone()).unwrap();
-                Solver::new().solve(&problem.on_cluster(&rank).unwrap()).unwrap()
+                let solution = Solver::new().solve(&problem.on_cluster(&rank).unwrap()).unwrap();
+                let generated = |held| GeneratedModel::share(Replayed::new(whole), held).unwrap();
+                let (share, all) = (generated(0..rank.states.end.max(1)), generated(0..n).stored().unwrap());
+                let problem = Problem::generated(&share, set, criterion.clone()).unwrap();
+                let alone =
+                    Solver::new().solve(&Problem::new(&all, set, criterion.clone()).unwrap()).unwrap();
+                assert_agree(
+                    &Solver::new().solve(&problem.on_cluster(&rank).unwrap()).unwrap(),
+                    &alone,
+                    "generated",
+                );
+                solution
             })
         });
         ranks.collect::<Vec<_>>().into_iter().map(|rank| rank.join().unwrap()).collect()

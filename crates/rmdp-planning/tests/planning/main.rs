@@ -8,6 +8,7 @@ mod compare;
 mod discounted;
 mod explain;
 mod finite_horizon;
+mod generated;
 mod leaks;
 mod long_rows;
 mod outcomes;

@@ -1,7 +1,7 @@
 """Models: from files, arrays, data frames and Gymnasium, and back."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Self
@@ -9,17 +9,19 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _layouts
+from . import _functions, _layouts
 from ._arrays import floats, holds_matrices, indices, is_sparse
 from ._frames import DataFrame, column_options, native_table
 from ._gymnasium import read_environment
 from ._native import Error, UsageError
 from ._native import Model as NativeModel
 from ._policy import PolicyLike, native_policy
+from ._progress import Progress
 from ._result import Frozen
 from ._signals import finishing_writes
 from ._states import Initial, is_distribution, per_state, selectors, with_tuples
 from ._types import Floats, Names, Path, Tuples
+from ._vectorized import Vectorized
 
 _SHOWN_TERMINALS = 4
 
@@ -28,7 +30,7 @@ class Model(Frozen):
     """An immutable, validated Markov decision process. The class methods make one.
 
     Every array of results has one entry for each of `states`, and holds indices into `actions`.
-    Every class method takes an `initial`, as `with_initial` does.
+    Every class method takes an `initial`, as `with_initial` does, but `from_function` one state.
     """
 
     states: Names
@@ -167,6 +169,54 @@ class Model(Frozen):
         table, tuples = native_table(frame)
         native = NativeModel.from_table(table, options | column_options(columns, ignore))
         return cls(native, tuples).with_initial(initial)
+
+    @classmethod
+    def from_function(
+        cls,
+        function: Callable[[Any, Any], Any],
+        actions: _functions.Axis,
+        *,
+        states: _functions.Axis | tuple[_functions.Axis, ...] | None = None,
+        initial: Any = None,
+        allowed: _functions.Allowed = None,
+        vectorized: bool = False,
+        maximize: bool = False,
+        limit: int = 1_000_000,
+        progress: bool | None = None,
+    ) -> Self:
+        """Tabulate ``function(state, action)``, which gives the outcomes of that pair.
+
+        Args:
+            function: Returns or yields ``(probability, next_state, payoff)`` for each outcome, or
+                nothing if the state lacks the action. A state that lacks them all is terminal.
+            actions: Their labels, or a count of those from 0.
+            states: The same, or a tuple of them, one for each coordinate of a tuple. By default
+                the states are those that can be reached from `initial`, and need only be hashable.
+            initial: The state in which play starts.
+            allowed: Says whether a state has an action, and takes what `function` does.
+            vectorized: `function` takes many pairs, as columns ``[pair, 1]`` or for tuples a tuple
+                of columns. It returns probabilities, next states and payoffs, which broadcast to
+                ``[pair, outcome]``. It needs `states`.
+            maximize: Whether the payoffs are rewards, and not costs.
+            limit: The most states. An exploration also stops at 30 times as many transitions.
+            progress: Whether to show a bar. By default it shows in a terminal or a notebook.
+        """
+        if states is None and (vectorized or initial is None):
+            raise UsageError("give states" + ("" if vectorized else ", or initial to explore from"))
+        listed, initial = _functions.labels("actions", actions), _functions.label(initial)
+        with Progress(progress) as bar:
+            if states is None:
+                table = _functions.tabulate(function, allowed, listed, [initial], limit, bar)
+            elif vectorized:
+                table = Vectorized(function, allowed, listed, states, limit).tabulate(bar)
+            else:
+                known = _functions.all_states(states, limit)
+                table = _functions.tabulate(function, allowed, listed, known, None, bar)
+        if initial is not None and initial not in table.states:
+            raise UsageError(f"the initial state {initial!r} is not among the states")
+        names, labels = table.spellings()
+        model = cls(cls._of(table.rows, maximize=maximize, **names)._native, labels)
+        return model.with_initial(None if initial is None else table.states.index(initial))
 
     @classmethod
     def from_transitions(

@@ -17,4 +17,4 @@ Path: TypeAlias = str | os.PathLike[str]
 Table: TypeAlias = Any
 """A pandas data frame. pandas is optional."""
 Tuples: TypeAlias = Mapping[str, Any]
-"""The states and actions that a data frame gave as tuples or as digits in a string, by name."""
+"""The states and actions that a name would not give back, such as tuples, by name."""

@@ -46,7 +46,7 @@ impl LearnRequest {
                 }
                 // Where costs vary by outcome, or the model carries the set, a radius does not say what nature may do.
                 let is_radius = task.set.extent() == Extent::Nominal
-                    || self.set.choice.is_some() && task.model.transition_costs(0).is_none();
+                    || self.set.choice.is_some() && !task.model.has_transition_costs();
                 let training = self.training(learner, run);
                 match self.is_contamination() && is_radius {
                     true => Box::new(Runner::new(training, episodes, Outcome::of).in_episodes()),

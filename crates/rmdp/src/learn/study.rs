@@ -5,7 +5,6 @@ use std::path::Path;
 use rmdp_core::memory::ensure_fits;
 use rmdp_core::model::{Parts, Timing};
 use rmdp_core::sets::{CarriedSet, Family};
-use rmdp_core::simulator::Sampler;
 use rmdp_core::{DecisionRule, Policy};
 use rmdp_envs::Builtin;
 use rmdp_learning::LearnError;
@@ -50,6 +49,7 @@ impl LearnRequest {
             cart_pole::check(self, &simulator)?;
             return Ok(Study { request: self.clone(), subject: Subject::Simulator(simulator), policy: None });
         }
+        let source = ModelOptions { generated: self.set.coordinates.is_none(), ..source.clone() };
         let loaded = source.load_seeded(self.seed)?;
         let policy = policy.map(|path| rmdp_io::read_policy(path, &loaded.file.model)).transpose()?;
         self.prepare(loaded, policy)
@@ -178,7 +178,7 @@ impl Study {
                 let size = (task.model.state_count() + task.model.pair_count()) as f64;
                 ensure_fits("the runs' tables", BYTES_EACH * size * request.runs as f64)
                     .map_err(LearnError::from)?;
-                let sampler = Sampler::new(&task.model).with_uniform_starts();
+                let sampler = task.sampler().with_uniform_starts();
                 numbers.map(|run| Ok(request.on_model(task, sampler.clone(), self.rule(), run)?)).collect()
             }
         };

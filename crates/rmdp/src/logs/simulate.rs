@@ -6,13 +6,13 @@ use std::path::Path;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rmdp_core::memory::ensure_fits;
+use rmdp_core::simulator::Sampler;
 use rmdp_core::{DecisionRule, Model, Policy};
-use rmdp_io::ModelFile;
 use rmdp_learning::{LearnError, trajectories};
 
 use crate::Mistake::{Missing, OutOfRange};
 use crate::setting::{EPISODES, HORIZON, SAMPLES};
-use crate::{Error, ModelOptions, message};
+use crate::{Error, LoadedModel, ModelOptions, message};
 
 /// A log drawn from a model. It stops at `samples` or `episodes`, whichever comes first.
 #[derive(Clone, Debug, Default)]
@@ -32,9 +32,9 @@ impl SimulateRequest {
     ///
     /// # Errors
     /// If the log would be empty or might never end, or as [`ModelOptions::load`].
-    pub fn load(&self, source: &ModelOptions) -> Result<ModelFile, Error> {
+    pub fn load(&self, source: &ModelOptions) -> Result<LoadedModel, Error> {
         self.check()?;
-        Ok(source.load_seeded(self.seed)?.file)
+        ModelOptions { generated: true, ..source.clone() }.load_seeded(self.seed)
     }
 
     /// Writes a log of `policy`, or of uniformly drawn actions, and returns its steps and episodes.
@@ -45,15 +45,17 @@ impl SimulateRequest {
     /// written.
     pub fn write(
         &self,
-        model: &Model,
+        LoadedModel { file, generated, .. }: &LoadedModel,
         policy: Option<Policy>,
         out: &Path,
         observer: impl Fn() -> ControlFlow<()>,
     ) -> Result<(usize, u64), Error> {
         self.check()?;
+        let model = &file.model;
+        let sampler = generated.as_ref().map_or_else(|| Sampler::new(model), Sampler::from);
         let policy = policy.map_or_else(|| self.uniform_policy(model), Ok)?;
         let mut written = (0, 0);
-        let steps = trajectories(model, &policy, self.horizon, ChaCha8Rng::seed_from_u64(self.seed))?
+        let steps = trajectories(sampler, &policy, self.horizon, ChaCha8Rng::seed_from_u64(self.seed))?
             .take(self.samples.map_or(usize::MAX, |samples| samples as usize))
             .take_while(|&(episode, ..)| self.episodes.is_none_or(|limit| episode < limit))
             .take_while(|_| observer().is_continue())

@@ -35,7 +35,10 @@ impl Rank<'_> {
     fn count_transitions(&self, model: &Model) -> Result<usize, Error> {
         let Range { start, end } = self.states;
         let pairs = (start..end).flat_map(|state| model.pairs(state));
-        let own = pairs.map(|pair| model.transitions(pair).len()).sum();
+        let own = match model.is_outline() && start < end {
+            true => model.transition_count(),
+            false => pairs.map(|pair| model.transitions(pair).len()).sum(),
+        };
         let shares = self.concatenate(&[start, end, model.state_count(), own].map(|count| count as f64));
         let (mut covered, mut transitions) = (0.0, 0);
         for &[start, end, states, own] in shares.as_chunks().0 {
@@ -99,7 +102,7 @@ pub fn run(Solve { plan, out }: Solve, world: &World) -> Result<Status, Error> {
         if !world.is_first() {
             return Ok(Status::of(&solution));
         }
-        let task = Task { model: outline(task.model, &terminal, &solution.policy)?, ..task };
+        let task = Task { model: outline(task.model, &terminal, &solution.policy)?, generated: None, ..task };
         let answer = Answer { task, solution, is_evaluation: false, transitions, seconds };
         output.deliver(&Outcome { answer, load: load.as_secs_f64(), trace }, out.as_deref())
     })

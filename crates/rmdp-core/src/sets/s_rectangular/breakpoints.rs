@@ -8,8 +8,9 @@ use std::collections::BinaryHeap;
 
 use super::Move;
 
+use crate::kernel;
+use crate::model::RowView;
 use crate::sets::{Sweep, Worst};
-use crate::{Model, kernel};
 
 /// One action's segments. A small budget reaches few of them, so they are heaped, not sorted.
 #[derive(Debug, Default)]
@@ -26,10 +27,10 @@ pub(super) struct Segments {
 }
 
 impl Move {
-    fn start(&mut self, model: &Model, sweep: &Sweep<'_>) {
-        let nominal = model.probabilities(self.pair);
+    fn start(&mut self, rows: &RowView<'_>, sweep: &Sweep<'_>) {
+        let nominal = rows.probabilities(self.pair);
         let top = self.outcomes.iter().fold(f64::NEG_INFINITY, |top, &z| if z > top { z } else { top });
-        let unlisted = self.row(model, sweep).best_unlisted().filter(|&(_, outcome)| outcome > top);
+        let unlisted = self.row(rows, sweep).best_unlisted().filter(|&(_, outcome)| outcome > top);
         let destination = unlisted.map_or((top, None), |(state, outcome)| (outcome, Some(state)));
         let mut ahead = std::mem::take(&mut self.segments.ahead).into_vec();
         ahead.clear();
@@ -81,8 +82,8 @@ impl Move {
 }
 
 /// Raises the least of the actions' values, until the budget or some action's segments run out.
-pub(super) fn minimax(radius: f64, model: &Model, sweep: &Sweep<'_>, moves: &mut [Move]) -> Worst {
-    moves.iter_mut().for_each(|action| action.start(model, sweep));
+pub(super) fn minimax(radius: f64, rows: &RowView<'_>, sweep: &Sweep<'_>, moves: &mut [Move]) -> Worst {
+    moves.iter_mut().for_each(|action| action.start(rows, sweep));
     let gap = |action: &Move| action.segments.current.map_or(f64::INFINITY, |(gap, _)| gap);
     let event = |moves: &[Move], index: usize| Reverse((ordered(moves[index].breakpoint()), index));
     let mut events: BinaryHeap<_> = (0..moves.len()).map(|index| event(moves, index)).collect();
@@ -134,9 +135,9 @@ fn ordered(number: f64) -> i64 {
 }
 
 /// Spends the budget on the segments of largest weighted gap first.
-pub(super) fn maximize(radius: f64, model: &Model, sweep: &Sweep<'_>, moves: &mut [Move]) -> Worst {
+pub(super) fn maximize(radius: f64, rows: &RowView<'_>, sweep: &Sweep<'_>, moves: &mut [Move]) -> Worst {
     for action in moves.iter_mut() {
-        action.start(model, sweep);
+        action.start(rows, sweep);
         action.advance();
     }
     let worth = |action: &Move| action.segments.current.map_or(0.0, |(gap, _)| action.weight * gap);

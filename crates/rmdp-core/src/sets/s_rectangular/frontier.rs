@@ -1,8 +1,8 @@
 //! What one action's value costs nature, for the smooth divergences.
 
 use super::Move;
-use crate::Model;
 use crate::kernel::{self, Lanes, Moments, Scaling, Summary, Tilt, Vector, Weighted, on_row};
+use crate::model::RowView;
 use crate::sets::{Distribution, kl};
 
 /// A point on an action's frontier: the `q` that maximises `slope · q·x − d(q, p)`.
@@ -34,9 +34,9 @@ pub(super) struct Curve {
 
 impl Curve {
     /// Starts at the nominal row.
-    pub fn start<'m>(action: &'m mut Move, model: &Model) -> &'m mut Self {
+    pub fn start<'m>(action: &'m mut Move, rows: &RowView<'_>) -> &'m mut Self {
         let (curve, weights, outcomes) =
-            (&mut action.curve, model.probabilities(action.pair), &action.outcomes[..]);
+            (&mut action.curve, rows.probabilities(action.pair), &action.outcomes[..]);
         let (bottom, top) = on_row!(weights.len(), lanes => {
             let Summary { bottom, top, .. } = Weighted { lanes, weights, outcomes }.summary();
             (bottom.first(), top.first())
@@ -48,7 +48,7 @@ impl Curve {
         curve.x.clear();
         curve.x.extend(action.outcomes.iter().map(|z| ((z - top) * scale).clamp(-1.0, 0.0)));
         curve.weights.resize(curve.x.len(), 0.0);
-        curve.mean = kernel::dot(model.probabilities(action.pair), &curve.x);
+        curve.mean = kernel::dot(rows.probabilities(action.pair), &curve.x);
         curve.rest();
         curve
     }

@@ -11,7 +11,7 @@ use super::{
     ChiSquare, Distribution, Extent, Forbidden, KullbackLeibler, Prepared, Row, Scratch, SetError, Support,
     Sweep, TotalVariation, UncertaintySet, Worst,
 };
-use crate::Model;
+use crate::model::RowView;
 
 #[derive(Clone, Debug)]
 enum Ball {
@@ -53,8 +53,8 @@ pub struct Move {
 }
 
 impl Move {
-    fn row<'r>(&'r self, model: &'r Model, sweep: &'r Sweep<'_>) -> Row<'r> {
-        sweep.row(self.pair, model.targets(self.pair), model.probabilities(self.pair), &self.outcomes)
+    fn row<'r>(&'r self, rows: &RowView<'r>, sweep: &'r Sweep<'_>) -> Row<'r> {
+        sweep.row(self.pair, rows.targets(self.pair), rows.probabilities(self.pair), &self.outcomes)
     }
 }
 
@@ -89,20 +89,26 @@ impl SRectangular {
     /// with `Σ rₐ(u) ≤ R`, and the weights are proportional to the slopes `rₐ′(u)`. If the budget
     /// cannot all be spent, the action whose own maximum caps `u` is played. The error covers the
     /// weights' own worst case too. `accuracy` is as [`Scratch::accuracy`].
-    pub fn minimax(&self, model: &Model, sweep: &Sweep<'_>, moves: &mut [Move], accuracy: f64) -> Worst {
+    pub fn minimax(&self, rows: &RowView<'_>, sweep: &Sweep<'_>, moves: &mut [Move], accuracy: f64) -> Worst {
         match self.ball {
-            Ball::TotalVariation(_) => breakpoints::minimax(self.radius, model, sweep, moves),
-            Ball::KullbackLeibler(_) => smooth::minimax::<KlFrontier>(self.radius, model, moves, accuracy),
-            Ball::ChiSquare(_) => smooth::minimax::<ChiSquareFrontier>(self.radius, model, moves, accuracy),
+            Ball::TotalVariation(_) => breakpoints::minimax(self.radius, rows, sweep, moves),
+            Ball::KullbackLeibler(_) => smooth::minimax::<KlFrontier>(self.radius, rows, moves, accuracy),
+            Ball::ChiSquare(_) => smooth::minimax::<ChiSquareFrontier>(self.radius, rows, moves, accuracy),
         }
     }
 
     /// `max over q of Σ weightₐ (costₐ + scaleₐ qₐ·zₐ)`. Sets each move's reply.
-    pub fn maximize(&self, model: &Model, sweep: &Sweep<'_>, moves: &mut [Move], accuracy: f64) -> Worst {
+    pub fn maximize(
+        &self,
+        rows: &RowView<'_>,
+        sweep: &Sweep<'_>,
+        moves: &mut [Move],
+        accuracy: f64,
+    ) -> Worst {
         match self.ball {
-            Ball::TotalVariation(_) => breakpoints::maximize(self.radius, model, sweep, moves),
-            Ball::KullbackLeibler(_) => smooth::maximize::<KlFrontier>(self.radius, model, moves, accuracy),
-            Ball::ChiSquare(_) => smooth::maximize::<ChiSquareFrontier>(self.radius, model, moves, accuracy),
+            Ball::TotalVariation(_) => breakpoints::maximize(self.radius, rows, sweep, moves),
+            Ball::KullbackLeibler(_) => smooth::maximize::<KlFrontier>(self.radius, rows, moves, accuracy),
+            Ball::ChiSquare(_) => smooth::maximize::<ChiSquareFrontier>(self.radius, rows, moves, accuracy),
         }
     }
 

@@ -7,7 +7,7 @@
 
 use super::Move;
 use super::frontier::{Curve, Frontier};
-use crate::Model;
+use crate::model::RowView;
 use crate::sets::Worst;
 
 /// Enough steps to bisect down to rounding.
@@ -33,10 +33,10 @@ fn search(mut at: f64, mut probe: impl FnMut(f64) -> Option<(bool, f64)>) {
 }
 
 /// Starts every curve. Returns the widest span, and the rounding in an action's value.
-fn start(model: &Model, moves: &mut [Move]) -> (f64, f64) {
+fn start(rows: &RowView<'_>, moves: &mut [Move]) -> (f64, f64) {
     moves.iter_mut().fold((0.0, 0.0), |(widest, rounding): (f64, f64), action| {
         let len = action.outcomes.len() as f64;
-        let curve = Curve::start(action, model);
+        let curve = Curve::start(action, rows);
         (
             widest.max(curve.span),
             rounding.max(f64::EPSILON * (2.0 * curve.top.abs() + (len + 8.0) * curve.span)),
@@ -53,10 +53,17 @@ fn affordable(curve: &Curve, share: f64) -> f64 {
     curve.level(curve.mean + share * (curve.point.value - curve.mean))
 }
 
-fn finish(radius: f64, model: &Model, moves: &mut [Move], lower: f64, upper: f64, rounding: f64) -> Worst {
+fn finish(
+    radius: f64,
+    rows: &RowView<'_>,
+    moves: &mut [Move],
+    lower: f64,
+    upper: f64,
+    rounding: f64,
+) -> Worst {
     let share = (radius / spent(moves)).min(1.0);
     for action in moves {
-        action.curve.reply(model.probabilities(action.pair), share, &mut action.reply);
+        action.curve.reply(rows.probabilities(action.pair), share, &mut action.reply);
         action.warm_start = action.curve.point.slope;
     }
     Worst { value: 0.5 * lower + 0.5 * upper, error: 0.5 * (upper - lower).abs() + 2.0 * rounding }
@@ -64,8 +71,8 @@ fn finish(radius: f64, model: &Model, moves: &mut [Move], lower: f64, upper: f64
 
 /// Moves an action to where its value is `target`, within `tolerance`.
 #[inline]
-fn lift<F: Frontier>(action: &mut Move, model: &Model, target: f64, tolerance: f64) {
-    let (curve, nominal) = (&mut action.curve, model.probabilities(action.pair));
+fn lift<F: Frontier>(action: &mut Move, rows: &RowView<'_>, target: f64, tolerance: f64) {
+    let (curve, nominal) = (&mut action.curve, rows.probabilities(action.pair));
     if target <= curve.level(curve.mean) {
         return curve.rest();
     }
@@ -95,8 +102,13 @@ fn dual_bound(radius: f64, moves: &mut [Move], widest: f64) -> Option<f64> {
     Some(mean + widest * ((radius - spent(moves)) / total))
 }
 
-pub(super) fn minimax<F: Frontier>(radius: f64, model: &Model, moves: &mut [Move], accuracy: f64) -> Worst {
-    let (widest, rounding) = start(model, moves);
+pub(super) fn minimax<F: Frontier>(
+    radius: f64,
+    rows: &RowView<'_>,
+    moves: &mut [Move],
+    accuracy: f64,
+) -> Worst {
+    let (widest, rounding) = start(rows, moves);
     let tolerance = accuracy.max(rounding);
     let capping =
         (0..moves.len()).min_by(|&a, &b| moves[a].curve.top.total_cmp(&moves[b].curve.top)).unwrap_or(0);
@@ -109,7 +121,7 @@ pub(super) fn minimax<F: Frontier>(radius: f64, model: &Model, moves: &mut [Move
     let (mut low, mut high) = (feasible(moves), cap);
     for action in moves.iter_mut().filter(|action| action.curve.span > 0.0) {
         if (f64::MIN_POSITIVE..STEEPEST).contains(&action.warm_start) {
-            F::move_to(&mut action.curve, model.probabilities(action.pair), action.warm_start);
+            F::move_to(&mut action.curve, rows.probabilities(action.pair), action.warm_start);
         }
     }
     let (mut step, mut tried_cap) = (0, false);
@@ -123,7 +135,7 @@ pub(super) fn minimax<F: Frontier>(radius: f64, model: &Model, moves: &mut [Move
                     .enumerate()
                     .for_each(|(index, action)| action.weight = f64::from(index == capping));
             }
-            return finish(radius, model, moves, lower, upper.unwrap_or(cap), rounding);
+            return finish(radius, rows, moves, lower, upper.unwrap_or(cap), rounding);
         }
         // The dual bound is Newton's step for `Σ rₐ(u) = R`, which is convex in `u`.
         let newton = upper.filter(|&upper| upper <= high + tolerance && (step < 10 || step % 2 == 0));
@@ -137,7 +149,7 @@ pub(super) fn minimax<F: Frontier>(radius: f64, model: &Model, moves: &mut [Move
         // Far from the answer, a rough point gives as good a step as an exact one.
         let gap = high - low;
         let slack = (0.25 * tolerance).max(gap * (0.01 * gap / widest).min(0.01));
-        moves.iter_mut().for_each(|action| lift::<F>(action, model, target, slack));
+        moves.iter_mut().for_each(|action| lift::<F>(action, rows, target, slack));
         if spent(moves) > radius {
             high = high.min(target + slack);
         }
@@ -145,8 +157,13 @@ pub(super) fn minimax<F: Frontier>(radius: f64, model: &Model, moves: &mut [Move
     }
 }
 
-pub(super) fn maximize<F: Frontier>(radius: f64, model: &Model, moves: &mut [Move], accuracy: f64) -> Worst {
-    let (_, rounding) = start(model, moves);
+pub(super) fn maximize<F: Frontier>(
+    radius: f64,
+    rows: &RowView<'_>,
+    moves: &mut [Move],
+    accuracy: f64,
+) -> Worst {
+    let (_, rounding) = start(rows, moves);
     let stake = |action: &Move| action.weight * action.curve.span;
     let mean = |moves: &[Move], share| {
         moves.iter().map(|action| action.weight * affordable(&action.curve, share)).sum()
@@ -155,7 +172,7 @@ pub(super) fn maximize<F: Frontier>(radius: f64, model: &Model, moves: &mut [Mov
     let Some(lead) =
         moves.iter().max_by(|a, b| stake(a).total_cmp(&stake(b))).filter(|lead| stake(lead) > 0.0)
     else {
-        return finish(radius, model, moves, cap, cap, rounding);
+        return finish(radius, rows, moves, cap, cap, rounding);
     };
     // At the optimum the slopes are in proportion to the stakes. `at` is the largest.
     let (largest, warm_start) = (stake(lead), lead.warm_start);
@@ -166,7 +183,7 @@ pub(super) fn maximize<F: Frontier>(radius: f64, model: &Model, moves: &mut [Mov
         let mut growth = 0.0;
         for action in moves.iter_mut().filter(|action| stake(action) > 0.0) {
             let (ratio, curve) = (stake(action) / largest, &mut action.curve);
-            F::move_to(curve, model.probabilities(action.pair), at * ratio);
+            F::move_to(curve, rows.probabilities(action.pair), at * ratio);
             growth += ratio * curve.point.slope * curve.point.response;
         }
         let spent = spent(moves);
@@ -175,5 +192,5 @@ pub(super) fn maximize<F: Frontier>(radius: f64, model: &Model, moves: &mut [Mov
         let newton = at + 2.0 * ((radius * spent).sqrt() - spent) / growth;
         (upper - lower > 2.0 * accuracy.max(rounding)).then_some((spent < radius, newton))
     });
-    finish(radius, model, moves, lower, upper, rounding)
+    finish(radius, rows, moves, lower, upper, rounding)
 }

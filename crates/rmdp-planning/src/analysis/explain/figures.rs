@@ -73,7 +73,7 @@ pub(super) fn step(
     let outcome = |next: usize, cost: f64| cost + game.discount * (values[next] - origin);
     let (mut worst, mut nominal) = (0.0, 0.0);
     for ((next, cost), (&q, &p)) in
-        game.outcomes(pair).zip(reply.listed.iter().zip(game.model.probabilities(pair)))
+        game.outcomes(pair).zip(reply.listed.iter().zip(game.rows.probabilities(pair)))
     {
         let z = outcome(next, cost);
         (worst, nominal) = (worst + weighted(q, z), nominal + weighted(p, z));

@@ -78,6 +78,8 @@ impl Explanation {
 /// # Errors
 /// If the solution belongs to another problem, or as [`Solver::solve`](crate::Solver::solve).
 pub fn explain(problem: &Problem<'_>, solution: &Solution) -> Result<Explanation, PlanError> {
+    let mut kept = None;
+    let problem = &problem.stored(&mut kept)?;
     let evaluation = problem.clone().starting_from(solution)?.with_policy(&solution.policy)?;
     let play = Play::of(problem);
     let figures = match problem.criterion {

@@ -158,7 +158,7 @@ impl<'a> Costs<'a> {
     }
 
     fn moves(&self, pair: usize, reply: &Distribution) -> impl Iterator<Item = (usize, f64)> {
-        let listed = self.game.model.targets(pair).iter().copied().zip(reply.listed.iter().copied());
+        let listed = self.game.rows.targets(pair).iter().copied().zip(reply.listed.iter().copied());
         listed.chain(reply.unlisted.iter().copied()).map(|(next, q)| (next as usize, q))
     }
 

@@ -81,7 +81,7 @@ impl Operator<'_> {
         outcomes: &[f64],
         avoided: &mut Vec<bool>,
     ) {
-        let row = self.game.model.targets(pair).iter().zip(outcomes);
+        let row = self.game.rows.targets(pair).iter().zip(outcomes);
         avoided.clear();
         avoided.extend(
             row.map(|(&target, &outcome)| outcome < floor || self.game.blocks(state, target as usize)),
@@ -100,7 +100,7 @@ impl Operator<'_> {
         let span = Span::of(open.map(|(&outcome, _)| outcome)).including(0.0);
         let low = span.low - penalty * span.magnitude().max(f64::MIN_POSITIVE.sqrt());
         for (index, &target) in
-            self.game.model.targets(pair).iter().enumerate().filter(|&(index, _)| avoided[index])
+            self.game.rows.targets(pair).iter().enumerate().filter(|&(index, _)| avoided[index])
         {
             let unlisted = self.everywhere.get(target as usize).copied();
             outcomes[index] = unlisted.map_or(low, |own| if penalty > 1.0 { own.min(low) } else { own });

@@ -3,6 +3,9 @@
 mod avoiding;
 mod moves;
 
+use std::sync::Arc;
+
+use rmdp_core::ModelError;
 use rmdp_core::kernel::{gather_gaps, gather_scaled};
 use rmdp_core::sets::{
     Distribution, Extent, Move, Precision, Row, SRectangular, Scratch, Sweep, Tiled, Worst,
@@ -54,6 +57,8 @@ pub(crate) struct Workspace {
     avoided: Vec<bool>,
     /// The rows backed up so far.
     pub rows_read: u64,
+    /// Why a row could not be generated.
+    pub(super) failure: Option<ModelError>,
     /// Nature's reply to the pair that was last backed up.
     pub reply: Distribution,
 
@@ -80,6 +85,7 @@ pub(super) fn nominal_is_lower_bound(game: &Game<'_>) -> bool {
 }
 
 /// The operator of a game, with its set prepared for some values.
+#[derive(Clone)]
 pub(crate) struct Operator<'a> {
     pub game: &'a Game<'a>,
     pub(super) mode: Mode,
@@ -98,7 +104,7 @@ pub(crate) struct Operator<'a> {
     pub(super) mean_length: usize,
     /// Nature maximises cost times this.
     pub(super) sign: f64,
-    sweep: Sweep<'a>,
+    sweep: Arc<Sweep<'a>>,
     /// As in the [`Frame`].
     pub(super) origin: Option<Point>,
     everywhere: &'a [f64],
@@ -124,7 +130,7 @@ pub(super) struct Loaded {
 
 impl<'a> Operator<'a> {
     pub fn new(game: &'a Game<'a>, frame: &'a Frame, mode: Mode) -> Self {
-        Self::with(game, frame, mode, game.transition_costs(0).is_some() || game.restriction.is_some())
+        Self::with(game, frame, mode, game.has_transition_costs() || game.restriction.is_some())
     }
 
     /// For values that go on changing. A row sees those of its own outcomes, and the frame's for any other state.
@@ -151,7 +157,7 @@ impl<'a> Operator<'a> {
             shared_budget: game.shared_budget(),
             reweights,
             sign: game.nature.sign(),
-            sweep,
+            sweep: Arc::new(sweep),
             origin: frame.origin,
             everywhere: &frame.outcomes,
         }
@@ -159,12 +165,17 @@ impl<'a> Operator<'a> {
 
     /// The same, with short rows in tiles of this `precision` if the set has a kernel for them.
     pub(super) fn on_tiles(self, precision: Precision) -> Self {
-        let hides_costs = self.hides_zeros && self.game.transition_costs(0).is_some();
+        let hides_costs = self.hides_zeros && self.game.has_transition_costs();
         let tiled = self.game.set.tiled().filter(|_| matches!(self.mode, Mode::Estimate(_)) && !hides_costs);
         let jump =
             self.game.set.contamination().zip(self.favourite).zip(self.origin).filter(|_| tiled.is_some());
         let contaminated = jump.map(|((radius, (state, _)), value)| Contaminated { radius, state, value });
         Self { tiled, precision, contaminated, ..self }
+    }
+
+    /// The same for a `game` that differs only in the rows at hand.
+    pub(super) fn with_rows_of(&self, game: &'a Game<'a>) -> Self {
+        Self { game, ..self.clone() }
     }
 
     /// The state that nature would jump to from `pair`, with its outcome.
@@ -180,7 +191,7 @@ impl<'a> Operator<'a> {
         let size = game.cost_size(pair) + game.discount * size;
         let error = match self.has_own_errors() {
             true => self.nominal_error(values, state, pair, size),
-            false => rounding(game.model.transitions(pair).len() as f64) * size,
+            false => rounding(game.rows.transitions(pair).len() as f64) * size,
         };
         self.finish(
             game.rate(pair),
@@ -197,7 +208,7 @@ impl<'a> Operator<'a> {
     /// The mean rise of the value along the nominal row of `pair`, and the mean size of the rise.
     #[inline(always)]
     pub(super) fn gaps(&self, values: &Values, state: usize, pair: usize) -> (f64, f64) {
-        let (targets, weights) = (self.game.model.targets(pair), self.game.model.probabilities(pair));
+        let (targets, weights) = (self.game.rows.targets(pair), self.game.rows.probabilities(pair));
         if !values.is_extended() {
             return gather_gaps(targets, weights, values.relative(), values.relative()[state]);
         }
@@ -212,7 +223,7 @@ impl<'a> Operator<'a> {
     #[inline]
     fn nominal_error(&self, values: &Values, state: usize, pair: usize, mut size: f64) -> f64 {
         let (game, own) = (self.game, values.point(state));
-        let (targets, weights) = (game.model.targets(pair), game.model.probabilities(pair));
+        let (targets, weights) = (game.rows.targets(pair), game.rows.probabilities(pair));
         if size < f64::MIN_POSITIVE && matches!(self.mode, Mode::Bound(_)) {
             let moves = |(&target, &p): (&u32, &f64)| p > 0.0 && values.point(target as usize) != own;
             size = if size > 0.0 || targets.iter().zip(weights).any(moves) { UNDERFLOW } else { 0.0 };
@@ -290,7 +301,7 @@ impl<'a> Operator<'a> {
 
     #[inline(always)]
     fn row<'r>(&'r self, pair: usize, outcomes: &'r [f64]) -> Row<'r> {
-        self.sweep.row(pair, self.game.model.targets(pair), self.game.model.probabilities(pair), outcomes)
+        self.sweep.row(pair, self.game.rows.targets(pair), self.game.rows.probabilities(pair), outcomes)
     }
 
     pub(super) fn accuracy(&self) -> f64 {
@@ -300,15 +311,15 @@ impl<'a> Operator<'a> {
     /// Writes the outcomes of `pair`, in the sign that nature maximises.
     #[inline(always)]
     fn load(&self, values: &Values, state: usize, pair: usize, outcomes: &mut Vec<f64>) -> Loaded {
-        let (game, model, own) = (self.game, self.game.model, values.point(state));
+        let (game, rows, own) = (self.game, &self.game.rows, values.point(state));
         let (origin, scale) = (self.origin.unwrap_or(own), self.sign * game.discount);
         if values.is_extended() {
             outcomes.clear();
             outcomes.extend(
-                model.targets(pair).iter().map(|&target| scale * values.point(target as usize).minus(origin)),
+                rows.targets(pair).iter().map(|&target| scale * values.point(target as usize).minus(origin)),
             );
         } else {
-            gather_scaled(model.targets(pair), values.relative(), origin.0, scale, outcomes);
+            gather_scaled(rows.targets(pair), values.relative(), origin.0, scale, outcomes);
         }
         let (costs, base, shift) =
             (game.transition_costs(pair), self.base(pair), game.discount * own.minus(origin));
@@ -316,10 +327,10 @@ impl<'a> Operator<'a> {
             return Loaded { constant: base - shift, size: magnitude(outcomes) + shift.abs() };
         }
         let mut size = 0.0;
-        for (index, (outcome, &p)) in outcomes.iter_mut().zip(model.probabilities(pair)).enumerate() {
+        for (index, (outcome, &p)) in outcomes.iter_mut().zip(rows.probabilities(pair)).enumerate() {
             let extra = costs.map_or(0.0, |costs| costs[index] - base);
             // An outcome that nature cannot reach must not count towards rounding.
-            let counts = self.can_reach(state, model.targets(pair)[index] as usize, p);
+            let counts = self.can_reach(state, rows.targets(pair)[index] as usize, p);
             let own_size = if counts { outcome.abs() + extra.abs() } else { 0.0 };
             *outcome = if counts { *outcome + self.sign * extra } else { 0.0 };
             size = if own_size > size { own_size } else { size };
@@ -337,7 +348,7 @@ impl<'a> Operator<'a> {
     /// the costs are measured from it.
     #[inline(always)]
     pub(super) fn base(&self, pair: usize) -> f64 {
-        if self.origin.is_some() || self.game.transition_costs(0).is_none() {
+        if self.origin.is_some() || !self.game.has_transition_costs() {
             self.game.expected_cost(pair)
         } else {
             0.0
@@ -377,7 +388,7 @@ impl<'a> Operator<'a> {
         sum.error = rounding(len as f64) * sum.error + error + 0.5 * len as f64 * f64::EPSILON * size;
         // No distribution is worth more than its best outcome.
         let is_no_gain = |term: Estimate| self.sign * term.value + 2.0 * f64::EPSILON * term.error <= 0.0;
-        let reachable = game.outcomes(pair).zip(game.model.probabilities(pair));
+        let reachable = game.outcomes(pair).zip(game.rows.probabilities(pair));
         let mut reachable = reachable.filter(|&((target, _), &p)| self.can_reach(state, target, p));
         let jump = self
             .origin

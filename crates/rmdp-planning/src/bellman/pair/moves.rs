@@ -33,7 +33,7 @@ impl Operator<'_> {
     ) -> Estimate {
         let Some(set) = self.shared_budget else { return Estimate::default() };
         let solve = if greedy { SRectangular::minimax } else { SRectangular::maximize };
-        let worst = solve(set, self.game.model, &self.sweep, moves, self.accuracy());
+        let worst = solve(set, &self.game.rows, &self.sweep, moves, self.accuracy());
         let len = moves.iter().map(|action| action.outcomes.len()).max().unwrap_or(0)
             + set.summed_terms(moves, greedy);
         let mut total = Estimate {
