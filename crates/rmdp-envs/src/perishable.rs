@@ -76,7 +76,7 @@ impl Perishable {
     pub fn share(&self, states: Range<usize>) -> Result<GeneratedModel, EnvError> {
         let count = self.state_count()?;
         ensure_fits("this model's pairs", 36.0 * states.len() as f64 * (self.max_order + 1) as f64)?;
-        Ok(GeneratedModel::share(Shop { settings: *self, count, demand: demand() }, states)?)
+        Ok(GeneratedModel::share(Shop::new(*self, count), states)?)
     }
 
     /// The transition table.
@@ -102,21 +102,36 @@ fn demand() -> [f64; MAX_DEMAND + 1] {
 struct Shop {
     settings: Perishable,
     count: usize,
+    /// Each demand's probability.
     demand: [f64; MAX_DEMAND + 1],
+    /// What each shortfall costs.
+    shortage: [f64; MAX_DEMAND + 1],
+    /// What a unit of each age that is left over adds to the next state and to the cost. The last is a unit ordered.
+    left_over: [(usize, f64); LONGEST_LIFE + 1],
 }
 
 impl Shop {
-    fn base(&self) -> usize {
-        self.settings.max_order + 1
+    fn new(settings: Perishable, count: usize) -> Self {
+        let Perishable { life, max_order, order_cost, shortage_cost, waste_cost, holding_cost } = settings;
+        let left_over = std::array::from_fn(|age| match age {
+            0 => (0, waste_cost),
+            _ if age < life => ((max_order + 1).pow(age as u32 - 1), holding_cost),
+            _ => (count / (max_order + 1), order_cost),
+        });
+        let shortage = std::array::from_fn(|unmet| shortage_cost * unmet as f64);
+        Self { settings, count, demand: demand(), shortage, left_over }
     }
 
-    /// The stock of each age, from the oldest.
-    fn stocks(&self, mut state: usize) -> [usize; LONGEST_LIFE] {
-        let mut stocks = [0; LONGEST_LIFE];
+    /// The stock of each age from the oldest, and their total.
+    #[inline]
+    fn stocks(&self, state: usize) -> ([u32; LONGEST_LIFE], usize) {
+        let (mut stocks, mut total, mut digits) = ([0; LONGEST_LIFE], 0, state as u32);
+        let base = self.settings.max_order as u32 + 1;
         for stock in &mut stocks[..self.settings.life] {
-            (*stock, state) = (state % self.base(), state / self.base());
+            (*stock, digits) = (digits % base, digits / base);
+            total += *stock as usize;
         }
-        stocks
+        (stocks, total)
     }
 }
 
@@ -134,32 +149,30 @@ impl Dynamics for Shop {
 
     /// The demands that take all the stock, and then the others downwards, which is the order of their next states.
     #[inline]
-    fn outcomes(&self, &state: &usize, &order: &usize) -> impl Iterator<Item = Outcome<usize>> {
-        let Perishable { life, order_cost, shortage_cost, waste_cost, holding_cost, .. } = self.settings;
-        let (mut stocks, mut age, mut digit) = (self.stocks(state), life - 1, self.count / self.base());
-        let (total, mut next, mut cost) =
-            (stocks.iter().sum::<usize>(), order * digit, order_cost * order as f64);
-        let short = self.demand.iter().skip(total).enumerate().map(move |(unmet, &probability)| Outcome {
-            next,
-            probability,
-            payoff: cost + shortage_cost * f64::from(unmet as u32),
-        });
-        digit /= self.base();
-        let met = (0..total).rev().map(move |demand| {
-            // One unit less is sold, and it is the freshest of those that were.
-            while stocks[age] == 0 {
-                (age, digit) = (age - 1, digit / self.base());
+    fn outcomes(&self, &state: &usize, &order: &usize, mut add: impl FnMut(Outcome<usize>)) {
+        let ((stocks, mut demand), (digit, price)) = (self.stocks(state), self.left_over[LONGEST_LIFE]);
+        let (mut next, mut cost) = (order * digit, price * order as f64);
+        for (&probability, shortage) in
+            self.demand.get(demand..).unwrap_or_default().iter().zip(&self.shortage)
+        {
+            add(Outcome { next, probability, payoff: cost + shortage });
+        }
+        // Each unit less of demand leaves the freshest of those that were sold.
+        for (&units, &(digit, price)) in stocks.iter().zip(&self.left_over).take(self.settings.life).rev() {
+            for _ in 0..units {
+                (demand, next, cost) = (demand - 1, next + digit, cost + price);
+                add(Outcome {
+                    next,
+                    probability: self.demand.get(demand).copied().unwrap_or(0.0),
+                    payoff: cost,
+                });
             }
-            stocks[age] -= 1;
-            (next, cost) = (next + digit, cost + if age == 0 { waste_cost } else { holding_cost });
-            Outcome { next, probability: self.demand.get(demand).copied().unwrap_or(0.0), payoff: cost }
-        });
-        short.chain(met)
+        }
     }
 
     fn state_name(&self, &state: &usize) -> String {
         let stocks: Vec<_> =
-            self.stocks(state)[..self.settings.life].iter().rev().map(usize::to_string).collect();
+            self.stocks(state).0[..self.settings.life].iter().rev().map(u32::to_string).collect();
         if let [only] = &stocks[..] { only.clone() } else { format!("({})", stocks.join(", ")) }
     }
 }

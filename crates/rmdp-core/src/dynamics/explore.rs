@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::Dynamics;
 use super::rows::{Pair, Rows, names};
+use super::{Dynamics, Outcome};
 use crate::memory::reserve;
 use crate::model::{Costs, Parts, Timing};
 use crate::{Model, ModelError};
@@ -18,14 +18,15 @@ pub fn explore<D: Dynamics<State: Eq + Hash>>(
     dynamics: &D,
     limit: usize,
 ) -> Result<(Model, Vec<D::State>), ModelError> {
-    let (actions, limit) = (dynamics.actions(), limit.min(u32::MAX as usize));
+    let (actions, limit) = (dynamics.actions(), limit.min(u32::MAX as usize - 1));
     let (mut states, mut indices) = (vec![dynamics.start()], HashMap::from([(dynamics.start(), 0)]));
     let (mut pair_starts, mut pair_actions, mut row_starts) = (vec![0], Vec::new(), vec![0]);
     let mut rows = Rows::default();
     while let Some(state) = states.get(pair_starts.len() - 1).cloned() {
         for action in actions.iter().enumerate().filter(|(_, action)| dynamics.allows(&state, action)) {
             let pair = Pair { dynamics, state: (pair_starts.len() - 1, &state), action };
-            rows.push(&pair, |next| {
+            rows.push(&pair, u32::MAX as usize, |Outcome { next, probability, .. }| {
+                (*probability != 0.0).then_some(())?;
                 Some(*indices.entry(next.clone()).or_insert_with(|| {
                     states.push(next.clone());
                     states.len() - 1

@@ -28,7 +28,7 @@ impl<D: Indexed<Action: Send + Sync> + Send + Sync> Source for Numbered<D> {
             state: (state, &dynamics.state(state)),
             action: (action, &self.actions[action]),
         };
-        rows.push(&pair, |next| dynamics.index(next).filter(|&index| index < count))
+        rows.push(&pair, count, |outcome| dynamics.index(&outcome.next))
     }
 }
 

@@ -25,11 +25,11 @@
 //!         stock + order <= 3
 //!     }
 //!
-//!     fn outcomes(&self, &stock: &u32, &order: &u32) -> impl Iterator<Item = Outcome<u32>> {
-//!         (0..).zip([0.2, 0.5, 0.3]).map(move |(demand, probability)| {
+//!     fn outcomes(&self, &stock: &u32, &order: &u32, mut add: impl FnMut(Outcome<u32>)) {
+//!         for (demand, probability) in [(0, 0.2), (1, 0.5), (2, 0.3)] {
 //!             let sold = u32::min(demand, stock + order);
-//!             Outcome { next: stock + order - sold, probability, payoff: f64::from(order + 4 * (demand - sold)) }
-//!         })
+//!             add(Outcome { next: stock + order - sold, probability, payoff: f64::from(order + 4 * (demand - sold)) });
+//!         }
 //!     }
 //! }
 //!
@@ -89,15 +89,11 @@ pub trait Dynamics {
         true
     }
 
-    /// Up to 2²⁴ outcomes of an allowed action, whose probabilities sum to 1.
+    /// Hands `add` each outcome of an allowed action. There are at most 2²⁴, and their probabilities sum to 1.
     ///
     /// Those of probability 0 are dropped, and those with the same next state and payoff add up. They may come in any
     /// order, but ascending by the next state's index and then by cost is fastest.
-    fn outcomes(
-        &self,
-        state: &Self::State,
-        action: &Self::Action,
-    ) -> impl Iterator<Item = Outcome<Self::State>>;
+    fn outcomes(&self, state: &Self::State, action: &Self::Action, add: impl FnMut(Outcome<Self::State>));
 
     /// Whether the payoffs are costs, as by default, or rewards.
     fn objective(&self) -> Objective {

@@ -8,7 +8,7 @@ use crate::memory::ensure_fits;
 use crate::model::{Place, needs_rescaling, rescale};
 use crate::{ModelError, Names};
 
-pub(super) const MOST_OUTCOMES: usize = 1 << 24;
+const MOST_OUTCOMES: usize = 1 << 24;
 
 /// A transition's target, probability and cost.
 pub(super) const BYTES_PER_TRANSITION: f64 = 20.0;
@@ -52,54 +52,70 @@ impl Rows {
     }
 
     /// Adds the row of `pair`, in the order that a [`ModelBuilder`](crate::ModelBuilder) would give it, and says where.
+    /// Each next state must have an `index` below `states`.
     #[inline]
     pub fn push<D: Dynamics>(
         &mut self,
         pair: &Pair<'_, D>,
-        mut index: impl FnMut(&D::State) -> Option<usize>,
+        states: usize,
+        mut index: impl FnMut(&Outcome<D::State>) -> Option<usize>,
     ) -> Result<Range<usize>, ModelError> {
+        let Pair { dynamics, state: (_, state), action: (_, action) } = pair;
+        let mut target = |outcome: &Outcome<D::State>| index(outcome).unwrap_or(states).min(states) as u32;
+        let place = &|| pair.place();
         let length = loop {
-            match self.write(pair, &mut index) {
-                Ok(length) => break length,
-                Err(Some(next)) => {
-                    return Err(ModelError::NextState {
-                        place: pair.place(),
-                        next: pair.dynamics.state_name(&next),
-                    });
-                }
-                Err(None) => self.grow(&|| pair.place())?,
+            let (length, room) = (self.write(pair, &mut target), self.room());
+            if length <= room {
+                break length;
             }
+            self.grow(place)?;
         };
-        self.close(length, &|| pair.place())
+        let row = self.close(length, place)?;
+        if self.targets[row.end - 1] as usize == states {
+            let mut next = String::new();
+            dynamics.outcomes(state, action, |own| {
+                if own.probability != 0.0 && target(&own) as usize == states {
+                    next = dynamics.state_name(&own.next);
+                }
+            });
+            return Err(ModelError::NextState { place: place(), next });
+        }
+        Ok(row)
     }
 
-    /// Writes the outcomes after the last row, and counts them. Fails with a next state that has no index, or with none
-    /// if there is no room.
+    fn room(&self) -> usize {
+        (self.targets.len() - self.end).min(MOST_OUTCOMES)
+    }
+
+    /// Writes as many outcomes as there is room for after the last row, and counts them all.
     #[inline(always)]
     fn write<D: Dynamics>(
         &mut self,
         Pair { dynamics, state: (_, state), action: (_, action) }: &Pair<'_, D>,
-        mut index: impl FnMut(&D::State) -> Option<usize>,
-    ) -> Result<usize, Option<D::State>> {
-        let room = (self.targets.len() - self.end).min(MOST_OUTCOMES);
+        target: &mut impl FnMut(&Outcome<D::State>) -> u32,
+    ) -> usize {
+        let (room, objective, mut length) = (self.room(), dynamics.objective(), 0);
         let targets = &mut self.targets[self.end..][..room];
         let (probabilities, costs) =
             (&mut self.probabilities[self.end..][..room], &mut self.costs[self.end..][..room]);
-        let (mut length, objective) = (0, dynamics.objective());
-        for Outcome { next, probability, payoff } in dynamics.outcomes(state, action) {
-            if length >= room {
-                return Err(None);
-            }
-            targets[length] = if probability == 0.0 { 0 } else { index(&next).ok_or(next)? as u32 };
-            (probabilities[length], costs[length]) = (probability, objective.signed(payoff));
-            length += 1;
-        }
-        Ok(length)
+        dynamics.outcomes(
+            state,
+            action,
+            #[inline(always)]
+            |outcome| {
+                if length < room {
+                    (targets[length], probabilities[length]) = ((*target)(&outcome), outcome.probability);
+                    costs[length] = objective.signed(outcome.payoff);
+                }
+                length += 1;
+            },
+        );
+        length
     }
 
     #[cold]
     fn grow(&mut self, place: &dyn Fn() -> Place) -> Result<(), ModelError> {
-        if self.targets.len() - self.end >= MOST_OUTCOMES {
+        if self.room() == MOST_OUTCOMES {
             return Err(ModelError::Outcomes { place: place(), limit: MOST_OUTCOMES });
         }
         let more = self.targets.len() / 2 + 256;

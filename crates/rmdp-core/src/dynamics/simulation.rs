@@ -3,7 +3,6 @@
 use rand::{Rng, RngExt};
 
 use super::Dynamics;
-use super::rows::MOST_OUTCOMES;
 use crate::Objective;
 use crate::model::SUM_TOLERANCE;
 use crate::simulator::{GenerativeModel, Observed, Simulator, Step};
@@ -50,13 +49,13 @@ impl<D: Dynamics> GenerativeModel for Simulation<D> {
 
     fn sample(&self, state: &D::State, action: usize, rng: &mut impl Rng) -> Step<D::State> {
         let (draw, mut total, mut drawn) = (rng.random::<f64>(), 0.0, None);
-        for outcome in self.dynamics.outcomes(state, &self.actions[action]).take(MOST_OUTCOMES) {
+        self.dynamics.outcomes(state, &self.actions[action], |outcome| {
             let before = total;
             total += if outcome.probability >= 0.0 { outcome.probability } else { f64::NAN };
             if before <= draw && outcome.probability > 0.0 {
                 drawn = Some(outcome);
             }
-        }
+        });
         let (next, cost) = match drawn.filter(|_| (total - 1.0_f64).abs() <= SUM_TOLERANCE) {
             Some(outcome) => (outcome.next, self.objective().signed(outcome.payoff)),
             None => (state.clone(), f64::NAN),

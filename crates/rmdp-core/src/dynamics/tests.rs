@@ -33,11 +33,13 @@ impl Dynamics for Walk {
         place.abs() != 2
     }
 
-    fn outcomes(&self, &place: &i32, &action: &Move) -> impl Iterator<Item = Outcome<i32>> {
+    fn outcomes(&self, &place: &i32, &action: &Move, add: impl FnMut(Outcome<i32>)) {
         let step = i32::from(action == Move::Walk);
         let outcome = |next, probability| Outcome { next, probability, payoff: f64::from(next) };
         let fault = if (place, step) == (1, 1) { self.0 } else { SOUND.0 };
-        [outcome(place + step, 0.25), fault(outcome(place - step, 0.75)), outcome(99, 0.0)].into_iter()
+        [outcome(place + step, 0.25), fault(outcome(place - step, 0.75)), outcome(99, 0.0)]
+            .into_iter()
+            .for_each(add);
     }
 
     fn objective(&self) -> Objective {

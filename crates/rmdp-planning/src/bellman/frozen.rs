@@ -164,7 +164,8 @@ impl Frozen<'_> {
         }
     }
 
-    /// Adds `pair` to the open row, with its `share` of the time and nature's `reply`. Returns its part of the cost.
+    /// Adds `pair` to the open row, with its `share` of the time and nature's `reply`. Returns its part of the cost,
+    /// if the rows keep one.
     #[inline(always)]
     pub fn add(
         &mut self,
@@ -174,6 +175,7 @@ impl Frozen<'_> {
         share: f64,
         reply: &(impl Reply + ?Sized),
     ) -> f64 {
+        let has_costs = matches!(self, Self::Exact(_));
         let Some(rows) = self.rows() else { return 0.0 };
         let (weight, listed) = (share * game.rate(pair), game.rows.targets(pair));
         let (targets, weights) = rows.extend(listed.len());
@@ -186,7 +188,7 @@ impl Frozen<'_> {
         if game.merges_outcomes() {
             rows.merge();
         }
-        weight * cost(game, pair, reply)
+        if has_costs { weight * cost(game, pair, reply) } else { 0.0 }
     }
 
     /// Makes the open row that of `slot`.

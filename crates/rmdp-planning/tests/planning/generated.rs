@@ -38,14 +38,12 @@ impl Dynamics for Replayed {
         self.model.pair(state, action).is_some()
     }
 
-    fn outcomes(&self, &state: &usize, &action: &usize) -> impl Iterator<Item = Outcome<usize>> {
+    fn outcomes(&self, &state: &usize, &action: &usize, mut add: impl FnMut(Outcome<usize>)) {
         let row: Vec<_> = self.model.row(self.model.pair(state, action).unwrap()).collect();
         let copies = if self.is_broken.load(Ordering::Relaxed) { 1 } else { 2 };
-        row.repeat(copies).into_iter().rev().map(|(next, p, cost)| Outcome {
-            next,
-            probability: p / 2.0,
-            payoff: self.objective().signed(cost),
-        })
+        for (next, p, cost) in row.repeat(copies).into_iter().rev() {
+            add(Outcome { next, probability: p / 2.0, payoff: self.objective().signed(cost) });
+        }
     }
 
     fn objective(&self) -> Objective {
