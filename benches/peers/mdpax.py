@@ -3,6 +3,7 @@
 import os
 from functools import partial
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ os.environ.update(JAX_PLATFORMS="cpu", JAX_ENABLE_X64="1")
 from mdpax import solvers
 from mdpax.problems import DeMoorSingleProductPerishable
 
-SETTINGS = {
+SETTINGS: dict[str, tuple[Any, dict[str, int]]] = {
     f"policy iteration, {terms} terms, batches of {batch}": (
         solvers.PolicyIteration,
         {"max_eval_iter": terms, "max_batch_size": batch},

@@ -41,7 +41,7 @@ JSON
 "$rmdp" policy-conditioned json/problem.json --grid-nodes 3 --out json/grid.json
 
 count=0
-for text in frozenlake:SFF/FHG,slip=0.2 garnet:9x2x3 grid:4x5,goal=1x2 gridworld:4x4,noise=0.1 invasive-species:treat=0.5 \
+for text in frozenlake:SFF/FHG,slip=0.2 garnet:9x2x3 perishable:life=2,max-order=3 grid:4x5,goal=1x2 gridworld:4x4,noise=0.1 invasive-species:treat=0.5 \
     inventory:capacity=9,max-order=3,max-demand=4,price=8 machine-replacement:levels=5,wear=0.1 recycling-robot:stay-low=0.5 \
     cartpole:length=0.8 wasserstein:0.1 box:0.1,0.2 1,0.1,0.7; do
     printf %s "$text" >options/$((count += 1))

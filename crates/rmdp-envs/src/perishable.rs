@@ -75,7 +75,10 @@ impl Perishable {
     /// As [`generated`](Self::generated).
     pub fn share(&self, states: Range<usize>) -> Result<GeneratedModel, EnvError> {
         let count = self.state_count()?;
-        ensure_fits("this model's pairs", 36.0 * states.len() as f64 * (self.max_order + 1) as f64)?;
+        ensure_fits(
+            "a model with this many pairs",
+            36.0 * states.len() as f64 * (self.max_order + 1) as f64,
+        )?;
         Ok(GeneratedModel::share(Shop::new(*self, count), states)?)
     }
 
@@ -159,13 +162,12 @@ impl Dynamics for Shop {
         }
         // Each unit less of demand leaves the freshest of those that were sold.
         for (&units, &(digit, price)) in stocks.iter().zip(&self.left_over).take(self.settings.life).rev() {
-            for _ in 0..units {
+            let never_sold = (units as usize).min(demand.saturating_sub(MAX_DEMAND + 1));
+            (demand, next, cost) =
+                (demand - never_sold, next + never_sold * digit, cost + never_sold as f64 * price);
+            for _ in never_sold..units as usize {
                 (demand, next, cost) = (demand - 1, next + digit, cost + price);
-                add(Outcome {
-                    next,
-                    probability: self.demand.get(demand).copied().unwrap_or(0.0),
-                    payoff: cost,
-                });
+                add(Outcome { next, probability: self.demand[demand], payoff: cost });
             }
         }
     }
@@ -188,5 +190,32 @@ impl Indexed for Shop {
 
     fn index(&self, &state: &usize) -> Option<usize> {
         Some(state)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_outcome_follows_the_formula_also_with_more_stock_than_demand() {
+        let shop = Shop::new(Perishable { life: 3, max_order: 70, ..Perishable::default() }, 71 * 71 * 71);
+        for stocks in [[0, 0, 0], [5, 0, 3], [0, 70, 1], [70, 69, 68]] {
+            let day = |demand: usize| {
+                let mut unmet = demand;
+                let [old, middle, fresh] = stocks.map(|stock: usize| {
+                    let sold = stock.min(unmet);
+                    unmet -= sold;
+                    stock - sold
+                });
+                let payoff = (3 * 9 + 5 * unmet + 7 * old + middle + fresh) as f64;
+                Outcome { next: (9 * 71 + fresh) * 71 + middle, probability: shop.demand[demand], payoff }
+            };
+            let mut found = Vec::new();
+            shop.outcomes(&((stocks[2] * 71 + stocks[1]) * 71 + stocks[0]), &9, |outcome| {
+                found.push(outcome)
+            });
+            assert!(found.len() == 101 && (0..=100).all(|demand| found.contains(&day(demand))), "{stocks:?}");
+        }
     }
 }

@@ -73,8 +73,16 @@ impl<'a> Problem<'a> {
 
     /// The same problem on stored rows. Generated ones go into `kept`.
     pub(crate) fn stored(&self, kept: &'a mut Option<Model>) -> Result<Self, PlanError> {
+        self.check_whole()?;
         let Some(generated) = self.generated else { return Ok(self.clone()) };
         Ok(Self { model: kept.insert(generated.stored()?), generated: None, ..self.clone() })
+    }
+
+    pub(crate) fn check_whole(&self) -> Result<(), PlanError> {
+        match self.generated.is_some_and(GeneratedModel::is_share) && self.workers.is_alone() {
+            true => Err(PlanError::Unsupported("a share of a model can be solved only on a cluster")),
+            false => Ok(()),
+        }
     }
 
     fn checked(

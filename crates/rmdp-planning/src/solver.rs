@@ -82,6 +82,7 @@ impl<'a> Solver<'a> {
         if self.method.is_some_and(|method| !method.applies_to(&problem.criterion)) {
             return Err(PlanError::Unsupported("the method does not apply to this criterion"));
         }
+        problem.check_whole()?;
         let reads_graph = problem.criterion.is_stopping()
             || matches!(problem.criterion, Criterion::Reach { .. })
             || self.method == Some(Method::Limit);

@@ -51,6 +51,16 @@ def test_labels_stay_and_a_state_with_no_outcomes_is_terminal():
     assert (list(model.states), list(model.actions)) == ([0, 1, -1, 2, -2], ["none", "one"])
     assert model.terminals == (3, 4)
     assert rmdp.solve(model, total=True).value[0] == pytest.approx(1 / (1 + 1.5**2))
+    assert model.with_initial(-1).initial_state == 2
+    winning = rmdp.solve(model, reach=[2], maximize=True)
+    assert winning.value[0] == pytest.approx(1 / (1 + 1.5**2))
+    with pytest.raises(rmdp.UsageError, match="no state 4"):
+        model.with_initial(4)
+
+
+def test_labels_that_numpy_would_change_are_refused():
+    with pytest.raises(rmdp.UsageError, match="all numbers or all strings"):
+        rmdp.Model.from_function(lambda s, _: (1, s, 0), ["wait", 1], states=1, vectorized=True)
 
 
 def test_both_forms_keep_to_what_is_allowed():

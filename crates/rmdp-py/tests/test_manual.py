@@ -6,7 +6,9 @@ import pytest
 import rmdp
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/functions.md", "docs/python.md", "docs/tutorial.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/functions.md", "docs/python.md", "docs/tutorial.md"]
+)
 def test_the_examples_run(root, page, tmp_path, monkeypatch):
     shutil.copytree(root / "docs/examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)

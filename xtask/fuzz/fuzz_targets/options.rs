@@ -17,6 +17,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let _ = SetOptions { choice: text.parse().ok(), ..SetOptions::default() }.check();
     if let Ok(builtin) = text.parse::<Builtin>()
         && is_small(text)
+        && !matches!(builtin, Builtin::Perishable(shop) if shop.state_count().is_ok_and(|count| count > 2000))
     {
         let _ = (builtin.model(0), builtin.featured());
     }

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use clap::{Args, ValueHint};
 use rmdp::core::Progress;
+use rmdp::planning::Method;
 use rmdp::report::summary::{self, TABLE_ROWS};
 use rmdp::{Answer, Error, GivenPolicy, ModelOptions, Request, Trace, plot};
 
@@ -80,6 +81,7 @@ impl Plan {
         output.check(&source, &request, policy, out)?;
         let reads_graph = rows == Rows::Stored
             || output.worst_case.is_some()
+            || request.solver.method == Some(Method::Limit)
             || request.criterion.criterion()?.is_stopping();
         let source = ModelOptions { generated: !reads_graph, ..source };
 

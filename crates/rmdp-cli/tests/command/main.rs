@@ -8,6 +8,7 @@ mod ensemble;
 mod explain;
 mod files;
 mod formats;
+mod generated;
 mod hard_cases;
 mod improve;
 mod learn;

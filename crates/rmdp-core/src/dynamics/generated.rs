@@ -42,6 +42,7 @@ pub struct GeneratedModel {
     source: Arc<dyn Source>,
     /// The distinct next states, summed over the rows.
     successors: usize,
+    is_share: bool,
 }
 
 impl fmt::Debug for GeneratedModel {
@@ -71,15 +72,21 @@ impl GeneratedModel {
         dynamics: D,
         states: Range<usize>,
     ) -> Result<Self, ModelError> {
+        let is_share = states.start > 0 || states.end < dynamics.state_count();
         let source = Numbered { actions: dynamics.actions(), dynamics };
         let (outline, successors) = outline::of(&source, states)?;
-        Ok(Self { outline, source: Arc::new(source), successors })
+        Ok(Self { outline, source: Arc::new(source), successors, is_share })
     }
 
     /// Its names, start, pairs, expected costs and counts, such as reading or writing a policy needs.
     /// Every row of the outline is empty, so it cannot be solved or stored in the model's place.
     pub fn outline(&self) -> &Model {
         &self.outline
+    }
+
+    /// Whether it is a [share](Self::share) that leaves some states to other processes.
+    pub fn is_share(&self) -> bool {
+        self.is_share
     }
 
     /// The mean number of distinct next states in a row.

@@ -41,13 +41,16 @@ fn pairs<D: Indexed<Action: Sync> + Sync>(
     if count > u32::MAX as usize {
         return Err(ModelError::TooMany { kind: "state", count });
     }
-    ensure_fits("this model's states", BYTES_PER_STATE * count as f64)?;
+    ensure_fits("a model with this many states", BYTES_PER_STATE * count as f64)?;
     let allowed = |index: usize| {
         let (state, open) = (dynamics.state(index), if held.contains(&index) { &actions[..] } else { &[] });
         (0..open.len() as u32).filter(move |&action| dynamics.allows(&state, &open[action as usize]))
     };
     let pairs: usize = (0..count).into_par_iter().map(|index| allowed(index).count()).sum();
-    ensure_fits("this model's pairs", BYTES_PER_STATE * count as f64 + BYTES_PER_PAIR * pairs as f64)?;
+    ensure_fits(
+        "a model with this many pairs",
+        BYTES_PER_STATE * count as f64 + BYTES_PER_PAIR * pairs as f64,
+    )?;
 
     let (mut pair_starts, mut pair_actions) = (Vec::with_capacity(count + 1), Vec::with_capacity(pairs));
     for index in 0..count {

@@ -33,6 +33,7 @@ pub struct BellmanStep {
 /// Unless there is a finite value for each state, or if the model has steps or durations.
 pub fn bellman_step(problem: &Problem<'_>, values: &[f64]) -> Result<BellmanStep, PlanError> {
     let model = problem.model;
+    problem.check_whole()?;
     problem.check_values("value", values)?;
     if model.last_step().is_some() || model.durations().is_some() || !problem.workers.is_alone() {
         return Err(PlanError::Unsupported("a single Bellman step takes no steps, durations or cluster"));

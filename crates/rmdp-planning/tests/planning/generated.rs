@@ -159,6 +159,13 @@ fn what_reads_the_whole_graph_stores_it_first() {
 }
 
 #[test]
+fn a_share_is_refused_without_a_cluster() {
+    let share = GeneratedModel::share(Replayed::new(&store(20, 3)), 0..10).unwrap();
+    let solved = Solver::new().solve(&Problem::generated(&share, &Nominal, DISCOUNTED).unwrap());
+    assert!(matches!(solved, Err(PlanError::Unsupported(_))));
+}
+
+#[test]
 fn dynamics_that_go_wrong_during_a_solve_end_it_with_the_cause() {
     let dynamics = Replayed::new(&store(20, 3));
     let (is_broken, generated) = (dynamics.is_broken.clone(), GeneratedModel::new(dynamics).unwrap());

@@ -34,7 +34,7 @@ class Tabulated:
         """The names of states and actions that are not their numbers, and the label of each."""
         names: dict[str, list[str]] = {}
         labels: dict[str, Any] = {}
-        for kind, own in (("states", self.states), ("actions", self.actions)):
+        for kind, own in (("actions", self.actions), ("states", self.states)):
             if any(type(one) is not int or one != place for place, one in enumerate(own)):
                 names[kind] = list(map(str, own))
                 labels |= dict(zip(names[kind], own, strict=True))
@@ -54,7 +54,8 @@ def labels(name: str, axis: Axis) -> Sequence[Any]:
 
 def axes(states: Axis | tuple[Axis, ...], limit: int) -> list[Sequence[Any]]:
     """The labels along each coordinate of a tuple, or along the only one."""
-    found = [labels("states", axis) for axis in (states if isinstance(states, tuple) else [states])]
+    name = "each coordinate in a tuple of states" if isinstance(states, tuple) else "states"
+    found = [labels(name, axis) for axis in (states if isinstance(states, tuple) else [states])]
     if (count := math.prod(map(len, found))) > limit:
         raise UsageError(f"{count} states are more than the limit of {limit}: raise limit")
     return found
@@ -107,7 +108,8 @@ def tabulate(
             ends.append(len(targets))
             if limit and max(len(known), len(targets) / TRANSITIONS_PER_STATE) > limit:
                 reached = f"{len(known)} states and {len(targets)} transitions"
-                cause = f"{reached} pass the limit of {limit} states: bound them, or raise limit"
+                most = f"{limit} states or {limit * TRANSITIONS_PER_STATE} transitions"
+                cause = f"{reached} pass the limit of {most}: bound them, or raise limit"
                 raise refusal(state, action, cause)
         progress.show(place + 1, len(known))
     state_of, action_of = np.divmod(np.repeat(pairs, np.diff(ends, prepend=0)), len(actions))

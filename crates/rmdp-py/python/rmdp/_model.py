@@ -1,7 +1,7 @@
 """Models: from files, arrays, data frames and Gymnasium, and back."""
 
 import os
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Self
@@ -203,6 +203,10 @@ class Model(Frozen):
         """
         if states is None and (vectorized or initial is None):
             raise UsageError("give states" + ("" if vectorized else ", or initial to explore from"))
+        if not isinstance(initial, Hashable):
+            raise UsageError(f"initial must be one hashable state, such as a tuple, not {initial}")
+        if limit < 1:
+            raise UsageError("limit must be at least 1")
         listed, initial = _functions.labels("actions", actions), _functions.label(initial)
         with Progress(progress) as bar:
             if states is None:
@@ -216,7 +220,9 @@ class Model(Frozen):
             raise UsageError(f"the initial state {initial!r} is not among the states")
         names, labels = table.spellings()
         model = cls(cls._of(table.rows, maximize=maximize, **names)._native, labels)
-        return model.with_initial(None if initial is None else table.states.index(initial))
+        if initial is None:
+            return model
+        return cls(model._native.starting_among([table.states.index(initial)]), labels)
 
     @classmethod
     def from_transitions(

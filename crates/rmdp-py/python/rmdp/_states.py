@@ -12,7 +12,7 @@ from ._types import Floats, Names, Path, Tuples
 
 State: TypeAlias = str | SupportsIndex | tuple[Any, ...]
 Target: TypeAlias = State | Iterable[State]
-"""Labels and states. A number is an index into `Model.states`."""
+"""Labels and states. A number is an index into `Model.states`, unless those are numbers."""
 PerState: TypeAlias = Path | Mapping[Any, float] | ArrayLike
 """A file, numbers by state in a mapping or a pandas series, or an array ``[state]``."""
 Initial: TypeAlias = Target | PerState
@@ -45,6 +45,12 @@ def selectors(target: Target, states: Names) -> list[int | str]:
         is_flat = not any(isinstance(part, tuple) for part in target)
         if target and is_flat and any(isinstance(state, tuple) for state in states):
             raise UsageError(f"the model has no state {plain(target)}")
+    elif not isinstance(states, range) and not isinstance(target, Iterable):
+        # Only a function's states can be numbers, or objects of any other kind.
+        if target in states:
+            return [states.index(target)]
+        if any(isinstance(state, int | float) for state in states):
+            raise UsageError(f"the model has no state {plain(target)!r}")
     if isinstance(target, Iterable):
         return [selector for state in target for selector in selectors(state, states)]
     if (

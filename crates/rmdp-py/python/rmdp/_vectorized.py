@@ -17,6 +17,17 @@ TRANSITIONS = 2**18
 """About as many for each call, so that its arrays stay in the cache."""
 
 
+def _array(name: str, labels: Sequence[Any]) -> Any:
+    """NumPy would turn a mixture of numbers and strings into strings."""
+    try:
+        array = np.asarray(labels)
+        if array.dtype != object and np.array_equal(array, np.asarray(labels, object)):
+            return array
+    except ValueError:
+        pass
+    raise UsageError(f"a vectorized function needs {name} that are all numbers or all strings")
+
+
 class Vectorized:
     """A function of columns of pairs, each of which is known by its place among all pairs."""
 
@@ -31,11 +42,11 @@ class Vectorized:
         self._function, self._allowed = function, allowed
         self._states, self._actions = all_states(states, limit), actions
         self._is_tuple = isinstance(states, tuple)
-        self._axes = [np.asarray(axis) for axis in axes(states, limit)]
+        self._axes = [_array("states", axis) for axis in axes(states, limit)]
         if any(axis.ndim != 1 for axis in self._axes):
             raise UsageError("for a vectorized function, give states a tuple of their coordinates")
         self._orders = [np.argsort(axis) for axis in self._axes]
-        self._action_array = np.asarray(actions)
+        self._action_array = _array("actions", actions)
 
     def tabulate(self, progress: Progress) -> Tabulated:
         shape = (len(self._states), len(self._actions))
@@ -44,8 +55,10 @@ class Vectorized:
             pairs = np.arange(done, min(done + size, total))
             done += len(pairs)
             if self._allowed is not None:
-                allowed = np.asarray(self._call(self._allowed, pairs), bool)
-                pairs = pairs[np.broadcast_to(allowed, (len(pairs), 1))[:, 0]]
+                allowed = np.asarray(self._call(self._allowed, pairs), bool).ravel()
+                if len(allowed) not in (1, len(pairs)):
+                    raise UsageError("allowed must give one answer for each pair")
+                pairs = pairs[np.broadcast_to(allowed, pairs.shape)]
             if len(pairs):
                 part, width = self._rows(pairs)
                 parts.append(part)
@@ -88,6 +101,7 @@ class Vectorized:
                 pairs[:, None], *numbers, *(following if self._is_tuple else [following])
             )
             is_valid = pair.shape[:-1] == pairs.shape and len(parts) == len(self._axes)
+            is_valid &= all(part.dtype != object for part in parts)
         except (TypeError, ValueError):
             is_valid = False
         if not is_valid:
@@ -109,6 +123,10 @@ class Vectorized:
             for stray in np.flatnonzero(axis[places] != part):
                 state = tuple(np.asarray(part[stray]).item() for part in parts)
                 cause = f"the next state '{state if self._is_tuple else state[0]}' is out of range"
+                if axis.dtype.kind == part.dtype.kind == "f":
+                    cause += (
+                        f": it must equal a state, such as {axis[abs(axis - part[stray]).argmin()]}"
+                    )
                 raise refusal(*self._place(pairs[stray]), cause)
             targets = targets * len(axis) + places
         return targets
