@@ -61,9 +61,8 @@ def axes(states: Axis | tuple[Axis, ...], limit: int) -> list[Sequence[Any]]:
     return found
 
 
-def all_states(states: Axis | tuple[Axis, ...], limit: int) -> Sequence[Any]:
-    found = axes(states, limit)
-    return list(itertools.product(*found)) if isinstance(states, tuple) else found[0]
+def all_states(found: list[Sequence[Any]], is_tuple: bool) -> Sequence[Any]:
+    return list(itertools.product(*found)) if is_tuple else found[0]
 
 
 def refusal(state: Any, action: Any, cause: str) -> Error:

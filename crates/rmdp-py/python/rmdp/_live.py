@@ -127,18 +127,18 @@ class _Runs:
 def _together(runs: list[Learned]) -> Learned:
     values = np.array([run.value for run in runs])
     curves = [run.curve for run in runs if run.curve is not None]
-    shared = [curve[np.isin(curve[:, 0], _shared_samples(curves))] for curve in curves]
     return replace(
         runs[0],
         value=values.mean(axis=0),
         half_width=np.array(_native.half_widths(values.T.tolist()), float),
         unvisited=max(run.unvisited for run in runs),
         estimates=np.concatenate([run.estimates for run in runs if run.estimates is not None]),
-        curve=np.mean(shared, axis=0) if curves else None,
+        curve=_mean_curve(curves) if curves else None,
         runs=tuple(runs),
     )
 
 
-def _shared_samples(curves: list[Any]) -> list[float]:
+def _mean_curve(curves: list[Any]) -> Any:
     """A resumed run may have a point, at an earlier total, that the others lack."""
-    return list(set.intersection(*({*curve[:, 0]} for curve in curves)))
+    shared = list(set.intersection(*({*curve[:, 0]} for curve in curves)))
+    return np.mean([curve[np.isin(curve[:, 0], shared)] for curve in curves], axis=0)

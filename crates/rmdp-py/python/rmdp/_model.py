@@ -214,7 +214,9 @@ class Model(Frozen):
             elif vectorized:
                 table = Vectorized(function, allowed, listed, states, limit).tabulate(bar)
             else:
-                known = _functions.all_states(states, limit)
+                known = _functions.all_states(
+                    _functions.axes(states, limit), isinstance(states, tuple)
+                )
                 table = _functions.tabulate(function, allowed, listed, known, None, bar)
         if initial is not None and initial not in table.states:
             raise UsageError(f"the initial state {initial!r} is not among the states")

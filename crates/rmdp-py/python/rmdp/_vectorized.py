@@ -40,9 +40,9 @@ class Vectorized:
         limit: int,
     ) -> None:
         self._function, self._allowed = function, allowed
-        self._states, self._actions = all_states(states, limit), actions
-        self._is_tuple = isinstance(states, tuple)
-        self._axes = [_array("states", axis) for axis in axes(states, limit)]
+        found, self._is_tuple = axes(states, limit), isinstance(states, tuple)
+        self._states, self._actions = all_states(found, self._is_tuple), actions
+        self._axes = [_array("states", axis) for axis in found]
         if any(axis.ndim != 1 for axis in self._axes):
             raise UsageError("for a vectorized function, give states a tuple of their coordinates")
         self._orders = [np.argsort(axis) for axis in self._axes]
